@@ -1,0 +1,1 @@
+//! One-sided operations between hosts, over UCX or libfabric.
