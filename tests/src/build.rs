@@ -1,0 +1,76 @@
+//! Compiles C and C++ programs with the installed wrappers, and keeps them between runs.
+
+use std::fs::{self, File};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::{bin, command, prefix, root, spawn, target};
+
+/// Compiles one source file, named from the top of the checkout, and returns the executable.
+pub fn compile(source: impl AsRef<Path>) -> PathBuf {
+    Build::new(source).finish()
+}
+
+/// A compilation that needs more than [`compile`] offers. Warnings are always errors.
+#[derive(Hash)]
+#[must_use]
+pub struct Build {
+    source: PathBuf,
+    flags: Vec<String>,
+    compiler: Option<String>,
+}
+
+impl Build {
+    /// Starts from a `.c` or `.cpp` file, named from the top of the checkout.
+    pub fn new(source: impl AsRef<Path>) -> Self {
+        Self { source: root().join(source), flags: Vec::new(), compiler: None }
+    }
+
+    /// Adds flags, after the source file.
+    pub fn flags(mut self, flags: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.flags.extend(flags.into_iter().map(Into::into));
+        self
+    }
+
+    /// Has the wrapper call this compiler.
+    pub fn compiler(mut self, compiler: &str) -> Self {
+        self.compiler = Some(compiler.into());
+        self
+    }
+
+    /// Compiles, unless an earlier result is still good, and returns the output file.
+    pub fn finish(self) -> PathBuf {
+        let mut key = DefaultHasher::new();
+        self.hash(&mut key);
+        let folder = target().join(format!("test-programs/{:016x}", key.finish()));
+        fs::create_dir_all(&folder).expect("a folder for the program");
+        let lock = File::create(folder.join(".lock")).expect("a lock file");
+        lock.lock().expect("the lock");
+
+        let program = folder.join(self.source.file_stem().expect("a source file"));
+        if !self.is_fresh(&program) {
+            let is_c = self.source.extension().is_some_and(|extension| extension == "c");
+            let (wrapper, variable) = if is_c { ("oshcc", "OSHCC_CC") } else { ("oshc++", "OSHCC_CXX") };
+            let mut wrapper = command(bin(wrapper));
+            wrapper.envs(self.compiler.iter().map(|compiler| (variable, compiler)));
+            wrapper.args(["-O1", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", "-o"]).arg(&program);
+            spawn(wrapper.arg(&self.source).args(&self.flags)).wait(Duration::from_secs(300)).succeeds();
+        }
+        program
+    }
+
+    /// Whether `program` is newer than its source, the headers beside that, and the installation.
+    fn is_fresh(&self, program: &Path) -> bool {
+        let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
+        let Some(built) = modified(program) else { return false };
+        let folders = [self.source.with_file_name(""), prefix().join("include")];
+        let headers = (folders.iter().flat_map(fs::read_dir).flatten().flatten())
+            .map(|entry| entry.path())
+            .filter(|path| path.extension().is_some_and(|extension| extension == "h"));
+        let is_static = self.flags.iter().any(|flag| flag == "-static-libshmem");
+        let archive = is_static.then(|| prefix().join("lib/libshmem.a"));
+        (headers.chain(archive).chain([self.source.clone(), bin("oshcc")]))
+            .all(|input| modified(&input).is_some_and(|changed| changed < built))
+    }
+}

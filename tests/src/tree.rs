@@ -1,0 +1,46 @@
+//! The installed tree under test, and scratch folders.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+use tempfile::TempDir;
+
+/// The top of the checkout.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests are inside the workspace")
+}
+
+/// Cargo's target folder: a test is `TARGET/PROFILE/deps/NAME`.
+pub fn target() -> PathBuf {
+    let exe = std::env::current_exe().expect("the test's own path");
+    exe.ancestors().nth(3).expect("the test is in a target folder").into()
+}
+
+/// `cargo xtask`, at the top of the checkout.
+pub fn xtask() -> Command {
+    let mut cargo = crate::command(env!("CARGO"));
+    cargo.current_dir(root()).env_remove("DESTDIR").arg("xtask");
+    cargo
+}
+
+/// The installed tree, brought up to date on first use.
+pub fn prefix() -> &'static Path {
+    static PREFIX: LazyLock<PathBuf> = LazyLock::new(|| {
+        let prefix = target().join("install");
+        let install = xtask().args(["install", "--prefix"]).arg(&prefix).output().expect("cargo runs");
+        assert!(install.status.success(), "cannot install:\n{}", String::from_utf8_lossy(&install.stderr));
+        prefix
+    });
+    &PREFIX
+}
+
+/// An installed command, such as `oshrun`.
+pub fn bin(name: &str) -> PathBuf {
+    prefix().join("bin").join(name)
+}
+
+/// An empty folder outside the checkout, removed when dropped.
+pub fn scratch() -> TempDir {
+    tempfile::Builder::new().prefix("ferrite-test-").tempdir().expect("a scratch folder")
+}

@@ -1,0 +1,133 @@
+//! `oshcc` and `oshc++`: the system's compiler, with the flags that find this installation.
+//!
+//! One program is installed under both names. It finds the headers and the library from its own
+//! place in the tree, so the tree can be moved.
+
+use std::ffi::{OsStr, OsString};
+use std::io::Write;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Command, ExitCode};
+
+/// Options that stop the compiler before it links.
+const NO_LINK: &[&str] = &["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"];
+
+/// The wrapper's own option: link `libshmem.a` instead of `libshmem.so`.
+const STATIC: &str = "-static-libshmem";
+
+/// What the user asked to see instead of compiling.
+#[derive(Clone, Copy)]
+enum Show {
+    Command,
+    CompileFlags,
+    LinkFlags,
+    Version,
+}
+
+impl Show {
+    fn parse(arg: &OsStr) -> Option<Self> {
+        let arg = arg.to_str()?;
+        match arg.strip_prefix("--").or(arg.strip_prefix('-'))? {
+            "show" | "showme" => Some(Self::Command),
+            "showme:compile" => Some(Self::CompileFlags),
+            "showme:link" => Some(Self::LinkFlags),
+            "showme:version" => Some(Self::Version),
+            _ => None,
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let exe = match std::env::current_exe() {
+        Ok(exe) => exe,
+        Err(error) => {
+            eprintln!("oshcc: cannot find where it is installed: {error}");
+            return ExitCode::FAILURE;
+        }
+    };
+    let prefix = exe.ancestors().nth(2).unwrap_or(Path::new("/"));
+    let (name, variable, default) = match exe.ends_with("oshc++") {
+        true => ("oshc++", "OSHCC_CXX", "c++"),
+        false => ("oshcc", "OSHCC_CC", "cc"),
+    };
+
+    let mut args: Vec<OsString> = std::env::args_os().skip(1).collect();
+    let show = args.iter().find_map(|arg| Show::parse(arg));
+    let statically = args.iter().any(|arg| arg == STATIC);
+    args.retain(|arg| arg != STATIC && Show::parse(arg).is_none());
+
+    let compile = vec![flag("-I", &prefix.join("include"))];
+    let link = link_flags(&prefix.join("lib"), statically);
+    // A bare `--showme` shows everything.
+    let linking = links(&args) || (show.is_some() && args.is_empty());
+    let mut line = compiler(variable, default);
+    line.extend(args.into_iter().chain(compile.clone()));
+    if linking {
+        line.extend(link.clone());
+    }
+
+    match show {
+        Some(Show::Command) => print(&line),
+        Some(Show::CompileFlags) => print(&compile),
+        Some(Show::LinkFlags) => print(&link),
+        Some(Show::Version) => print(&["Ferrite", "OpenSHMEM", env!("CARGO_PKG_VERSION")].map(Into::into)),
+        None => {
+            let error = Command::new(&line[0]).args(&line[1..]).exec();
+            eprintln!("{name}: cannot run {}: {error}; {variable} chooses the compiler", line[0].display());
+            ExitCode::from(127)
+        }
+    }
+}
+
+/// The compiler's command, which may be several words, as in `ccache gcc`.
+fn compiler(variable: &str, default: &str) -> Vec<OsString> {
+    let chosen = std::env::var_os(variable).unwrap_or_default();
+    if Path::new(&chosen).is_file() {
+        return vec![chosen];
+    }
+    let words: Vec<OsString> = chosen.to_string_lossy().split_whitespace().map(Into::into).collect();
+    if words.is_empty() { vec![default.into()] } else { words }
+}
+
+/// Whether the compiler will link. With no input, as in `oshcc -v`, a library would count as one.
+fn links(args: &[OsString]) -> bool {
+    let is_input = |arg: &OsString| arg == "-" || !arg.as_encoded_bytes().starts_with(b"-");
+    let is_library = |arg: &OsString| arg.as_encoded_bytes().starts_with(b"-l");
+    args.iter().any(|arg| is_input(arg) || is_library(arg))
+        && !args.iter().any(|arg| NO_LINK.iter().any(|stop| arg == stop))
+}
+
+fn link_flags(lib: &Path, statically: bool) -> Vec<OsString> {
+    let mut flags = vec![flag("-L", lib)];
+    if statically {
+        flags.extend(["-l:libshmem.a", "-ldl", "-lpthread"].map(Into::into));
+    } else {
+        // `-Wl,` would split the folder's name at a comma.
+        match lib.as_os_str().as_encoded_bytes().contains(&b',') {
+            true => flags.extend(["-Xlinker".into(), flag("-rpath=", lib)]),
+            false => flags.push(flag("-Wl,-rpath,", lib)),
+        }
+        flags.push("-lshmem".into());
+    }
+    flags.push("-lm".into());
+    flags
+}
+
+fn flag(option: &str, folder: &Path) -> OsString {
+    let mut flag = OsString::from(option);
+    flag.push(folder);
+    flag
+}
+
+/// Prints words as a shell would read them back.
+fn print(words: &[OsString]) -> ExitCode {
+    let quote = |word: &OsString| {
+        let word = word.to_string_lossy();
+        let plain = !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || "-_+=/.,:@%".contains(c));
+        if plain { word.into_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
+    };
+    match writeln!(std::io::stdout(), "{}", words.iter().map(quote).collect::<Vec<_>>().join(" ")) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(_) => ExitCode::FAILURE,
+    }
+}

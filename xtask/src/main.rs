@@ -1,0 +1,71 @@
+//! The project's chores, run as `cargo xtask CHORE`.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`install`] | builds everything and lays out the installed tree |
+//! | [`run`] | compiles one program and launches it |
+//! | [`shell`] | commands, files and the workspace's folders |
+
+mod install;
+mod run;
+mod shell;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Result, bail};
+
+const USAGE: &str = "\
+usage: cargo xtask CHORE
+
+  run [OSHRUN OPTIONS] PROGRAM [ARGUMENTS]
+                          build everything, compile a .c, .cpp or .rs program and launch it
+  test [ARGUMENTS]        run every test; the arguments go to `cargo test`
+  install [--prefix DIR]  install in DIR (default /usr/local), below $DESTDIR if that is set";
+
+fn main() -> ExitCode {
+    let args: Vec<OsString> = std::env::args_os().skip(1).collect();
+    match chore(&args) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("xtask: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn chore(args: &[OsString]) -> Result<()> {
+    let Some((name, rest)) = args.split_first() else { bail!("which chore?\n{USAGE}") };
+    match name.to_str() {
+        Some("run") => run::run(rest),
+        Some("test") => test(rest),
+        Some("install") => install::for_user(&prefix(rest)?),
+        Some("help" | "--help" | "-h") => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => bail!("unknown chore {name:?}\n{USAGE}"),
+    }
+}
+
+fn test(args: &[OsString]) -> Result<()> {
+    install::stage()?;
+    let names_a_package = args.iter().any(|arg| arg == "-p" || arg == "--package");
+    let scope = (!names_a_package).then_some("--workspace");
+    shell::run(shell::cargo().args(["test", "--no-fail-fast"]).args(scope).args(args))
+}
+
+fn prefix(args: &[OsString]) -> Result<PathBuf> {
+    let joined = args.first().and_then(|arg| arg.to_str()?.strip_prefix("--prefix="));
+    let prefix: PathBuf = match (args, joined) {
+        ([], _) => "/usr/local".into(),
+        ([flag, dir], _) if flag == "--prefix" => dir.into(),
+        ([_], Some(dir)) => dir.into(),
+        _ => bail!("usage: cargo xtask install [--prefix DIR]"),
+    };
+    if prefix.as_os_str().is_empty() {
+        bail!("--prefix needs a folder");
+    }
+    Ok(std::path::absolute(prefix)?)
+}

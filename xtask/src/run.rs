@@ -1,0 +1,68 @@
+//! `cargo xtask run`: compiles one program and launches it.
+
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{install, shell};
+
+/// Runs oshrun with `args`, the first source file among them replaced by its executable.
+pub fn run(args: &[OsString]) -> Result<()> {
+    let (at, language) = (args.iter().enumerate())
+        .find_map(|(at, arg)| Some((at, Language::of(arg.as_ref())?)))
+        .context("name a .c, .cpp or .rs program, as in: cargo xtask run -np 4 examples/hello_oshmem.c")?;
+    let source = Path::new(&args[at]);
+    ensure!(source.is_file(), "there is no file {}", source.display());
+
+    let bin = install::stage()?.join("bin");
+    let program = match language {
+        Language::C => compile(&bin.join("oshcc"), source)?,
+        Language::Cxx => compile(&bin.join("oshc++"), source)?,
+        Language::Rust => build_example(source)?,
+    };
+    // Becoming oshrun hands it the terminal's signals and makes the job's status ours.
+    let error = Command::new(bin.join("oshrun")).args(&args[..at]).arg(program).args(&args[at + 1..]).exec();
+    Err(error).context("cannot run oshrun")
+}
+
+enum Language {
+    C,
+    Cxx,
+    Rust,
+}
+
+impl Language {
+    fn of(source: &Path) -> Option<Self> {
+        match source.extension()?.to_str()? {
+            "c" => Some(Self::C),
+            "cc" | "cpp" | "cxx" | "C" => Some(Self::Cxx),
+            "rs" => Some(Self::Rust),
+            _ => None,
+        }
+    }
+}
+
+fn compile(wrapper: &Path, source: &Path) -> Result<PathBuf> {
+    let folder = shell::target()?.join("run");
+    std::fs::create_dir_all(&folder)?;
+    let program = folder.join(source.file_stem().unwrap_or_default());
+    shell::run(
+        Command::new(wrapper).args(["-O2", "-g", "-Wall", "-pthread", "-o"]).arg(&program).arg(source),
+    )?;
+    Ok(program)
+}
+
+fn build_example(source: &Path) -> Result<PathBuf> {
+    let examples = shell::root().join("examples").canonicalize()?;
+    ensure!(
+        source.canonicalize()?.starts_with(&examples),
+        "{} is not in examples/: build a Rust program of your own with cargo, and start it with oshrun",
+        source.display()
+    );
+    let name = source.file_stem().unwrap_or_default();
+    shell::run(shell::cargo().current_dir(examples).args(["build", "--release", "--example"]).arg(name))?;
+    Ok(shell::target()?.join("release/examples").join(name))
+}
