@@ -1,4 +1,25 @@
 //! A process's view of its job: who it is, who its neighbours are, and a way to trade blobs out of band.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `client` | the connection to oshrun's agent |
+//! | `lone` | a process that no launcher started |
+//! | [`status`] | what the PE is doing, for oshrun's reports |
+//! | `exit_signal` | flushing a PE's streams when another PE ends the job |
+//! | [`protocol`] | what a PE and its agent say to each other |
+//! | [`wire`](mod@wire) | how messages are encoded |
+
+mod client;
+mod exit_signal;
+mod lone;
+pub mod protocol;
+pub mod status;
+pub mod wire;
+
+/// Connects to whatever started this process. Call it once: the connection lasts until exit.
+pub fn connect() -> Result<Box<dyn Launcher>> {
+    client::connect().unwrap_or_else(|| Ok(Box::new(lone::Lone::new())))
+}
 
 /// Why the launcher could not be reached or understood, in words a user can act on.
 #[derive(Debug, thiserror::Error)]
