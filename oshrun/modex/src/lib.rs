@@ -3,6 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `client` | the connection to oshrun's agent |
+//! | `pmi` | other launchers, through PMI-1 or PMIx |
 //! | `lone` | a process that no launcher started |
 //! | [`status`] | what the PE is doing, for oshrun's reports |
 //! | `exit_signal` | flushing a PE's streams when another PE ends the job |
@@ -12,13 +13,14 @@
 mod client;
 mod exit_signal;
 mod lone;
+mod pmi;
 pub mod protocol;
 pub mod status;
 pub mod wire;
 
 /// Connects to whatever started this process. Call it once: the connection lasts until exit.
 pub fn connect() -> Result<Box<dyn Launcher>> {
-    client::connect().unwrap_or_else(|| Ok(Box::new(lone::Lone::new())))
+    client::connect().or_else(pmi::connect).unwrap_or_else(|| Ok(Box::new(lone::Lone::new())))
 }
 
 /// Why the launcher could not be reached or understood, in words a user can act on.
