@@ -14,11 +14,13 @@
 //! | `build` | compiles C and C++ programs, and keeps them between runs |
 //! | `job` | runs a program under oshrun |
 //! | `process` | runs any command with a time limit |
+//! | [`beds`] | private networks, several hosts, sshd and Slurm on one machine |
 //! | `needs` | skips a test whose system package is missing |
 //!
 //! `FERRITE_TEST_OPTIONS` adds oshrun options to every job: set it to `--check` to rerun the
 //! suite with the checks on.
 
+pub mod beds;
 mod build;
 mod job;
 mod needs;

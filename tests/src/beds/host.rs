@@ -1,0 +1,170 @@
+//! One host: a network, a name, `/etc/hosts`, `/dev/shm` and `/run` of its own, and the machine's other files.
+
+use std::ffi::OsStr;
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use tempfile::TempDir;
+
+use super::{eventually, write_script};
+use crate::{command, have_program, have_root, run, scratch};
+
+/// UCX finds interfaces in `/sys`, which shows the network of whoever mounted it.
+const SET_UP: &str = r#"
+    echo "$1" >/proc/sys/kernel/hostname
+    mount --bind "$2" /etc/hosts
+    mount -t sysfs sysfs /sys
+    mount -t tmpfs tmpfs /dev/shm
+    mount -t tmpfs -o mode=755 tmpfs /run
+    ip link set lo up
+    echo ready
+    exec cat
+"#;
+
+/// A set of namespaces. Dropping it kills every process inside.
+pub struct Host {
+    name: String,
+    folder: TempDir,
+    /// The process that holds the namespaces, then those that mind daemons. Each ends when its input closes,
+    /// so even a test that is killed leaves none behind.
+    keepers: Vec<Child>,
+    network: PathBuf,
+}
+
+/// A process on a [`Host`].
+#[derive(Debug)]
+pub struct Process {
+    /// Its id.
+    pub id: i32,
+    /// Its arguments, joined by spaces.
+    pub line: String,
+}
+
+impl Process {
+    /// Sends it SIGKILL.
+    pub fn kill(&self) {
+        // SAFETY: `kill` takes no pointers.
+        unsafe { libc::kill(self.id, libc::SIGKILL) };
+    }
+}
+
+impl Host {
+    /// A host called `alone` whose only interface is loopback.
+    pub fn alone() -> Option<Self> {
+        Self::new("alone", "127.0.0.1 alone\n")
+    }
+
+    /// `addresses` are lines for its `/etc/hosts`.
+    pub(super) fn new(name: &str, addresses: &str) -> Option<Self> {
+        if !(have_root() && have_program("ip")) {
+            return None;
+        }
+        let folder = scratch();
+        let hosts = folder.path().join("hosts");
+        fs::write(&hosts, format!("127.0.0.1 localhost\n{addresses}")).expect("a hosts file");
+        let mut unshare = command("unshare");
+        unshare.args(["--net", "--uts", "--ipc", "--mount", "sh", "-ec", SET_UP, "sh", name]).arg(hosts);
+        let mut holder = unshare.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("unshare runs");
+        let said = BufReader::new(holder.stdout.take().expect("a pipe")).lines().next();
+        assert!(said.is_some_and(|line| line.is_ok_and(|line| line == "ready")), "cannot make namespaces");
+
+        let id = holder.id();
+        // Entering a mount namespace changes the folder, so `env` changes it back.
+        let enter = format!(r#"exec nsenter -t {id} --net --uts --ipc --mount env -C "$PWD" "$@""#);
+        write_script(&folder.path().join("enter"), &enter);
+        let network = fs::read_link(format!("/proc/{id}/ns/net")).expect("the new namespace");
+        Some(Self { name: name.into(), folder, keepers: vec![holder], network })
+    }
+
+    /// Its host name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The wrapper for [`Job::under`](crate::Job::under) that runs a command here, keeping its process id.
+    pub fn enter(&self) -> [PathBuf; 1] {
+        [self.folder().join("enter")]
+    }
+
+    /// A command that will run here.
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut enter = command(&self.enter()[0]);
+        enter.arg(program);
+        enter
+    }
+
+    /// Runs a shell script here, which must succeed. What it puts in `/run` or `/dev/shm` only this host sees.
+    #[track_caller]
+    pub fn shell(&self, script: &str) -> String {
+        run(self.command("sh").args(["-ec", script])).succeeds().stdout
+    }
+
+    /// What is running here, apart from the bed's own processes.
+    pub fn processes(&self) -> Vec<Process> {
+        let is_the_beds = |process: &Process| {
+            let is_keeper = |id| self.keepers.iter().any(|keeper| keeper.id() as i32 == id);
+            is_keeper(process.id) || parent(process.id).is_some_and(is_keeper)
+        };
+        self.everything().into_iter().filter(|process| !is_the_beds(process)).collect()
+    }
+
+    /// Asserts that within 30 seconds no process is left here, and no shared memory.
+    #[track_caller]
+    pub fn assert_idle(&self) {
+        let idle = eventually(Duration::from_secs(30), || self.processes().is_empty());
+        assert!(idle, "left on {}: {:#?}", self.name, self.processes());
+        assert_eq!(self.shell("ls -A /dev/shm"), "", "left in /dev/shm on {}", self.name);
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub(super) fn id(&self) -> u32 {
+        self.keepers[0].id()
+    }
+
+    /// Starts a daemon that stays in the foreground, with its output added to [`log`](Self::log).
+    pub(super) fn serve(&mut self, daemon: impl IntoIterator<Item: AsRef<OsStr>>) {
+        let mut keeper = self.command("sh");
+        keeper.args(["-c", r#""$@" >>"$0" 2>&1 & read _; kill $!"#]).arg(self.folder().join("log"));
+        self.keepers.push(keeper.args(daemon).stdin(Stdio::piped()).spawn().expect("the daemon starts"));
+    }
+
+    pub(super) fn log(&self) -> String {
+        fs::read_to_string(self.folder().join("log")).unwrap_or_default()
+    }
+
+    fn everything(&self) -> Vec<Process> {
+        let inside = |entry: fs::DirEntry| {
+            let id = entry.file_name().to_str()?.parse().ok()?;
+            fs::read_link(entry.path().join("ns/net")).ok().filter(|network| *network == self.network)?;
+            let line =
+                String::from_utf8_lossy(&fs::read(entry.path().join("cmdline")).ok()?).replace('\0', " ");
+            Some(Process { id, line })
+        };
+        fs::read_dir("/proc").expect("/proc").flatten().filter_map(inside).collect()
+    }
+}
+
+fn parent(id: i32) -> Option<i32> {
+    let status = fs::read_to_string(format!("/proc/{id}/status")).ok()?;
+    status.lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        // The holder goes last: once a namespace is gone, another bed's may get its number.
+        let holder = self.id() as i32;
+        eventually(Duration::from_secs(10), || {
+            self.everything().iter().filter(|process| process.id != holder).map(Process::kill).count() == 0
+        });
+        for keeper in &mut self.keepers {
+            let _ = keeper.kill();
+            let _ = keeper.wait();
+        }
+    }
+}
