@@ -81,6 +81,12 @@ pub struct Remote {
     pub offset: usize,
 }
 
+impl Remote {
+    pub(crate) fn shifted(self, bytes: isize) -> Remote {
+        Remote { offset: self.offset.wrapping_add_signed(bytes), ..self }
+    }
+}
+
 /// The shape of a strided transfer, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Strides {
@@ -92,6 +98,16 @@ pub struct Strides {
     pub local: isize,
     /// From the start of one remote block to the start of the next.
     pub remote: isize,
+}
+
+impl Strides {
+    pub(crate) fn contiguous(len: usize) -> Strides {
+        Strides { block: len, count: 1, local: 0, remote: 0 }
+    }
+
+    pub(crate) fn bytes(&self) -> usize {
+        self.block * self.count
+    }
 }
 
 /// What an [`Atomic`] does to its word.
@@ -124,6 +140,24 @@ pub struct Atomic {
     pub operand: u64,
     /// The value that [`AtomicOp::CompareSwap`] expects.
     pub compare: u64,
+}
+
+impl Atomic {
+    pub(crate) fn width(&self) -> usize {
+        if self.wide { 8 } else { 4 }
+    }
+
+    /// `value` as it lies in memory at this width, in the first [`width`](Self::width) bytes.
+    pub(crate) fn image(&self, value: u64) -> [u8; 8] {
+        let unused_bits = if cfg!(target_endian = "big") && !self.wide { 32 } else { 0 };
+        (value << unused_bits).to_ne_bytes()
+    }
+
+    /// The inverse of [`image`](Self::image).
+    pub(crate) fn value(&self, image: [u8; 8]) -> u64 {
+        let [a, b, c, d, ..] = image;
+        if self.wide { u64::from_ne_bytes(image) } else { u32::from_ne_bytes([a, b, c, d]).into() }
+    }
 }
 
 /// What a [survey](crate::survey) learnt about one library.

@@ -1,0 +1,183 @@
+//! An engine behind its lock, and how the program's threads and the progress thread share it.
+
+use std::os::fd::RawFd;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use crate::Result;
+use crate::engine::{Engine, LinkId, Ticket};
+use crate::progress::{Bell, sleep};
+use crate::transport::Wakeup;
+
+/// A waiter offers its core after this many empty polls, and sleeps after this long.
+const POLLS_BEFORE_YIELD: u32 = 4;
+const PATIENCE: Duration = Duration::from_micros(500);
+/// The longest that a waiter sleeps, since another thread may take the traffic that would have woken it.
+const NAP: Duration = Duration::from_millis(1);
+/// The longest that a waiter sleeps if traffic cannot wake it.
+const BLIND_NAP: Duration = Duration::from_micros(200);
+
+pub type Guard<'a> = MutexGuard<'a, Engine>;
+
+/// The flags are hints about who should do the work, and the lock orders the work itself, so all are relaxed.
+pub struct Lane {
+    engine: Mutex<Engine>,
+    /// Threads blocked on the lock. Pollers stand back for them, or would starve them.
+    queued: AtomicU32,
+    /// Whether the program has locked, or polled, since the progress thread last looked.
+    pub used: AtomicBool,
+    pub polled: AtomicBool,
+    /// Set by the progress thread to have the program's next poll send all batches.
+    pub overdue: AtomicBool,
+    /// Set by the progress thread, under the lock, before a long sleep. The next to lock rings the bell.
+    pub dozing: AtomicBool,
+    bell: Arc<Bell>,
+}
+
+impl Lane {
+    pub fn new(engine: Engine, bell: Arc<Bell>) -> Lane {
+        Lane {
+            engine: Mutex::new(engine),
+            queued: AtomicU32::new(0),
+            used: AtomicBool::new(false),
+            polled: AtomicBool::new(false),
+            overdue: AtomicBool::new(false),
+            dozing: AtomicBool::new(true),
+            bell,
+        }
+    }
+
+    #[inline]
+    fn try_lock(&self) -> Option<Guard<'_>> {
+        match self.engine.try_lock() {
+            Ok(engine) => Some(engine),
+            Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),
+            Err(TryLockError::WouldBlock) => None,
+        }
+    }
+
+    /// Locks without counting as use by the program.
+    #[inline]
+    pub fn lock_unnoticed(&self) -> Guard<'_> {
+        self.try_lock().unwrap_or_else(|| {
+            self.queued.fetch_add(1, Relaxed);
+            let engine = self.engine.lock().unwrap_or_else(PoisonError::into_inner);
+            self.queued.fetch_sub(1, Relaxed);
+            engine
+        })
+    }
+
+    #[inline]
+    pub fn lock(&self) -> Guard<'_> {
+        let engine = self.lock_unnoticed();
+        self.note_use();
+        engine
+    }
+
+    /// Locks unless another thread has the lock or wants it.
+    fn lock_if_free(&self) -> Option<Guard<'_>> {
+        let engine = (self.queued.load(Relaxed) == 0).then(|| self.try_lock())??;
+        self.note_use();
+        Some(engine)
+    }
+
+    #[inline]
+    fn note_use(&self) {
+        self.used.store(true, Relaxed);
+        if self.dozing.load(Relaxed) {
+            self.dozing.store(false, Relaxed);
+            self.bell.ring();
+        }
+    }
+
+    fn poll(&self, engine: &mut Engine) -> Result<bool> {
+        self.polled.store(true, Relaxed);
+        if self.overdue.load(Relaxed) {
+            self.overdue.store(false, Relaxed);
+            engine.send_all_batches();
+        }
+        engine.poll()
+    }
+
+    /// Sends all batches and polls, unless another thread is at work here.
+    pub fn progress(&self) -> Result<bool> {
+        let Some(mut engine) = self.lock_if_free() else {
+            thread::yield_now();
+            return Ok(false);
+        };
+        engine.send_all_batches();
+        self.poll(&mut engine)
+    }
+
+    /// Prepares to sleep: gives the descriptor to watch, if any, and the longest to sleep.
+    pub fn arm(&self, at_most: Duration) -> (Option<RawFd>, Duration) {
+        let mut engine = self.lock();
+        engine.send_all_batches();
+        arm(&mut engine, at_most)
+    }
+
+    /// Polls until `done`, letting other threads have the engine in between.
+    pub fn wait<'a>(&'a self, mut engine: Guard<'a>, done: impl Fn(&Engine) -> bool) -> Result<Guard<'a>> {
+        let (mut empty_polls, mut quiet_since) = (0u32, None);
+        while !done(&engine) {
+            engine.check()?;
+            if self.poll(&mut engine)? {
+                (empty_polls, quiet_since) = (0, None);
+            } else {
+                empty_polls += 1;
+            }
+            if done(&engine) || (empty_polls < POLLS_BEFORE_YIELD && self.queued.load(Relaxed) == 0) {
+                continue;
+            }
+            empty_polls = 0;
+            if quiet_since.get_or_insert_with(Instant::now).elapsed() < PATIENCE {
+                drop(engine);
+                thread::yield_now();
+            } else {
+                let (fd, at_most) = arm(&mut engine, NAP);
+                drop(engine);
+                sleep(fd, at_most);
+            }
+            engine = self.lock();
+        }
+        Ok(engine)
+    }
+
+    /// Waits until everything up to `ticket` has taken effect at the peer.
+    pub fn complete<'a>(&'a self, mut engine: Guard<'a>, link: LinkId, ticket: Ticket) -> Result<Guard<'a>> {
+        let ticket = engine.demand(link, ticket);
+        self.reach(engine, link, ticket)
+    }
+
+    /// Waits until the engine [has reached](Engine::has_reached) `ticket`.
+    pub fn reach<'a>(&'a self, mut engine: Guard<'a>, link: LinkId, ticket: Ticket) -> Result<Guard<'a>> {
+        if !engine.has_reached(link, ticket) {
+            // Another peer may be waiting for one of these, and the time is spare.
+            engine.send_all_batches();
+        }
+        self.wait(engine, |engine| engine.has_reached(link, ticket))
+    }
+
+    /// Waits until another operation may start.
+    #[inline]
+    pub fn make_room<'a>(&'a self, mut engine: Guard<'a>) -> Result<Guard<'a>> {
+        if engine.has_room() {
+            return Ok(engine);
+        }
+        if engine.awaits_too_much() {
+            engine.send_all_batches();
+        }
+        self.wait(engine, Engine::has_room)
+    }
+}
+
+fn arm(engine: &mut Engine, at_most: Duration) -> (Option<RawFd>, Duration) {
+    match engine.arm() {
+        Wakeup::On(fd) => (Some(fd), at_most),
+        Wakeup::Now => (None, Duration::ZERO),
+        Wakeup::Never => (None, at_most.min(BLIND_NAP)),
+    }
+}

@@ -1,0 +1,177 @@
+//! Registration: of the regions for peers, and of local buffers for providers that want that too.
+
+use std::ffi::c_void;
+use std::ops::Range;
+use std::ptr::{self, null_mut};
+
+use libfabric_sys::*;
+
+use super::domain::{Domain, Object};
+use super::{MAX_MESSAGE, Ofi, check};
+use crate::transport::registration_failed;
+use crate::{Region, Result};
+
+/// How many small operations on unregistered memory can be under way.
+const STAGING_BUFFERS: usize = 32;
+
+const LOCAL_ACCESS: u32 = FI_SEND | FI_RECV | FI_READ | FI_WRITE;
+
+pub struct Registrar {
+    library: &'static Library,
+    domain: *mut fid_domain,
+    endpoint: *mut fid_ep,
+    /// `FI_MR_LOCAL`: local buffers need descriptors.
+    local: bool,
+    /// `FI_MR_ENDPOINT`, and whether the provider itself asked for it.
+    bind: bool,
+    must_bind: bool,
+    pinned: bool,
+    next_key: u64,
+    lasting: Vec<(Range<usize>, Object<fid_mr>)>,
+    free_staging: Vec<*mut u8>,
+    staging_descriptor: *mut c_void,
+}
+
+/// Local memory in a form that the provider accepts.
+pub struct Lease {
+    pub data: *mut u8,
+    pub descriptor: *mut c_void,
+    backing: Backing,
+}
+
+enum Backing {
+    InPlace,
+    /// A staging buffer, and the memory to copy it back to, if the operation writes.
+    Staged(Option<(*mut u8, usize)>),
+    Registered {
+        _until_dropped: Object<fid_mr>,
+    },
+}
+
+impl Registrar {
+    /// The domain and the endpoint must stay open while this is used.
+    pub fn new(ofi: &Ofi, domain: &Domain, endpoint: &Object<fid_ep>) -> Registrar {
+        let must_bind = ofi.info.needs(FI_MR_ENDPOINT);
+        Registrar {
+            library: domain.library,
+            domain: domain.handle.0,
+            endpoint: endpoint.0,
+            local: ofi.info.needs(FI_MR_LOCAL) || ofi.force.mr_local,
+            bind: must_bind || ofi.force.mr_endpoint,
+            must_bind,
+            pinned: ofi.capabilities.pins_memory,
+            next_key: 0,
+            lasting: Vec::new(),
+            free_staging: Vec::new(),
+            staging_descriptor: null_mut(),
+        }
+    }
+
+    /// How much memory [`stage_in`](Self::stage_in) needs.
+    pub fn staging_len(&self) -> usize {
+        if self.local { STAGING_BUFFERS * MAX_MESSAGE } else { 0 }
+    }
+
+    /// Takes `buffers` as staging buffers, in memory that has `descriptor`.
+    pub fn stage_in(&mut self, buffers: impl Iterator<Item = *mut u8>, descriptor: *mut c_void) {
+        self.free_staging.extend(buffers);
+        self.staging_descriptor = descriptor;
+    }
+
+    fn register(&mut self, data: *mut u8, len: usize, access: u32) -> Result<Object<fid_mr>> {
+        self.next_key += 1;
+        let (library, domain, key) = (self.library, self.domain, self.next_key);
+        // SAFETY: the domain is open. Registering does not touch the memory's contents.
+        let registration = Object::<fid_mr>::open(library, "fi_mr_reg", |out| unsafe {
+            call!(domain, mr.reg(domain.cast(), data.cast(), len, access.into(), 0, key, 0, out, null_mut()))
+        })
+        .map_err(|why| registration_failed(len, self.pinned, why))?;
+        if self.bind {
+            let fid = registration.fid();
+            let check = |function, code| match code {
+                NOT_IMPLEMENTED if !self.must_bind => Ok(()),
+                _ => check(library, function, code),
+            };
+            // SAFETY: the registration and the endpoint are open.
+            unsafe {
+                check("fi_mr_bind", call!(fid, ops.bind(fid, self.endpoint.cast(), 0)))?;
+                check("fi_mr_enable", call!(fid, ops.control(fid, FI_ENABLE as i32, null_mut())))?;
+            }
+        }
+        Ok(registration)
+    }
+
+    fn keep(&mut self, region: Region, access: u32) -> Result<&fid_mr> {
+        let registration = self.register(region.base, region.len, access)?;
+        let raw = registration.0;
+        self.lasting.push((region.base.addr()..region.base.addr() + region.len, registration));
+        // SAFETY: the registration is open for as long as `self`.
+        Ok(unsafe { &*raw })
+    }
+
+    /// Opens `region` to peers, and gives its key.
+    pub fn expose(&mut self, region: Region) -> Result<u64> {
+        Ok(self.keep(region, LOCAL_ACCESS | FI_REMOTE_READ | FI_REMOTE_WRITE)?.key)
+    }
+
+    /// Gives the descriptor for buffers that last as long as the worker.
+    pub fn adopt(&mut self, buffers: Region) -> Result<*mut c_void> {
+        Ok(if self.local { self.keep(buffers, LOCAL_ACCESS)?.mem_desc } else { null_mut() })
+    }
+
+    /// Prepares `len` bytes at `data` for an operation, which `writes` them or only reads them.
+    /// `None` means that no staging buffer is free yet.
+    ///
+    /// # Safety
+    /// The memory must stay valid until the lease is [released](Self::release).
+    pub unsafe fn lease(&mut self, data: *mut u8, len: usize, writes: bool) -> Result<Option<Lease>> {
+        if !self.local {
+            return Ok(Some(Lease { data, descriptor: null_mut(), backing: Backing::InPlace }));
+        }
+        let covers = |range: &Range<usize>| range.start <= data.addr() && data.addr() + len <= range.end;
+        // SAFETY: the registrations are open, a staging buffer holds `MAX_MESSAGE` bytes, and the caller
+        // answers for `data`.
+        unsafe {
+            if let Some((_, registration)) = self.lasting.iter().find(|(range, _)| covers(range)) {
+                return Ok(Some(Lease {
+                    data,
+                    descriptor: (*registration.0).mem_desc,
+                    backing: Backing::InPlace,
+                }));
+            }
+            if len > MAX_MESSAGE {
+                // Asking to write would fail on constants.
+                let registration = self.register(data, len, if writes { FI_READ } else { FI_WRITE })?;
+                let descriptor = (*registration.0).mem_desc;
+                return Ok(Some(Lease {
+                    data,
+                    descriptor,
+                    backing: Backing::Registered { _until_dropped: registration },
+                }));
+            }
+            Ok(self.free_staging.pop().map(|buffer| {
+                ptr::copy_nonoverlapping(data, buffer, len);
+                let backing = Backing::Staged(writes.then_some((data, len)));
+                Lease { data: buffer, descriptor: self.staging_descriptor, backing }
+            }))
+        }
+    }
+
+    /// Ends a lease, whose operation either `succeeded` or is abandoned.
+    pub fn release(&mut self, lease: Lease, succeeded: bool) {
+        if let Backing::Staged(home) = lease.backing {
+            if let Some((data, len)) = home.filter(|_| succeeded) {
+                // SAFETY: the promise made to `lease`.
+                unsafe { ptr::copy_nonoverlapping(lease.data, data, len) };
+            }
+            self.free_staging.push(lease.data);
+        }
+    }
+
+    /// Closes the registrations if they are bound to the endpoint, which cannot close before them.
+    pub fn unbind(&mut self) {
+        if self.bind {
+            self.lasting.clear();
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! UCX: loading it and making a context. `worker` moves the data, and `log` catches what UCX would print.
+
+mod log;
+mod worker;
+
+use std::ffi::{CStr, CString};
+use std::ptr;
+use std::sync::Arc;
+
+use ucx_sys::*;
+
+use super::{Capabilities, Force, Transport, Worker, distinct, settings};
+use crate::{Error, Finding, Region, Result};
+
+/// The settings that decide which transports and devices UCX may use.
+const SELECTORS: [&str; 2] = ["UCX_TLS", "UCX_NET_DEVICES"];
+/// How the names of UCX's RDMA transports begin.
+const RDMA: [&str; 5] = ["rc", "dc", "ud", "srd", "ugni"];
+
+/// What suits us better than UCX's defaults for TCP, unless the user has set `UCX_TCP_` and the name.
+const TCP_DEFAULTS: [(&str, &CStr); 1] = [
+    // A blocking connect to a dead address would outlast any timeout of ours.
+    ("CONN_NB", c"y"),
+];
+
+pub fn load() -> Result<&'static Library> {
+    let library = Library::get().map_err(|why| Error(format!("cannot load UCX 1.13 or later ({why})")))?;
+    log::install(library);
+    Ok(library)
+}
+
+fn version(library: &Library) -> (u32, u32, u32) {
+    let mut version = (0, 0, 0);
+    // SAFETY: all three are valid for writing.
+    unsafe { (library.ucp_get_version)(&mut version.0, &mut version.1, &mut version.2) };
+    version
+}
+
+/// Turns a status into an error, with whatever UCX logged about it.
+fn check(library: &Library, status: ucs_status_t) -> Result<()> {
+    if status == UCS_OK {
+        return Ok(());
+    }
+    // SAFETY: UCX has a static string for every status.
+    let status = unsafe { CStr::from_ptr((library.ucs_status_string)(status)) }.to_string_lossy();
+    Err(Error(log::take().map_or_else(|| status.to_string(), |logged| format!("{status}: {logged}"))))
+}
+
+struct Context {
+    library: &'static Library,
+    handle: ucp_context_h,
+}
+
+// SAFETY: the context is made with `mt_workers_shared`, so UCX locks it.
+unsafe impl Send for Context {}
+// SAFETY: as for `Send`.
+unsafe impl Sync for Context {}
+
+impl Context {
+    /// `overrides` replace the user's settings.
+    fn new(library: &'static Library, n_pes: u32, overrides: &[(&CStr, &CStr)]) -> Result<Context> {
+        let features =
+            UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64 | UCP_FEATURE_AM | UCP_FEATURE_WAKEUP;
+        let fields =
+            UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_MT_WORKERS_SHARED | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS;
+        let parameters = ucp_params_t {
+            field_mask: fields.into(),
+            features: features.into(),
+            mt_workers_shared: 1,
+            estimated_num_eps: n_pes as usize,
+            ..Default::default()
+        };
+        let (mut config, mut handle) = (ptr::null_mut(), ptr::null_mut());
+        // SAFETY: every pointer is valid, and the configuration is used only between its making and release.
+        let status = unsafe {
+            check(library, (library.ucp_config_read)(ptr::null(), ptr::null(), &mut config))?;
+            for (name, value) in overrides {
+                (library.ucp_config_modify)(config, name.as_ptr(), value.as_ptr());
+            }
+            let status =
+                (library.ucp_init_version)(API_VERSION.0, API_VERSION.1, &parameters, config, &mut handle);
+            (library.ucp_config_release)(config);
+            status
+        };
+        check(library, status).map(|()| Context { library, handle })
+    }
+
+    /// The transports and devices in use, as `tcp/eth0`. UCX tells them only in print.
+    fn resources(&self) -> Vec<String> {
+        let (mut buffer, mut len) = (ptr::null_mut(), 0);
+        // SAFETY: the stream is open while UCX writes, and closing it leaves a C string for us to free.
+        let text = unsafe {
+            let stream = libc::open_memstream(&mut buffer, &mut len);
+            if stream.is_null() {
+                return Vec::new();
+            }
+            (self.library.ucp_context_print_info)(self.handle, stream);
+            libc::fclose(stream);
+            let text = CStr::from_ptr(buffer).to_string_lossy().into_owned();
+            libc::free(buffer.cast());
+            text
+        };
+        let lines = text.lines().filter(|line| line.contains(" resource "));
+        lines.filter_map(|line| line.split_whitespace().last().map(String::from)).collect()
+    }
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: each worker holds the context, so none is left.
+        unsafe { (self.library.ucp_cleanup)(self.handle) };
+    }
+}
+
+struct Ucx {
+    context: Arc<Context>,
+    capabilities: Capabilities,
+}
+
+impl Transport for Ucx {
+    fn capabilities(&self) -> &Capabilities {
+        &self.capabilities
+    }
+
+    unsafe fn worker(&self, regions: &[Region]) -> Result<Box<dyn Worker>> {
+        let _warnings = log::Held::until_dropped();
+        // SAFETY: the caller's promise.
+        Ok(Box::new(unsafe {
+            worker::UcxWorker::new(self.context.clone(), regions, self.capabilities.pins_memory)
+        }?))
+    }
+}
+
+pub fn open(n_pes: u32, force: Force) -> Result<Box<dyn Transport>> {
+    let library = load()?;
+    let (major, minor, patch) = version(library);
+    if (major, minor) < API_VERSION {
+        return Err(Error(format!("UCX {major}.{minor} is too old: 1.13 or later is needed")));
+    }
+    let _warnings = log::Held::until_dropped();
+    let prefix = if (major, minor) < (1, 16) { "" } else { "TCP_" };
+    let unset = TCP_DEFAULTS.iter().filter(|(name, _)| std::env::var_os(format!("UCX_TCP_{name}")).is_none());
+    let names: Vec<_> = unset
+        .filter_map(|&(name, value)| Some((CString::new(format!("{prefix}{name}")).ok()?, value)))
+        .collect();
+    let overrides: Vec<_> = names.iter().map(|(name, value)| (name.as_c_str(), *value)).collect();
+    let context = Context::new(library, n_pes, &overrides).map_err(|why| cannot_start(library, why))?;
+
+    let resources = context.resources();
+    let rdma = resources.iter().any(|resource| RDMA.iter().any(|prefix| resource.starts_with(prefix)));
+    let cpu_atomics_asked = std::env::var("UCX_ATOMIC_MODE").is_ok_and(|mode| mode == "cpu");
+    let hardware = rdma || force.hardware;
+    let capabilities = Capabilities {
+        description: format!("UCX {major}.{minor}.{patch} over {}", distinct(resources)),
+        hardware,
+        pins_memory: rdma,
+        native_atomics: hardware && !cpu_atomics_asked,
+        needs_flush: true,
+        max_message: 8128,
+        max_transfer: force.max_msg_size.unwrap_or(usize::MAX),
+        bulk: if hardware { 4096 } else { 16 << 10 },
+    };
+    Ok(Box::new(Ucx { context: Arc::new(context), capabilities }))
+}
+
+fn cannot_start(library: &'static Library, why: Error) -> Error {
+    let settings = settings(&SELECTORS);
+    let unrestricted = Context::new(library, 1, &[(c"TLS", c"all"), (c"NET_DEVICES", c"all")]);
+    let available = distinct(unrestricted.map(|context| context.resources()).unwrap_or_default());
+    log::take();
+    Error(format!("UCX cannot start{settings} ({why}); its transports and devices here are {available}"))
+}
+
+pub fn describe() -> Finding {
+    let outcome = open(1, Force::default()).map(|ucx| ucx.capabilities().description.clone());
+    Finding { name: "ucx", outcome }
+}
