@@ -1,5 +1,6 @@
 //! A PMIx client.
 
+use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
@@ -91,6 +92,11 @@ impl Pmix {
         Ok(fence)
     }
 
+    /// Under Slurm 22.05, a fence that carries no data can return before the other nodes have reached it.
+    fn must_collect(&self) -> bool {
+        self.me.namespace.starts_with(b"slurm.")
+    }
+
     fn wait(&self, fence: &Fence) -> Result<()> {
         self.check("PMIx_Fence", *fence.status.wait())
     }
@@ -146,15 +152,16 @@ impl Store for Pmix {
         self.size
     }
 
-    /// Slurm gives a PMI-1 style map, and Open MPI a node for each rank.
+    /// Slurm gives a PMI-1 style map, and Open MPI each rank's host name. PMIx 4.2 finds no other rank's `pmix.nodeid`.
     fn hosts(&self) -> Option<Vec<u32>> {
         if let Ok(Value::Text(mapping)) = self.lookup(sys::RANK_WILDCARD, c"pmix.anlmap", &OPTIONAL)
             && let Some(hosts) = wire::hosts(&mapping, self.size)
         {
             return Some(hosts);
         }
-        let node = |rank| match self.lookup(rank, c"pmix.nodeid", &OPTIONAL) {
-            Ok(Value::Number(node)) => Some(node),
+        let mut first_rank = HashMap::new();
+        let node = |rank| match self.lookup(rank, c"pmix.hname", &OPTIONAL) {
+            Ok(Value::Text(name)) => Some(*first_rank.entry(name).or_insert(rank)),
             _ => None,
         };
         (0..self.size).map(node).collect()
@@ -183,7 +190,7 @@ impl Store for Pmix {
     /// Even a direct exchange has a fence, in the background and without data. A server that is asked for a
     /// remote rank's values keeps what it got, so it must not be asked early, nor relied on for later values.
     fn exchange(&self, mode: Mode) -> Result<Delivery> {
-        let collect = mode != Mode::Direct || self.latest_exchange().is_some();
+        let collect = mode != Mode::Direct || self.must_collect() || self.latest_exchange().is_some();
         let fence = self.start_fence(&[sys::RANK_WILDCARD], if collect { &COLLECT } else { &[] })?;
         *self.latest_exchange() = Some(fence);
         if mode == Mode::Full {
@@ -203,7 +210,9 @@ impl Store for Pmix {
     }
 
     fn barrier(&self) -> Result<()> {
-        self.wait(&*self.start_fence(&[sys::RANK_WILDCARD], &[])?)
+        self.wait(
+            &*self.start_fence(&[sys::RANK_WILDCARD], if self.must_collect() { &COLLECT } else { &[] })?,
+        )
     }
 
     fn abort(&self, status: i32) {
