@@ -23,6 +23,8 @@ mod lane;
 mod memory;
 mod network;
 mod progress;
+#[cfg(test)]
+mod tests;
 mod transport;
 mod types;
 mod wire;
