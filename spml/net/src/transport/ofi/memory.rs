@@ -14,6 +14,10 @@ use crate::{Region, Result};
 /// How many small operations on unregistered memory can be under way.
 const STAGING_BUFFERS: usize = 32;
 
+/// A provider's own layers draw keys from the same stock as we do.
+const KEY_IN_USE: isize = -(FI_ENOKEY as isize);
+const KEY_ATTEMPTS: usize = 4096;
+
 const LOCAL_ACCESS: u32 = FI_SEND | FI_RECV | FI_READ | FI_WRITE;
 
 pub struct Registrar {
@@ -26,7 +30,7 @@ pub struct Registrar {
     bind: bool,
     must_bind: bool,
     pinned: bool,
-    next_key: u64,
+    next_key: u16,
     lasting: Vec<(Range<usize>, Object<fid_mr>)>,
     free_staging: Vec<*mut u8>,
     staging_descriptor: *mut c_void,
@@ -79,11 +83,17 @@ impl Registrar {
     }
 
     fn register(&mut self, data: *mut u8, len: usize, access: u32) -> Result<Object<fid_mr>> {
-        self.next_key += 1;
-        let (library, domain, key) = (self.library, self.domain, self.next_key);
-        // SAFETY: the domain is open. Registering does not touch the memory's contents.
-        let registration = Object::<fid_mr>::open(library, "fi_mr_reg", |out| unsafe {
-            call!(domain, mr.reg(domain.cast(), data.cast(), len, access.into(), 0, key, 0, out, null_mut()))
+        let (library, domain) = (self.library, self.domain);
+        let registration = Object::<fid_mr>::open(library, "fi_mr_reg", |out| {
+            let mut attempts = (0..KEY_ATTEMPTS).map(|_| {
+                self.next_key = self.next_key.wrapping_add(1);
+                let (key, access) = (self.next_key.into(), access.into());
+                // SAFETY: the domain is open. Registering does not touch the memory's contents.
+                unsafe {
+                    call!(domain, mr.reg(domain.cast(), data.cast(), len, access, 0, key, 0, out, null_mut()))
+                }
+            });
+            attempts.find(|&code| code != KEY_IN_USE).unwrap_or(KEY_IN_USE)
         })
         .map_err(|why| registration_failed(len, self.pinned, why))?;
         if self.bind {
