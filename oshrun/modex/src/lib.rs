@@ -8,6 +8,7 @@
 //! | [`status`] | what the PE is doing, for oshrun's reports |
 //! | `exit_signal` | flushing a PE's streams when another PE ends the job |
 //! | [`protocol`] | what a PE and its agent say to each other |
+//! | [`server`] | the modex as oshrun serves it, free of input and output |
 //! | [`wire`](mod@wire) | how messages are encoded |
 
 mod client;
@@ -15,6 +16,7 @@ mod exit_signal;
 mod lone;
 mod pmi;
 pub mod protocol;
+pub mod server;
 pub mod status;
 pub mod wire;
 

@@ -1,0 +1,137 @@
+//! Shares a host's processors out among its PEs.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use rustix::thread::CpuSet;
+
+use crate::placement::{Binding, Level};
+
+pub type Cpus = BTreeSet<usize>;
+
+/// The processors that this process may use.
+pub fn allowed() -> Cpus {
+    let mask = rustix::thread::sched_getaffinity(None).unwrap_or_default();
+    (0..CpuSet::MAX_CPU).filter(|&cpu| mask.is_set(cpu)).collect()
+}
+
+/// Divides `allowed` into its cores, its sockets or another level.
+pub fn divide(allowed: &Cpus, level: Level) -> Vec<Cpus> {
+    let (mut rest, mut parts) = (allowed.clone(), Vec::new());
+    while let Some(first) = rest.pop_first() {
+        let unknown = || if level == Level::Core { Cpus::new() } else { rest.clone() };
+        let mut part = &siblings(first, level).unwrap_or_else(unknown) & &rest;
+        rest = &rest - &part;
+        part.insert(first);
+        parts.push(part);
+    }
+    parts
+}
+
+/// How many of `level` this process may use.
+pub fn count(level: Level) -> u32 {
+    divide(&allowed(), level).len().max(1) as u32
+}
+
+fn siblings(cpu: usize, level: Level) -> Option<Cpus> {
+    let folder = format!("/sys/devices/system/cpu/cpu{cpu}");
+    let file = match level {
+        Level::Thread => return Some(Cpus::new()),
+        Level::Core => "topology/thread_siblings_list".into(),
+        Level::L3Cache => "cache/index3/shared_cpu_list".into(),
+        Level::Numa => {
+            let mut names =
+                fs::read_dir(&folder).ok()?.flatten().flat_map(|entry| entry.file_name().into_string());
+            names.find(|name| name.starts_with("node"))? + "/cpulist"
+        }
+        Level::Socket => "topology/core_siblings_list".into(),
+        Level::Host => return None,
+    };
+    let mut cpus = Cpus::new();
+    for range in fs::read_to_string(format!("{folder}/{file}")).ok()?.trim().split(',') {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        cpus.extend(first.parse::<usize>().ok()?..=last.parse().ok()?);
+    }
+    Some(cpus)
+}
+
+/// The processors of each of `pes`, on a host with `cpus` that `divide` divides. `None` leaves them unbound.
+pub fn assign(
+    binding: Binding,
+    pes: usize,
+    cpus: usize,
+    divide: impl Fn(Level) -> Vec<Cpus>,
+) -> Option<Vec<Cpus>> {
+    let (run, width) = (binding.run as usize, binding.width as usize);
+    if cpus == 0 || binding.to == Some(Level::Host) || (binding.to.is_none() && pes * width > cpus) {
+        return None;
+    }
+    let by_thread = binding.spread == Level::Thread || binding.to == Some(Level::Thread);
+    let units = divide(if by_thread { Level::Thread } else { Level::Core });
+    // A PE with several cores takes them side by side, and so cannot be confined to one.
+    let spread = if width > 1 && matches!(binding.spread, Level::Thread | Level::Core) {
+        Level::Host
+    } else {
+        binding.spread
+    };
+    let within = |domain: &Cpus| units.iter().filter(|unit| !unit.is_disjoint(domain)).collect();
+    let domains: Vec<Vec<&Cpus>> = divide(spread).iter().map(within).collect();
+    let targets = binding.to.map(&divide);
+
+    let mut taken = vec![0; domains.len()];
+    let shares = (0..pes).map(|pe| {
+        let index = pe / run % domains.len();
+        let (domain, first) = (&domains[index], taken[index]);
+        taken[index] += width;
+        let own: Cpus =
+            (first..first + width).flat_map(|unit| domain[unit % domain.len()]).copied().collect();
+        match &targets {
+            Some(targets) => {
+                Some(targets.iter().filter(|it| !it.is_disjoint(&own)).flatten().copied().collect())
+            }
+            None => (taken[index] <= domain.len()).then_some(own),
+        }
+    });
+    shares.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two sockets of two cores, where processors `n` and `n + 4` share a core.
+    fn bind(spread: Level, run: u32, width: u32, to: Option<Level>, pes: usize) -> Option<Vec<Vec<usize>>> {
+        let divide = |level| {
+            let part = |cpu: usize| match level {
+                Level::Thread => cpu,
+                Level::Core => cpu % 4,
+                Level::Host => 0,
+                _ => cpu % 4 / 2,
+            };
+            (0..=part(7)).map(|index| (0..8).filter(|&cpu| part(cpu) == index).collect()).collect()
+        };
+        let shares = assign(Binding { spread, run, width, to }, pes, 8, divide)?;
+        Some(shares.into_iter().map(Vec::from_iter).collect())
+    }
+
+    #[test]
+    fn each_pe_gets_a_core_while_there_are_enough() {
+        assert_eq!(bind(Level::Host, 1, 1, None, 3).unwrap(), [[0, 4], [1, 5], [2, 6]]);
+        assert_eq!(bind(Level::Host, 1, 1, None, 5), None);
+        assert_eq!(bind(Level::Host, 1, 1, Some(Level::Core), 5).unwrap()[4], [0, 4]);
+        assert_eq!(bind(Level::Host, 1, 1, Some(Level::Host), 2), None);
+    }
+
+    #[test]
+    fn pes_are_spread_over_sockets_in_turn_or_in_runs() {
+        assert_eq!(bind(Level::Socket, 1, 1, None, 3).unwrap(), [[0, 4], [2, 6], [1, 5]]);
+        assert_eq!(bind(Level::Socket, 2, 1, None, 3).unwrap(), [[0, 4], [1, 5], [2, 6]]);
+        assert_eq!(bind(Level::Numa, 1, 1, Some(Level::Socket), 2).unwrap(), [[0, 1, 4, 5], [2, 3, 6, 7]]);
+    }
+
+    #[test]
+    fn a_pe_can_have_several_cores_or_one_thread() {
+        assert_eq!(bind(Level::Core, 1, 2, None, 2).unwrap(), [[0, 1, 4, 5], [2, 3, 6, 7]]);
+        assert_eq!(bind(Level::Core, 1, 1, Some(Level::Thread), 5).unwrap(), [[0], [1], [2], [3], [4]]);
+    }
+}

@@ -1,0 +1,150 @@
+//! The PEs of one host, from their start to their end.
+//!
+//! A PE is a child process, and while it uses SHMEM also a connection, which may come from a descendant of that
+//! child. `start` makes the children, `serve` looks after the connections, and `end` deals with exits.
+
+mod end;
+mod serve;
+mod start;
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Instant;
+
+use modex::protocol::Welcome;
+use modex::server::Node;
+
+use self::end::{Stage, Watchdog};
+use self::start::Starting;
+use super::board::Board;
+use super::diagnosis;
+use super::door::Door;
+use super::input::Input;
+use super::output::Output;
+use super::symbols::Symbols;
+use crate::Result;
+use crate::protocol::{Down, Up};
+use crate::sys::{Channel, Group, Poller, Source, Tripwire};
+
+#[derive(Default)]
+struct Pe {
+    rank: u32,
+    /// The child, until it is reaped.
+    child: Option<i32>,
+    connection: Option<Connection>,
+    /// How many programs have connected as this PE.
+    runs: u32,
+    /// Whether it has asked for the job to end, after which its exit is no news.
+    has_aborted: bool,
+}
+
+struct Connection {
+    channel: Channel,
+    pid: i32,
+    exit_signal: i32,
+    /// For a process that has left the group.
+    _tripwire: Option<Tripwire>,
+}
+
+pub struct Crew {
+    poller: Poller,
+    pes: Vec<Pe>,
+    /// The local index of each child that has not been reaped.
+    children: HashMap<i32, usize>,
+    connections: usize,
+    /// What is needed until the last PE has been started.
+    starting: Option<Starting>,
+    stage: Stage,
+    watchdog: Watchdog,
+    /// What every PE is told, apart from its rank and its run.
+    welcome: Welcome,
+    node: Node,
+    board: Board,
+    door: Door,
+    output: Output,
+    input: Option<Input>,
+    group: Group,
+    outbox: Vec<Up>,
+}
+
+impl Crew {
+    pub fn take_outbox(&mut self) -> Vec<Up> {
+        std::mem::take(&mut self.outbox)
+    }
+
+    pub fn receive(&mut self, message: Down) -> Result<()> {
+        match message {
+            Down::Modex { message } => {
+                let actions = self.node.receive(message)?;
+                self.perform(actions)?;
+            }
+            Down::Written { bytes } => self.output.add_credit(bytes.into()),
+            Down::Input { bytes } => {
+                self.input.iter_mut().for_each(|input| input.feed(&bytes, &mut self.outbox))
+            }
+            Down::Signal { signal } => self.forward(signal),
+            Down::Left { departure, host_name } => self.watchdog.note_departure(departure, host_name),
+            Down::Query => self.outbox.push(Up::States { states: self.states() }),
+            Down::End { ending } => self.end(ending),
+            Down::Assign { .. } | Down::Launch { .. } => {}
+        }
+        Ok(())
+    }
+
+    pub fn ready(&mut self, source: Source, index: u32) -> Result<()> {
+        match source {
+            Source::Door => self.admit()?,
+            Source::Pe => self.serve(index as usize)?,
+            Source::Output => _ = self.output.read(&mut self.outbox)?,
+            Source::Input => self.input.iter_mut().for_each(|input| input.write(&mut self.outbox)),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        let spawning = self.starting.as_ref().map(|_| Instant::now());
+        [spawning, self.output.deadline(), self.stage_deadline(), self.watchdog.deadline()]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    pub fn advance(&mut self) -> Result<()> {
+        self.start_some();
+        let now = Instant::now();
+        self.output.show_prompts(now, &mut self.outbox);
+        self.watch(now);
+        self.advance_stage(now)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.is_deserted() && self.output.is_finished()
+    }
+
+    /// Whether every PE has come and gone.
+    fn is_deserted(&self) -> bool {
+        self.starting.is_none() && self.children.is_empty() && self.connections == 0
+    }
+
+    fn who(&self, local: usize) -> String {
+        format!("PE {} on {}", self.pes[local].rank, self.welcome.host_name)
+    }
+
+    fn state(&self, local: usize, symbols: &mut Symbols) -> String {
+        match &self.pes[local] {
+            Pe { child: None, connection: None, .. } if self.is_unstarted(local) => "not started yet".into(),
+            Pe { child: None, connection: None, .. } => "exited".into(),
+            pe => {
+                diagnosis::state(&self.board.slots[local], pe.connection.as_ref().map(|it| it.pid), symbols)
+            }
+        }
+    }
+
+    fn states(&self) -> Vec<(String, Vec<u32>)> {
+        let (mut states, mut symbols) = (BTreeMap::<_, Vec<_>>::new(), Symbols::default());
+        for (local, pe) in self.pes.iter().enumerate() {
+            states.entry(self.state(local, &mut symbols)).or_default().push(pe.rank);
+        }
+        states.into_iter().collect()
+    }
+}

@@ -1,0 +1,107 @@
+//! Admits the PEs' connections and answers their requests.
+
+use std::io;
+use std::os::fd::OwnedFd;
+
+use modex::protocol::{self, Hello, MAX_MESSAGE, Reply, Request, Welcome};
+use modex::server::Action;
+use modex::wire::{self, Bytes};
+
+use super::{Connection, Crew};
+use crate::protocol::Up;
+use crate::sys::{Channel, Source, Tripwire};
+use crate::{Result, reason};
+
+impl Crew {
+    pub(super) fn admit(&mut self) -> Result<()> {
+        while let Some((hello, socket)) = self.door.next() {
+            if (hello.local as usize) < self.pes.len() {
+                self.connect(&hello, socket)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn connect(&mut self, hello: &Hello, socket: OwnedFd) -> Result<()> {
+        let local = hello.local as usize;
+        // The program before this one may have gone unnoticed so far.
+        self.serve(local)?;
+        let pid = rustix::net::sockopt::socket_peercred(&socket)?.pid.as_raw_pid();
+        let mut channel = Channel::new(socket, &self.poller, (Source::Pe, hello.local), MAX_MESSAGE)?;
+        let refusal = if hello.version > protocol::VERSION {
+            Some("this program's library is newer than oshrun: use the oshrun that came with it".into())
+        } else if self.board.slots[local].is_active() {
+            Some(format!("another program has started as {} and has not finalized", self.who(local)))
+        } else {
+            None
+        };
+        if let Some(reason) = refusal {
+            channel.send(&Reply::Refused { reason });
+            return Ok(());
+        }
+
+        let pe = &mut self.pes[local];
+        let host_key = format!("{}-{}", self.welcome.host_key, pe.runs);
+        let welcome = Welcome { rank: pe.rank, run: pe.runs, host_key, ..self.welcome.clone() };
+        channel.send(&Reply::Welcome { welcome });
+        pe.runs += 1;
+        let has_strayed = pe.child != Some(pid) && self.group.has_lost(pid);
+        let _tripwire = has_strayed.then(|| Tripwire::new(pid).ok()).flatten();
+        let connection = Connection { channel, pid, exit_signal: hello.exit_signal, _tripwire };
+        self.connections += usize::from(pe.connection.replace(connection).is_none());
+        Ok(())
+    }
+
+    /// Handles everything that a PE has sent, and the end of its connection.
+    pub(super) fn serve(&mut self, local: usize) -> Result<()> {
+        while let Some(connection) = &mut self.pes[local].connection {
+            match connection.channel.receive() {
+                Ok(None) => break,
+                Ok(Some(Request::Abort { status, message })) => {
+                    self.pes[local].has_aborted = true;
+                    self.outbox.push(Up::Aborted { status: status as u8, message });
+                }
+                Ok(Some(request)) => {
+                    let actions = self.node.request(local as u32, request)?;
+                    self.perform(actions)?;
+                }
+                Err(error) => {
+                    self.disconnect(local);
+                    if error.kind() == io::ErrorKind::InvalidData {
+                        return Err(format!(
+                            "PE {} wrote over its connection: {error}",
+                            self.pes[local].rank
+                        )
+                        .into());
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn perform(&mut self, actions: Vec<Action>) -> Result<()> {
+        for action in actions {
+            match action {
+                Action::Reply(local, reply) => {
+                    self.pes[local as usize].connection.iter_mut().for_each(|it| it.channel.send(&reply));
+                }
+                Action::ReplyToAll(reply) => self.reply_to_all(&reply),
+                Action::Share(key, table) => {
+                    let no_room = |error| format!("cannot store the PEs' addresses: {}", reason(error));
+                    let offset = self.board.share(&table).map_err(no_room)?;
+                    self.reply_to_all(&Reply::Gathered { key, offset });
+                }
+                Action::Send(message) => self.outbox.push(Up::Modex { message }),
+            }
+        }
+        Ok(())
+    }
+
+    fn reply_to_all(&mut self, reply: &Reply) {
+        let frame = Bytes::from(wire::frame(reply));
+        for connection in self.pes.iter_mut().flat_map(|pe| &mut pe.connection) {
+            connection.channel.send_frame(frame.clone());
+        }
+    }
+}

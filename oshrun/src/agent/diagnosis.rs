@@ -1,0 +1,91 @@
+//! Puts what a PE is doing, or how it ended, into words.
+
+use std::fmt::Write;
+use std::fs;
+
+use modex::status::{Phase, Slot};
+use rustix::process::WaitStatus;
+
+use super::symbols::{Image, Symbols};
+use crate::protocol::{Ending, Up};
+use crate::sys::signals;
+
+/// What the live process `pid`, whose slot this is, is doing.
+pub fn state(slot: &Slot, pid: Option<i32>, symbols: &mut Symbols) -> String {
+    let call = match (slot.phase(), slot.call()) {
+        (Phase::NotStarted, _) => return "running, has not called shmem_init".into(),
+        (Phase::Finalized, _) => return "running, after shmem_finalize".into(),
+        (Phase::Initializing, _) => return "shmem_init".into(),
+        (Phase::Finalizing, _) => return "shmem_finalize".into(),
+        (Phase::Running, Some(call)) if slot.is_waiting() => call,
+        (Phase::Running, Some(call)) => return format!("running, last blocking call {call}"),
+        (Phase::Running, None) => return "running".into(),
+    };
+    let (mut text, mut names) = (call, Vec::new());
+    let image = pid.map(Image::of);
+    if let Some(watched) = slot.watched() {
+        let _ =
+            write!(text, ", waiting for {} {}, holds {}", watched.comparison, watched.wanted, watched.holds);
+        let variable = image.as_ref().and_then(|image| symbols.variable(image, watched.address));
+        names.extend(variable.map(|name| format!("variable {name}")));
+    }
+    let caller = image.and_then(|image| symbols.caller(&image, &slot.callers()));
+    names.extend(caller.map(|name| format!("called from {name}")));
+    if names.is_empty() { text } else { format!("{text} ({})", names.join(", ")) }
+}
+
+/// How many processes the kernel has killed for want of memory since it booted.
+pub fn oom_kills() -> Option<u64> {
+    let counters = fs::read_to_string("/proc/vmstat").ok()?;
+    counters.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
+}
+
+/// How a process ended, as in "was killed by SIGSEGV", and the exit status that a shell would give it.
+pub fn fate(status: WaitStatus) -> (String, u8) {
+    let code = status.exit_status().unwrap_or(0);
+    match status.terminating_signal() {
+        Some(signal) => {
+            let core = if libc::WCOREDUMP(status.as_raw()) { " (core dumped)" } else { "" };
+            (format!("was killed by {}{core}", signals::name(signal)), 128 + signal as u8)
+        }
+        // This is how a shell passes on its child's death.
+        None if (129..160).contains(&code) => {
+            (format!("exited with status {code} (128 + {})", signals::name(code - 128)), code as u8)
+        }
+        None => (format!("exited with status {code}"), code as u8),
+    }
+}
+
+/// The failure of the PE called `who`, unless it ended well. There is no `status` if the PE's program has gone
+/// while the wrapper that started it lives on. `oom_kills_before` is [`oom_kills`] at the start of the job.
+pub fn failure(
+    who: &str,
+    slot: &Slot,
+    status: Option<WaitStatus>,
+    oom_kills_before: Option<u64>,
+) -> Option<Up> {
+    let (mut how, code) = status.map_or(("ended".into(), 0), fate);
+    if code == 0 && !slot.is_active() {
+        return None;
+    }
+    let was_killed = code > 128;
+    if i32::from(code) == 128 + libc::SIGKILL && oom_kills_before.is_some() && oom_kills() > oom_kills_before
+    {
+        how += " when the host or the job ran out of memory";
+    }
+    let call = slot.call().map(|call| match slot.is_waiting() {
+        true => format!("; it was waiting in {call}"),
+        false => format!("; its last blocking call was {call}"),
+    });
+    let place = match slot.phase() {
+        Phase::NotStarted => String::new(),
+        Phase::Initializing => " during shmem_init".into(),
+        Phase::Running if was_killed => call.unwrap_or_default(),
+        Phase::Running => format!(" without calling shmem_finalize{}", call.unwrap_or_default()),
+        Phase::Finalizing => " during shmem_finalize".into(),
+        Phase::Finalized => " after shmem_finalize".into(),
+    };
+    let ending = if was_killed { Ending::Now } else { Ending::Soon };
+    let ending = (slot.phase() != Phase::Finalized).then_some(ending);
+    Some(Up::Failed { status: code, report: format!("{who} {how}{place}"), ending })
+}

@@ -1,0 +1,118 @@
+//! The agent of one host. An event loop feeds it the job's messages, ready descriptors and exited children, and
+//! sends the job whatever it has to say.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `crew` | the PEs, from their start to their end |
+//! | `spawn`, `binding` | starting a PE, and the processors that it gets |
+//! | `door`, `board` | what PEs inherit: the way to connect, and the memory that holds their status |
+//! | `output`, `input` | the PEs' standard streams |
+//! | `diagnosis`, `symbols` | the words for what a PE is doing, or how it ended |
+//! | `remote` | the event loop of an agent on another host |
+
+pub mod binding;
+mod board;
+mod crew;
+pub mod diagnosis;
+mod door;
+mod input;
+mod output;
+mod remote;
+mod spawn;
+mod symbols;
+
+use std::mem;
+use std::time::Instant;
+
+use rustix::process::{Pid, Rlimit, WaitStatus};
+
+use self::crew::Crew;
+pub use self::remote::serve;
+use crate::Result;
+use crate::protocol::{Down, Ending, Up};
+use crate::sys::{self, Poller, Source};
+
+pub struct Agent {
+    poller: Poller,
+    /// The limit on open files that the user set, and that the PEs get.
+    file_limit: Rlimit,
+    host: u32,
+    name: String,
+    /// There is none before the launch, or after the end.
+    crew: Option<Crew>,
+    is_done: bool,
+    outbox: Vec<Up>,
+}
+
+impl Agent {
+    pub fn new(poller: &Poller, file_limit: Rlimit) -> Self {
+        let (poller, name) = (poller.clone(), sys::host_name());
+        Self { poller, file_limit, host: 0, name, crew: None, is_done: false, outbox: Vec::new() }
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.is_done
+    }
+
+    /// When [`advance`](Self::advance) must be called, even if nothing happens.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.crew.as_ref().and_then(Crew::deadline)
+    }
+
+    pub fn receive(&mut self, message: Down) {
+        match (message, &mut self.crew) {
+            (Down::Assign { host, name }, _) => (self.host, self.name) = (host, name),
+            (Down::Launch { plan }, None) if !self.is_done => {
+                match Crew::new(&plan, self.host, &self.name, &self.poller, self.file_limit) {
+                    Ok(crew) => self.crew = Some(crew),
+                    Err(failure) => {
+                        self.outbox.push(failure);
+                        self.finish();
+                    }
+                }
+            }
+            (Down::End { .. }, None) => self.finish(),
+            (message, Some(crew)) => {
+                let outcome = crew.receive(message);
+                self.check(outcome);
+            }
+            (_, None) => {}
+        }
+    }
+
+    pub fn ready(&mut self, source: Source, index: u32) {
+        let outcome = self.crew.as_mut().map_or(Ok(()), |crew| crew.ready(source, index));
+        self.check(outcome);
+    }
+
+    pub fn reaped(&mut self, pid: Pid, status: WaitStatus) {
+        let outcome = self.crew.as_mut().map_or(Ok(()), |crew| crew.reaped(pid.as_raw_pid(), status));
+        self.check(outcome);
+    }
+
+    /// Does what is due, and returns the messages for the job.
+    pub fn advance(&mut self) -> Vec<Up> {
+        let outcome = self.crew.as_mut().map_or(Ok(()), Crew::advance);
+        self.check(outcome);
+        if self.crew.as_ref().is_some_and(Crew::is_finished) {
+            self.finish();
+        }
+        mem::take(&mut self.outbox)
+    }
+
+    /// Collects what the crew has to say, and ends the job if it went wrong.
+    fn check(&mut self, outcome: Result<()>) {
+        self.outbox.extend(self.crew.iter_mut().flat_map(Crew::take_outbox));
+        if let Err(error) = outcome {
+            let report = format!("on {}: {error}", self.name);
+            self.outbox.push(Up::Failed { status: 1, report, ending: Some(Ending::Now) });
+        }
+    }
+
+    fn finish(&mut self) {
+        self.crew = None;
+        if !mem::replace(&mut self.is_done, true) {
+            self.outbox.push(Up::Done);
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! The event loop of an agent that is a process of its own.
+
+use std::io;
+
+use libc::{SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2};
+use modex::wire::MAX_FRAME;
+
+use super::{Agent, binding};
+use crate::handshake::Invitation;
+use crate::placement::Level;
+use crate::protocol::{Down, Ending, Up};
+use crate::sys::signals::{self, Signals};
+use crate::sys::{self, Channel, Poller, Source};
+use crate::{Result, reason};
+
+/// Serves the job that standard input invites this process to, until the job hangs up.
+pub fn serve() -> Result<()> {
+    let invitation = Invitation::read(io::stdin().lock())?;
+    let poller = Poller::new()?;
+    let signals = Signals::catch(&[SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2], &poller)?;
+    let mut link = Channel::new(invitation.accept()?.into(), &poller, (Source::Link, 0), MAX_FRAME)?;
+    link.send(&Up::Census { counts: Level::ALL.map(binding::count).into() });
+
+    let mut agent = Agent::new(&poller, sys::raise_file_limit());
+    loop {
+        for (source, index) in poller.wait(agent.deadline())? {
+            match source {
+                Source::Link => loop {
+                    match link.receive() {
+                        Ok(Some(message)) => agent.receive(message),
+                        Ok(None) => break,
+                        Err(_) if agent.is_done() => return Ok(()),
+                        Err(error) => return Err(format!("the agent lost oshrun: {}", reason(error)).into()),
+                    }
+                },
+                Source::Signals => match signals.next() {
+                    Some(SIGCHLD) => {
+                        std::iter::from_fn(sys::reap).for_each(|(pid, status)| agent.reaped(pid, status))
+                    }
+                    Some(signal @ (SIGUSR1 | SIGUSR2)) => agent.receive(Down::Signal { signal }),
+                    // A scheduler signals every process of a job, and the PEs may want to save their work.
+                    Some(signal) => {
+                        let report =
+                            format!("the agent on {} was sent {}", agent.name, signals::name(signal));
+                        link.send(&Up::Failed {
+                            status: 128 + signal as u8,
+                            report,
+                            ending: Some(Ending::Patient),
+                        });
+                        agent.receive(Down::Signal { signal });
+                    }
+                    None => {}
+                },
+                _ => agent.ready(source, index),
+            }
+        }
+        agent.advance().iter().for_each(|message| link.send(message));
+    }
+}

@@ -1,0 +1,5 @@
+//! The `oshrun` command.
+
+fn main() -> std::process::ExitCode {
+    oshrun::main()
+}

@@ -1,0 +1,5 @@
+//! The `shmemrun` command.
+
+fn main() -> std::process::ExitCode {
+    oshrun::main()
+}

@@ -1,0 +1,190 @@
+//! How an agent finds its job, and how each proves itself to the other.
+//!
+//! The job writes an [`Invitation`] to the agent's standard input, so its secret is on no command line. The agent
+//! calls every address in it and sends a greeting; the job answers the first good one. Both carry an HMAC that
+//! covers the address dialled, so whoever answers at a wrong address learns nothing of use at the right one.
+
+use std::io::{self, Read, Write};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpStream};
+use std::sync::mpsc;
+use std::time::Duration;
+use std::{fs, ptr, thread};
+
+use modex::wire;
+use modex::wire::{Bytes, Decoder, MAX_FRAME, Wire};
+use rustix::net::sockopt;
+
+use crate::protocol::VERSION;
+use crate::{Result, reason};
+
+/// The only argument of an agent.
+pub const AGENT_FLAG: &str = "--agent";
+
+/// A greeting or its answer: the index of the agent's host, and a proof.
+pub type Greeting = [u8; 4 + 32];
+
+/// How long an agent tries each address.
+const PATIENCE: Duration = Duration::from_secs(15);
+
+wire! {
+    /// What an agent is started with, after the protocol's version.
+    pub struct Invitation {
+        pub secret: Bytes,
+        pub addresses: Vec<String>,
+        pub port: u16,
+        /// The job's [`network_id`].
+        pub network: String,
+        /// The agent's host, unless srun gives all agents one invitation: then each looks itself up in `nodes`.
+        pub host: Option<u32>,
+        pub nodes: Vec<String>,
+    }
+}
+
+/// Who is proving itself.
+#[derive(Clone, Copy)]
+pub enum Role {
+    Agent,
+    Job,
+}
+
+/// What `role` sends on the connection of `host` to `dialled`.
+pub fn greeting(secret: &[u8], role: Role, host: u32, dialled: IpAddr) -> Greeting {
+    let claim = format!("{} {host} {}", role as u8, dialled.to_canonical());
+    let mut greeting = [0; size_of::<Greeting>()];
+    greeting[..4].copy_from_slice(&host.to_le_bytes());
+    greeting[4..].copy_from_slice(&hmac_sha256::HMAC::mac(claim, secret));
+    greeting
+}
+
+/// The host that `received` speaks for, if it comes from `role` and `role` knows the secret.
+pub fn verify(secret: &[u8], role: Role, received: &Greeting, dialled: IpAddr) -> Option<u32> {
+    let host = u32::take(&mut &received[..])?;
+    // Comparing digests keeps the time taken from telling how much of a guess was right.
+    let digest = |greeting: &Greeting| hmac_sha256::HMAC::mac(greeting, secret);
+    (digest(received) == digest(&greeting(secret, role, host, dialled))).then_some(host)
+}
+
+/// Has the kernel notice a dead peer or a cut link within 15 s, even while either end is stopped or busy.
+pub fn watch_link(stream: &TcpStream) -> io::Result<()> {
+    stream.set_nodelay(true)?;
+    sockopt::set_socket_keepalive(stream, true)?;
+    sockopt::set_tcp_keepidle(stream, Duration::from_secs(2))?;
+    sockopt::set_tcp_keepintvl(stream, Duration::from_secs(1))?;
+    Ok(sockopt::set_tcp_user_timeout(stream, 12_000)?)
+}
+
+/// Equal for two processes exactly when they share a loopback interface.
+pub fn network_id() -> String {
+    let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
+    format!("{boot}{}", fs::read_link("/proc/self/ns/net").unwrap_or_default().display())
+}
+
+/// The addresses at which other hosts may be able to reach this one.
+pub fn addresses() -> io::Result<Vec<IpAddr>> {
+    let mut found = Vec::new();
+    // SAFETY: the list is walked as `getifaddrs` lays it out, each address is read as its own family, and nothing
+    // is kept once it is freed.
+    unsafe {
+        let mut list = ptr::null_mut();
+        if libc::getifaddrs(&mut list) != 0 {
+            return Err(io::Error::last_os_error());
+        }
+        for entry in std::iter::successors(list.as_ref(), |entry| entry.ifa_next.as_ref()) {
+            let address = entry.ifa_addr;
+            match address
+                .as_ref()
+                .filter(|_| entry.ifa_flags & libc::IFF_UP as u32 != 0)
+                .map(|it| it.sa_family.into())
+            {
+                Some(libc::AF_INET) => {
+                    found.push(IpAddr::from(
+                        (*address.cast::<libc::sockaddr_in>()).sin_addr.s_addr.to_ne_bytes(),
+                    ));
+                }
+                Some(libc::AF_INET6) => {
+                    found.push(IpAddr::from((*address.cast::<libc::sockaddr_in6>()).sin6_addr.s6_addr));
+                }
+                _ => {}
+            }
+        }
+        libc::freeifaddrs(list);
+    }
+    found.retain(|ip| !ip.is_loopback() && !matches!(ip, IpAddr::V6(ip) if ip.is_unicast_link_local()));
+    Ok(found)
+}
+
+impl Invitation {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        [wire::frame(&VERSION), wire::frame(self)].concat()
+    }
+
+    pub fn read(mut input: impl Read) -> Result<Self> {
+        fn next<M: Wire>(input: &mut impl Read, limit: usize) -> Option<M> {
+            let (mut decoder, mut length) = (Decoder::new(limit), [0; 4]);
+            input.read_exact(&mut length).ok()?;
+            decoder.feed(&length);
+            decoder.message::<M>().ok()?;
+            let mut body = Vec::new();
+            input.take(u32::from_le_bytes(length).into()).read_to_end(&mut body).ok()?;
+            decoder.feed(&body);
+            decoder.message().ok()?
+        }
+        let missing = "the agent got no invitation: whatever starts it must pass standard input on";
+        match next::<u32>(&mut input, 4).ok_or(missing)? {
+            VERSION => Ok(next(&mut input, MAX_FRAME).ok_or(missing)?),
+            theirs => {
+                Err(format!("the oshrun there speaks protocol {VERSION}, not {theirs}: install one version")
+                    .into())
+            }
+        }
+    }
+
+    /// Connects to the job, and returns the link once both ends have proved themselves.
+    pub fn accept(&self) -> Result<TcpStream> {
+        let node = std::env::var("SLURMD_NODENAME").unwrap_or_default();
+        let host =
+            self.host.or_else(|| (0..).zip(&self.nodes).find(|(_, name)| **name == node).map(|it| it.0));
+        let host = host.ok_or_else(|| format!("the node {node:?} is not one of the job's"))?;
+
+        let addresses: Vec<IpAddr> = if self.network == network_id() {
+            vec![Ipv4Addr::LOCALHOST.into()]
+        } else {
+            // An address that both hosts have, such as that of a container bridge, leads back here.
+            let ours = addresses()?;
+            let theirs = self.addresses.iter().filter_map(|address| address.parse().ok());
+            theirs.filter(|address| !ours.contains(address)).collect()
+        };
+        let (results, outcomes) = mpsc::channel();
+        for address in addresses {
+            let (results, secret, address) =
+                (results.clone(), self.secret.clone(), (address, self.port).into());
+            thread::Builder::new().spawn(move || {
+                let outcome = call(&secret, host, address);
+                let _ = results.send(outcome.map_err(|error| format!("{address}: {}", reason(error))));
+            })?;
+        }
+        drop(results);
+        let mut failures = Vec::new();
+        for outcome in outcomes {
+            match outcome {
+                Ok(stream) => return Ok(stream),
+                Err(failure) => failures.push(failure),
+            }
+        }
+        let why = if failures.is_empty() { "its host has no address".into() } else { failures.join("; ") };
+        Err(format!("the agent cannot connect back to oshrun ({why})").into())
+    }
+}
+
+fn call(secret: &[u8], host: u32, address: SocketAddr) -> io::Result<TcpStream> {
+    let mut stream = TcpStream::connect_timeout(&address, PATIENCE)?;
+    watch_link(&stream)?;
+    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.write_all(&greeting(secret, Role::Agent, host, address.ip()))?;
+    let mut answer = [0; size_of::<Greeting>()];
+    match stream.read_exact(&mut answer).ok().and_then(|()| verify(secret, Role::Job, &answer, address.ip()))
+    {
+        Some(answered) if answered == host => Ok(stream),
+        _ => Err(io::Error::other("the job did not answer there")),
+    }
+}

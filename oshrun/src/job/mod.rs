@@ -1,0 +1,346 @@
+//! The job as a whole: the event loop of the command that the user runs.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `roster` | which hosts take part |
+//! | `fleet` | their agents, and the messages to and from them |
+//! | `starters`, `gate` | ssh or srun on the way out, and the socket on which agents call back |
+//! | `console` | the user's standard streams |
+//! | `verdict`, `report` | the exit status, and what is said about a failure or a hang |
+
+mod console;
+mod fleet;
+mod gate;
+pub mod report;
+mod roster;
+mod starters;
+mod verdict;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::{self, IsTerminal};
+use std::time::{Duration, Instant};
+use std::{env, path};
+
+use libc::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2};
+use modex::server::{Hub, Route};
+
+use self::console::{Console, Event};
+use self::fleet::Fleet;
+use self::report::States;
+use self::roster::Roster;
+use self::verdict::Verdict;
+use crate::options::Options;
+use crate::protocol::{Down, Ending, Plan, Up};
+use crate::sys::signals::{self, Signals};
+use crate::sys::{self, Poller, Source};
+use crate::{Result, reason};
+
+/// The exit status after `--timeout`, as from `timeout`.
+const TIMED_OUT: u8 = 124;
+
+/// The output that may be on its way from all hosts together, and the least and most from one.
+const WINDOW: u32 = 16 << 20;
+const HOST_WINDOW: (u32, u32) = (16 << 10, 1 << 20);
+
+/// How long agents get to say what their PEs are doing.
+const SURVEY_PATIENCE: Duration = Duration::from_secs(5);
+
+/// How long a report waits for the PEs' last output.
+const REPORT_DELAY: Duration = Duration::from_millis(900);
+
+/// How long a job that is ending waits for a silent agent, or for a stalled reader if the user wants out.
+const SILENCE: Duration = Duration::from_secs(8);
+
+/// A question to all agents about what their PEs are doing.
+struct Survey {
+    awaited: BTreeSet<u32>,
+    states: States,
+    deadline: Instant,
+    /// Whether the job has run out of time, rather than the user being curious.
+    is_final: bool,
+}
+
+/// What exists once the agents have their plan.
+struct Launched {
+    hub: Hub,
+    /// The host of each rank.
+    hosts: Vec<u32>,
+}
+
+struct Job<'a> {
+    options: &'a Options,
+    roster: Roster,
+    fleet: Fleet,
+    console: Console,
+    launched: Option<Launched>,
+    verdict: Verdict,
+    survey: Option<Survey>,
+    time_limit: Option<Instant>,
+    /// The fewest inits after which a PE has left.
+    fewest_inits: Option<u32>,
+    /// When an agent last spoke or output was last written.
+    last_progress: Instant,
+    /// Whether the user would rather lose output than wait for its reader.
+    is_impatient: bool,
+    gave_up: bool,
+}
+
+/// Runs the job and returns its exit status.
+pub fn run(options: &Options) -> Result<u8> {
+    let roster = Roster::new(options)?;
+    let poller = Poller::new()?;
+    let caught = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGTSTP];
+    let signals = Signals::catch(&caught, &poller)?;
+    let mut job = Job {
+        options,
+        console: Console::new(options.tag_output, &poller)?,
+        fleet: Fleet::start(&roster, options.launch_timeout, &poller, sys::raise_file_limit())?,
+        roster,
+        launched: None,
+        verdict: Verdict::default(),
+        survey: None,
+        time_limit: options.timeout.map(|timeout| Instant::now() + timeout),
+        fewest_inits: None,
+        last_progress: Instant::now(),
+        is_impatient: false,
+        gave_up: false,
+    };
+    loop {
+        job.advance()?;
+        if job.gave_up || (job.fleet.is_gone() && job.console.is_idle()) {
+            return Ok(job.verdict.status());
+        }
+        for (source, index) in poller.wait(job.deadline())? {
+            match source {
+                Source::Signals => signals.next().into_iter().for_each(|signal| job.signalled(signal)),
+                Source::Console => job.console_events(),
+                _ => job.fleet.ready(source, index)?,
+            }
+        }
+    }
+}
+
+impl Job<'_> {
+    /// Places the PEs and gives the agents their plan.
+    fn launch(&mut self) -> Result<()> {
+        let options = self.options;
+        let place =
+            || options.placement().place(&self.roster.hosts, |host, level| self.fleet.census(host, level));
+        let layout = self.roster.layout.clone().map_or_else(place, Ok)?;
+        let hosts = layout.hosts();
+        let used = layout.counts.iter().filter(|&&count| count > 0).count() as u32;
+        let settings = options.settings(&env::vars_os().collect(), hosts.len() as u32, used == 1)?;
+        let wdir = options.wdir.as_ref().map(path::absolute).transpose();
+        let plan = Plan {
+            job_id: u64::from_ne_bytes(sys::random()?),
+            layout,
+            binding: options.binding(),
+            report_bindings: options.report_bindings,
+            command: options.command.clone(),
+            variables: settings.variables.into_iter().collect(),
+            folder: env::current_dir().unwrap_or_default().into(),
+            wdir: wdir.map_err(|error| format!("--wdir: {}", reason(error)))?.map(Into::into),
+            window: (WINDOW / used).clamp(HOST_WINDOW.0, HOST_WINDOW.1),
+            // The PEs are not in the terminal's foreground group, so they cannot read it themselves.
+            relay_input: self.roster.local != Some(hosts[0]) || io::stdin().is_terminal(),
+            terminal: io::stdout().is_terminal(),
+        };
+        self.fleet.broadcast(Down::Launch { plan });
+        settings.notice.iter().for_each(|notice| self.console.say(&format!("oshrun: {notice}")));
+        self.launched = Some(Launched { hub: Hub::new(hosts.clone()), hosts });
+        Ok(())
+    }
+
+    fn deadline(&self) -> Option<Instant> {
+        let report =
+            self.verdict.ending_since.filter(|_| self.verdict.has_reports()).map(|at| at + REPORT_DELAY);
+        let survey = self.survey.as_ref().map(|survey| survey.deadline);
+        [self.fleet.deadline(), self.time_limit, survey, report, self.silence_deadline()]
+            .into_iter()
+            .flatten()
+            .min()
+    }
+
+    fn silence_deadline(&self) -> Option<Instant> {
+        let since = self.verdict.ending_since?.max(self.last_progress);
+        (self.console.is_idle() || self.is_impatient).then_some(since + SILENCE)
+    }
+
+    /// Handles what the agents have said, and whatever has come due.
+    fn advance(&mut self) -> Result<()> {
+        let is_due = |deadline: Option<Instant>| deadline.is_some_and(|deadline| deadline <= Instant::now());
+        if is_due(self.time_limit) {
+            self.time_limit = None;
+            self.start_survey(true);
+        }
+        loop {
+            if self.launched.is_none() && self.fleet.is_ready() && self.verdict.ending_since.is_none() {
+                self.launch()?;
+            }
+            self.finish_survey();
+            let messages = self.fleet.advance();
+            if messages.is_empty() {
+                break;
+            }
+            self.last_progress = Instant::now();
+            messages.into_iter().try_for_each(|(host, message)| self.receive(host, message))?;
+        }
+        self.finish_survey();
+        if self.fleet.is_finished() || is_due(self.verdict.ending_since.map(|at| at + REPORT_DELAY)) {
+            self.verdict.take_reports().iter().for_each(|line| self.console.say(line));
+        }
+        if is_due(self.silence_deadline()) {
+            self.gave_up = !self.console.is_idle();
+            self.last_progress = Instant::now();
+            self.fleet.end(Ending::Kill);
+            self.fleet.abandon_remote();
+        }
+        Ok(())
+    }
+
+    fn receive(&mut self, host: u32, message: Up) -> Result<()> {
+        match message {
+            Up::Modex { message } => match self.launched.as_mut().map(|it| it.hub.receive(host, message)) {
+                Some(Ok(routes)) => routes.into_iter().for_each(|route| match route {
+                    Route::One(host, message) => self.fleet.send(host, Down::Modex { message }),
+                    Route::All(message) => self.fleet.broadcast(Down::Modex { message }),
+                }),
+                Some(Err(error)) => self.end(1, Some(format!("oshrun: {error}")), Ending::Now),
+                None => {}
+            },
+            Up::Output { rank, stream, bytes } => self.console.print(host, rank, stream, bytes),
+            Up::WantsInput => self.console.read_input()?,
+            Up::Notice { text } => self.console.say(&format!("oshrun: {text}")),
+            Up::Failed { status, report, ending } => {
+                self.verdict
+                    .fail(status, &report, ending)
+                    .into_iter()
+                    .for_each(|ending| self.fleet.end(ending));
+            }
+            Up::Aborted { status, message } => {
+                let ending = if message.is_some() { Ending::Now } else { Ending::Soon };
+                self.end(status, message, ending);
+            }
+            Up::Left { departure } => {
+                if self.fewest_inits.is_none_or(|fewest| departure.inits < fewest) {
+                    self.fewest_inits = Some(departure.inits);
+                    self.fleet.broadcast(Down::Left { departure, host_name: self.fleet.name(host).into() });
+                }
+            }
+            Up::States { states } => {
+                if let Some(survey) = self.survey.as_mut().filter(|survey| survey.awaited.contains(&host)) {
+                    survey.awaited.remove(&host);
+                    survey.states.add(states);
+                }
+            }
+            // The fleet keeps these to itself.
+            Up::Census { .. } | Up::Done => {}
+        }
+        Ok(())
+    }
+
+    fn end(&mut self, status: u8, line: Option<String>, ending: Ending) {
+        if self.verdict.end(status, line) {
+            self.fleet.end(ending);
+        }
+    }
+
+    fn console_events(&mut self) {
+        let mut written = BTreeMap::<u32, u32>::new();
+        for event in self.console.events() {
+            match event {
+                Event::Read(bytes) => {
+                    self.launched
+                        .iter()
+                        .for_each(|it| self.fleet.send(it.hosts[0], Down::Input { bytes: bytes.clone() }));
+                }
+                Event::Written(receipt, outcome) => {
+                    self.last_progress = Instant::now();
+                    receipt.into_iter().for_each(|(host, cost)| *written.entry(host).or_default() += cost);
+                    match outcome {
+                        Ok(()) => {}
+                        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+                            self.end(128 + SIGPIPE as u8, None, Ending::Now);
+                        }
+                        Err(error) => {
+                            let line = format!("oshrun: cannot write the job's output: {}", reason(error));
+                            self.end(1, Some(line), Ending::Now);
+                        }
+                    }
+                }
+            }
+        }
+        written.into_iter().for_each(|(host, bytes)| self.fleet.send(host, Down::Written { bytes }));
+    }
+
+    fn signalled(&mut self, signal: i32) {
+        match signal {
+            SIGCHLD => std::iter::from_fn(sys::reap).for_each(|(pid, status)| self.fleet.reaped(pid, status)),
+            SIGQUIT => self.start_survey(false),
+            SIGUSR1 | SIGUSR2 => self.fleet.broadcast(Down::Signal { signal }),
+            SIGTSTP => {
+                self.fleet.broadcast(Down::Signal { signal: SIGSTOP });
+                signals::send(std::process::id() as i32, SIGSTOP);
+                self.fleet.broadcast(Down::Signal { signal: SIGCONT });
+            }
+            _ => self.interrupted(signal),
+        }
+    }
+
+    fn interrupted(&mut self, signal: i32) {
+        self.is_impatient = true;
+        match self.verdict.interrupt(signal) {
+            0 => {}
+            1 if self.launched.is_some() && !self.fleet.is_finished() => {
+                self.fleet.broadcast(Down::Signal { signal })
+            }
+            _ => {
+                self.gave_up = self.fleet.is_finished();
+                self.verdict.end(128 + signal as u8, None);
+                self.fleet.end(Ending::Kill);
+            }
+        }
+    }
+
+    fn start_survey(&mut self, is_final: bool) {
+        if let Some(survey) = &mut self.survey {
+            return survey.is_final |= is_final;
+        }
+        let awaited = self.fleet.active().filter(|_| self.launched.is_some()).collect();
+        let deadline = Instant::now() + SURVEY_PATIENCE;
+        let mut survey = Survey { awaited, states: States::default(), deadline, is_final };
+        survey.states.add([("exited".into(), self.ranks(|host| !survey.awaited.contains(&host)))]);
+        self.survey = Some(survey);
+        self.fleet.broadcast(Down::Query);
+    }
+
+    /// The ranks on the hosts that `is_wanted` picks.
+    fn ranks(&self, is_wanted: impl Fn(u32) -> bool) -> Vec<u32> {
+        let hosts = self.launched.iter().flat_map(|launched| &launched.hosts);
+        (0..).zip(hosts).filter(|(_, host)| is_wanted(**host)).map(|(rank, _)| rank).collect()
+    }
+
+    fn finish_survey(&mut self) {
+        let is_over = |survey: &mut Survey| survey.awaited.is_empty() || survey.deadline <= Instant::now();
+        let Some(Survey { awaited, mut states, is_final, .. }) = self.survey.take_if(is_over) else { return };
+        for host in awaited {
+            states.add([(
+                format!("no answer from {}", self.fleet.name(host)),
+                self.ranks(|other| other == host),
+            )]);
+        }
+        let table =
+            if self.launched.is_some() { states.table() } else { "\n  waiting for hosts to answer".into() };
+        if is_final {
+            let seconds = self.options.timeout.unwrap_or_default().as_secs_f64();
+            self.is_impatient = true;
+            self.end(
+                TIMED_OUT,
+                Some(format!("oshrun: the job timed out after {seconds} s{table}")),
+                Ending::Now,
+            );
+        } else {
+            self.console.say(&format!("oshrun: the job is still running{table}"));
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Starts and supervises OpenSHMEM jobs.
+//!
+//! The command that the user runs holds the *job*, and each host has an *agent* that owns the PEs there. They
+//! trade the same messages whether the agent is this process or another copy of the program across a network, so
+//! a job on one host is a job with one agent and no socket. Each process is one event loop.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `options` | the command line, Open MPI's spellings, and the variables that options set |
+//! | `hosts` | hostfiles, host lists and Slurm allocations |
+//! | `placement` | which PE runs on which host |
+//! | `job` | starting agents, the terminal, signals, and the verdict on the job |
+//! | `agent` | one host's PEs: starting, binding, output, the modex, failures |
+//! | `protocol` | what the job and an agent say to each other |
+//! | `handshake` | how an agent finds its job, and how each proves itself to the other |
+//! | `sys` | the event loop's plumbing: readiness, channels, signals, process groups |
+
+mod agent;
+mod handshake;
+mod hosts;
+mod job;
+mod options;
+mod placement;
+mod protocol;
+mod sys;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::CommandFactory;
+
+/// The command line of oshrun, for making its man page and shell completions.
+pub fn command() -> clap::Command {
+    options::Options::command()
+}
+
+/// Runs the command, as the user's job or as an agent of one.
+pub fn main() -> ExitCode {
+    let words: Vec<_> = std::env::args_os().collect();
+    let outcome = match &words[..] {
+        [_, flag] if flag == handshake::AGENT_FLAG => agent::serve().map(|()| 0),
+        _ => job::run(&options::Options::from_words(words).unwrap_or_else(|error| error.exit())),
+    };
+    outcome.map_or_else(
+        |error| {
+            let _ = writeln!(io::stderr(), "oshrun: {error}");
+            ExitCode::FAILURE
+        },
+        ExitCode::from,
+    )
+}
+
+/// A failure of oshrun's own, as the line that the user reads.
+type Error = Box<dyn std::error::Error + Send + Sync>;
+type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The system's words for an error, without Rust's "(os error 2)".
+fn reason(error: impl Into<io::Error>) -> String {
+    let text = error.into().to_string();
+    text.split(" (os error").next().unwrap_or_default().into()
+}

@@ -1,0 +1,37 @@
+//! The plumbing of an event loop.
+
+mod channel;
+mod group;
+mod poller;
+pub mod signals;
+
+use rustix::process::{Pid, Resource, Rlimit, WaitOptions, WaitStatus};
+
+pub use channel::Channel;
+pub use group::{Group, Tripwire, vfork};
+pub use poller::{Poller, Source};
+
+/// A child that has exited, if there is one.
+pub fn reap() -> Option<(Pid, WaitStatus)> {
+    rustix::process::wait(WaitOptions::NOHANG).ok().flatten()
+}
+
+/// The name of this host.
+pub fn host_name() -> String {
+    rustix::system::uname().nodename().to_string_lossy().into_owned()
+}
+
+/// Raises the limit on open files as far as it goes, and returns the limit as it was.
+pub fn raise_file_limit() -> Rlimit {
+    let limit = rustix::process::getrlimit(Resource::Nofile);
+    let _ = rustix::process::setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
+    limit
+}
+
+/// Random bytes from the kernel.
+pub fn random<const N: usize>() -> std::io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    // A request of up to 256 bytes is never cut short.
+    rustix::rand::getrandom(&mut bytes, rustix::rand::GetRandomFlags::empty())?;
+    Ok(bytes)
+}
