@@ -1,0 +1,13 @@
+//! The dissemination barrier: after round k, each peer has heard from the 2^(k+1) - 1 below it.
+
+use super::{Peer, Peers};
+use crate::Fabric;
+
+impl<F: Fabric> Peers<'_, F> {
+    pub fn dissemination_barrier(&self) {
+        for k in 0..self.rounds() {
+            self.signal(Peer::Above(k));
+            self.receive(Peer::Below(k));
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Collective algorithms, written once over [`Fabric`] so that they know no transport.
+//!
+//! A [`Team`] works on two levels. Within a host its members read and write each other's memory directly.
+//! Between hosts, each host's first member (its leader) runs a logarithmic or bandwidth-optimal algorithm.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `team` | each collective, as steps within and between hosts |
+//! | `host` | the steps within a host: a barrier, and copies and reductions shared among the members |
+//! | `between` | the steps between hosts, one algorithm a file |
+//! | `slot` | the symmetric flags and mailboxes of one team |
+//! | `members` | which PEs a team has, and how they are spread over hosts |
+//! | [`psync`] | the one collective that needs no slot, by which an active set gets one |
+//! | [`kernel`] | vectorized element-wise operations for reductions |
+
+mod between;
+mod host;
+pub mod kernel;
+mod members;
+pub mod psync;
+mod slot;
+mod team;
+
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+pub use kernel::Kernel;
+pub use members::{Members, Spread};
+pub use slot::Slot;
+pub use team::{Strides, Team};
+
+/// What collectives need from the layer below. Remote memory is named by its local, symmetric address.
+///
+/// Puts may be delivered late and in any order, except as [`fence`](Self::fence) says.
+pub trait Fabric {
+    /// Where this process sees the copy of `address` that belongs to `pe`, a member on the same host.
+    fn near(&self, address: *const u8, pe: u32) -> *mut u8;
+
+    /// Sends `len` bytes to `dest` on `pe`. The source is free again on return.
+    ///
+    /// # Safety
+    /// `source` must be readable and `dest` symmetric, for `len` bytes.
+    unsafe fn put(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32);
+
+    /// Like [`put`](Self::put), then adds `amount` to `flag` on `pe` once these bytes have arrived.
+    ///
+    /// # Safety
+    /// As for `put`, and `flag` must be symmetric.
+    unsafe fn put_signal(&self, dest: *mut u8, source: *const u8, len: usize, flag: &AtomicU64, amount: u64, pe: u32);
+
+    /// Reads `len` bytes from `source` on `pe`.
+    ///
+    /// # Safety
+    /// `dest` must be writable and `source` symmetric, for `len` bytes.
+    unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32);
+
+    /// Has earlier puts and signals to each PE arrive before later ones to the same PE.
+    fn fence(&self);
+
+    /// Waits until `done`.
+    fn wait(&self, done: impl FnMut() -> bool);
+
+    /// Waits until `done` holds for the value of `word`. Whoever makes it hold calls [`wake`](Self::wake).
+    fn sleep_on(&self, word: &AtomicU32, sleepers: &AtomicU32, done: impl Fn(u32) -> bool);
+
+    /// Wakes those who sleep on `word`, just changed by a sequentially consistent operation.
+    fn wake(&self, word: &AtomicU32, sleepers: &AtomicU32);
+}

@@ -1,0 +1,330 @@
+//! Each collective, as steps within and between hosts.
+
+use std::ptr::{self, NonNull};
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+
+use bytemuck::Pod;
+
+use crate::between::{Circle, Peers};
+use crate::host::{Host, Neighbours};
+use crate::kernel::{Or, Sum};
+use crate::slot::{SCRATCH_LEN, Slot, Tally};
+use crate::{Fabric, Kernel, Members, Spread};
+
+/// One member's side of a team.
+///
+/// Every member makes the same calls in the same order, one at a time. `dest` and `source` are symmetric and as
+/// long as the call implies; `dest` is ready on every member when the first one calls, and `source` on each
+/// when it does. Those are the safety conditions of every method here.
+pub struct Team {
+    members: Members,
+    rank: u32,
+    slot: NonNull<Slot>,
+    neighbours: Neighbours,
+    hosts: Option<Box<Hosts>>,
+}
+
+// SAFETY: the slot is made to be shared, and `new`'s caller keeps it alive.
+unsafe impl Send for Team {}
+// SAFETY: as above.
+unsafe impl Sync for Team {}
+
+/// What a team on several hosts needs besides.
+struct Hosts {
+    spread: Spread,
+    /// The index of this member's host.
+    index: u32,
+    leaders: Circle,
+    ranks: Circle,
+    alltoalls: Tally,
+}
+
+/// The shape of an all-to-all: each pair of members trades `count` elements of `size` bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct Strides {
+    /// The bytes in an element.
+    pub size: usize,
+    /// The elements for each member.
+    pub count: usize,
+    /// The bytes from one element of `dest` to the next.
+    pub dest: usize,
+    /// The bytes from one element of `source` to the next.
+    pub source: usize,
+}
+
+impl Strides {
+    /// Calls `copy` with the offsets in `dest` and `source` and the length of each run that `from` sends `to`.
+    #[inline]
+    fn for_each_run(self, from: u32, to: u32, mut copy: impl FnMut(usize, usize, usize)) {
+        let (dest, source) = (from as usize * self.count * self.dest, to as usize * self.count * self.source);
+        if self.dest == self.size && self.source == self.size {
+            return copy(dest, source, self.count * self.size);
+        }
+        (0..self.count).for_each(|i| copy(dest + i * self.dest, source + i * self.source, self.size));
+    }
+}
+
+#[expect(clippy::missing_safety_doc, reason = "the type's documentation covers them all")]
+impl Team {
+    /// The side of the member at `rank`.
+    ///
+    /// # Safety
+    /// `slot` must be symmetric, zeroed on every member, and this team's alone while it lives.
+    pub unsafe fn new(members: Members, rank: u32, spread: Spread, slot: NonNull<Slot>) -> Self {
+        if spread.hosts.len() == 1 {
+            return Self { neighbours: Neighbours::new(members.clone(), rank), members, rank, slot, hosts: None };
+        }
+        let pes = |ranks: Vec<u32>| Members::from_list(&ranks.iter().map(|&r| members.at(r)).collect::<Vec<_>>());
+        let (index, place) = spread.place(rank);
+        let neighbours = Neighbours::new(pes(spread.hosts[index as usize].iter().collect()), place);
+        let leaders = Circle::new(pes(spread.hosts.iter().map(|ranks| ranks.at(0)).collect()), index);
+        let ranks = Circle::new(members.clone(), rank);
+        let hosts = Some(Box::new(Hosts { spread, index, leaders, ranks, alltoalls: Tally::default() }));
+        Self { members, rank, slot, neighbours, hosts }
+    }
+
+    /// The team's PEs.
+    #[inline]
+    pub fn members(&self) -> &Members {
+        &self.members
+    }
+
+    /// This member's rank.
+    #[inline]
+    pub fn rank(&self) -> u32 {
+        self.rank
+    }
+
+    #[inline]
+    fn slot(&self) -> &Slot {
+        // SAFETY: `new`'s caller keeps the slot alive.
+        unsafe { self.slot.as_ref() }
+    }
+
+    #[inline]
+    fn host<'a, F>(&'a self, fabric: &'a F) -> Host<'a, F> {
+        Host { fabric, slot: self.slot(), neighbours: &self.neighbours }
+    }
+
+    /// Has this host's leader run `step` with the other leaders, while the rest of the host waits.
+    fn lead<F: Fabric>(&self, fabric: &F, hosts: &Hosts, step: impl FnOnce(Peers<F>)) {
+        let host = self.host(fabric);
+        host.together(|| {
+            if host.is_leader() {
+                step(Peers { fabric, flags: &self.slot().leaders, circle: &hosts.leaders });
+            }
+        });
+    }
+
+    /// Copies the leader's `dest` to the rest of its host.
+    unsafe fn follow(&self, fabric: &impl Fabric, dest: *mut u8, len: usize) {
+        let host = self.host(fabric);
+        // SAFETY: the caller vouches for the array, and `lead` ended with a barrier.
+        unsafe { host.spread(dest, dest, len, 0, None) };
+        host.barrier();
+    }
+
+    /// Waits for every member.
+    #[inline]
+    pub fn sync(&self, fabric: &impl Fabric) {
+        match &self.hosts {
+            None => self.host(fabric).barrier(),
+            Some(hosts) => self.lead(fabric, hosts, |leaders| leaders.dissemination_barrier()),
+        }
+    }
+
+    /// Ends the team with a last barrier, and wipes its slot for the next.
+    pub fn dissolve(self, fabric: &impl Fabric) {
+        self.sync(fabric);
+        self.host(fabric).depart();
+        // SAFETY: every signal sent to this member was awaited, and its neighbours have left.
+        unsafe { self.slot.write_bytes(0, 1) };
+    }
+
+    /// Copies `len` bytes of `source` on `root` to `dest` on the others, and on the root too if `to_root`.
+    pub unsafe fn broadcast(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, len: usize, root: u32, to_root: bool) {
+        let host = self.host(fabric);
+        // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
+        unsafe {
+            let Some(hosts) = &self.hosts else {
+                if !host.can_exchange(len) {
+                    return host.together(|| host.spread(dest, source, len, root, (!to_root).then_some(root)));
+                }
+                return host.exchange(source, if self.rank == root { len } else { 0 }, |from, bytes| {
+                    if from == root && (to_root || self.rank != root) {
+                        ptr::copy_nonoverlapping(bytes, dest, len);
+                    }
+                });
+            };
+            let (root_host, place) = hosts.spread.place(root);
+            let here = root_host == hosts.index;
+            self.lead(fabric, hosts, |leaders| {
+                leaders.binomial_broadcast(dest, if here { host.at(place, source) } else { source }, len, root_host)
+            });
+            if !here {
+                return self.follow(fabric, dest, len);
+            }
+            host.spread(dest, source, len, place, (!to_root).then_some(place));
+            host.barrier();
+        }
+    }
+
+    /// Gives every member's `dest` the combination of all sources, `len` bytes each. They may be the same array.
+    pub unsafe fn reduce(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, len: usize, kernel: Kernel) {
+        let host = self.host(fabric);
+        // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
+        unsafe {
+            let Some(hosts) = &self.hosts else {
+                if !host.can_exchange(len) {
+                    return host.together(|| host.reduce(dest, source, len, kernel, host.size()));
+                }
+                return host.exchange(source, len, |from, bytes| match from {
+                    0 => ptr::copy_nonoverlapping(bytes, dest, len),
+                    _ => kernel.apply(dest, dest, bytes, len),
+                });
+            };
+            // With a member on each host there is nothing to combine first. All leaders must agree on that.
+            let alone = hosts.spread.hosts.len() == self.members.size() as usize;
+            if !alone {
+                host.barrier();
+                host.reduce(dest, source, len, kernel, 1);
+            }
+            self.merge(fabric, hosts, dest, if alone { source } else { dest }, len, kernel);
+        }
+    }
+
+    /// Gives every member's `dest` the combination of the leaders' sources.
+    unsafe fn merge(&self, fabric: &impl Fabric, hosts: &Hosts, dest: *mut u8, source: *const u8, len: usize, kernel: Kernel) {
+        // SAFETY: the caller vouches for the arrays.
+        unsafe {
+            self.lead(fabric, hosts, |leaders| {
+                if len > leaders.doubling_limit() {
+                    return leaders.halving_reduce(dest, source, len, kernel);
+                }
+                ptr::copy(source, dest, len);
+                leaders.doubling_reduce(dest, len, kernel, &self.slot().inbox);
+            });
+            self.follow(fabric, dest, len);
+        }
+    }
+
+    /// Gives each member's `dest` the combination of the sources before it (zeros for the first), and of its own
+    /// if `inclusive`. They may be the same array.
+    pub unsafe fn scan(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, len: usize, kernel: Kernel, inclusive: bool) {
+        let host = self.host(fabric);
+        // SAFETY: the caller vouches for the arrays.
+        unsafe {
+            let Some(hosts) = &self.hosts else {
+                return host.together(|| host.scan(dest, source, len, kernel, inclusive));
+            };
+            // Rank order may hop between hosts at every step, so this one is not split into levels.
+            ptr::copy(source, dest, len);
+            Peers { fabric, flags: &self.slot().ranks, circle: &hosts.ranks }.prefix_scan(dest, len, kernel, inclusive);
+        }
+    }
+
+    /// Concatenates the members' sources, `len` bytes each, in every `dest`.
+    pub unsafe fn fcollect(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, len: usize) {
+        let host = self.host(fabric);
+        // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
+        unsafe {
+            let place = |dest: *mut u8, rank, bytes: *const u8| ptr::copy(bytes, dest.add(rank as usize * len), len);
+            let Some(hosts) = &self.hosts else {
+                if host.can_exchange(len) {
+                    return host.exchange(source, len, |from, bytes| place(dest, from, bytes));
+                }
+                return host.together(|| host.staggered().for_each(|from| place(dest, from, host.at(from, source))));
+            };
+            host.barrier();
+            place(host.at(0, dest), self.rank, source);
+            self.lead(fabric, hosts, |leaders| leaders.bruck_allgather(dest, len, &hosts.spread.hosts));
+            self.follow(fabric, dest, len * self.members.size() as usize);
+        }
+    }
+
+    /// Concatenates the members' sources in every `dest`, where each member has its own `len`.
+    ///
+    /// `sized` is told the total before `dest` is written, and may refuse by not returning.
+    pub unsafe fn collect(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, len: usize, sized: impl FnOnce(usize)) {
+        let host = self.host(fabric);
+        // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
+        unsafe {
+            let Some(hosts) = &self.hosts else {
+                // Relaxed: the barriers order these.
+                self.slot().contribution.store(len as u64, Relaxed);
+                let len_of = |from| host.slot_of(from).contribution.load(Relaxed) as usize;
+                return host.together(|| {
+                    sized((0..host.size()).map(len_of).sum());
+                    (0..host.size()).filter(|&from| len_of(from) > 0).fold(dest, |next, from| {
+                        ptr::copy(host.at(from, source), next, len_of(from));
+                        next.add(len_of(from))
+                    });
+                });
+            };
+            // No leader knows every length. Each lays out its host's part among zeros, and those are merged.
+            let sum = Kernel::of::<Sum, usize>();
+            let offset = self.staged(len, |scratch, len| self.scan(fabric, scratch, scratch, len, sum, false));
+            let total = self.reduce_value(fabric, len, sum);
+            sized(total);
+            if total == 0 {
+                return;
+            }
+            if host.is_leader() {
+                dest.write_bytes(0, total);
+            }
+            host.barrier();
+            ptr::copy(source, host.at(0, dest).add(offset), len);
+            self.merge(fabric, hosts, dest, dest, total, Kernel::of::<Or, u8>());
+        }
+    }
+
+    /// Sends the j-th block of `source` on member i to the i-th block of `dest` on member j.
+    pub unsafe fn alltoall(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, strides: Strides) {
+        let host = self.host(fabric);
+        // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
+        unsafe {
+            let pull = |rank, theirs: *const u8| {
+                strides.for_each_run(rank, self.rank, |to, from, len| ptr::copy(theirs.add(from), dest.add(to), len))
+            };
+            let Some(hosts) = &self.hosts else {
+                let len = host.size() as usize * strides.count * strides.size;
+                if strides.source == strides.size && host.can_exchange(len) {
+                    return host.exchange(source, len, pull);
+                }
+                return host.together(|| host.staggered().for_each(|from| pull(from, host.at(from, source))));
+            };
+            let (size, near) = (self.members.size(), &hosts.spread.hosts[hosts.index as usize]);
+            let far = (self.rank..size).chain(0..self.rank).filter(|&rank| near.rank_of(rank).is_none());
+            for rank in far.clone() {
+                let pe = self.members.at(rank);
+                strides.for_each_run(self.rank, rank, |to, from, len| fabric.put(dest.add(to), source.add(from), len, pe));
+            }
+            // A member on another host can run at most one all-to-all ahead, so two counters do.
+            let round = hosts.alltoalls.next();
+            let received = &self.slot().received[round as usize % 2];
+            fabric.fence();
+            far.for_each(|rank| fabric.put_signal(dest, source, 0, received, 1, self.members.at(rank)));
+            host.together(|| host.staggered().for_each(|from| pull(near.at(from), host.at(from, source))));
+            // Acquire: the blocks are read after their signals.
+            fabric.wait(|| received.load(Acquire) == round.div_ceil(2) * u64::from(size - host.size()));
+        }
+    }
+
+    /// The combination of every member's `value`, which need not be symmetric.
+    pub fn reduce_value<T: Pod>(&self, fabric: &impl Fabric, value: T, kernel: Kernel) -> T {
+        // SAFETY: the scratch space is symmetric, and a reduction writes to a member only once it has arrived.
+        self.staged(value, |scratch, len| unsafe { self.reduce(fabric, scratch, scratch, len, kernel) })
+    }
+
+    /// Passes `value` through the slot's scratch space, for `collective` to work on.
+    fn staged<T: Pod>(&self, value: T, collective: impl FnOnce(*mut u8, usize)) -> T {
+        const { assert!(size_of::<T>() <= SCRATCH_LEN && align_of::<T>() <= 16) };
+        let scratch = self.slot().scratch.as_ptr();
+        // SAFETY: the value fits, and peers use the space only during the collective.
+        unsafe {
+            scratch.cast::<T>().write(value);
+            collective(scratch, size_of::<T>());
+            scratch.cast::<T>().read()
+        }
+    }
+}

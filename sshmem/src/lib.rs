@@ -1,0 +1,77 @@
+//! Symmetric memory: what every PE has a copy of, and how its neighbours reach that copy.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `memory` | the segments of every PE on a host, in one mapping |
+//! | `handover` | passing the host's memory file from its first PE to the others |
+//! | `allocator` | the books of the heap, kept outside it |
+//! | [`statics`] | moving the executable's writable data into shared memory |
+//! | `capacity` | how much memory the host has to give |
+//! | `mapping` | owned mappings and memory files |
+
+mod allocator;
+mod capacity;
+mod handover;
+mod mapping;
+mod memory;
+pub mod statics;
+
+pub use allocator::{Allocator, Block};
+pub use capacity::host_capacity;
+pub use memory::{Layout, MAX_ALIGNMENT, Memory, Segment};
+
+/// A range of addresses in this process.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    /// The first address.
+    pub start: usize,
+    /// The length in bytes.
+    pub len: usize,
+}
+
+impl Span {
+    /// The address just past the span.
+    #[inline]
+    pub fn end(self) -> usize {
+        self.start + self.len
+    }
+
+    /// Where `len` bytes at `address` begin within the span, if all of them lie in it.
+    #[inline]
+    pub fn offset_of(self, address: usize, len: usize) -> Option<usize> {
+        let offset = address.wrapping_sub(self.start);
+        (offset < self.len && len <= self.len - offset).then_some(offset)
+    }
+}
+
+/// Why symmetric memory could not be set up or reached.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The heaps do not fit in the address space, or under a resource limit.
+    #[error("cannot map {pes} × {heap_len} bytes of symmetric heap: {cause}")]
+    TooLarge {
+        /// The PEs on the host.
+        pes: usize,
+        /// The heap of each.
+        heap_len: usize,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// A system call failed.
+    #[error("cannot {action}: {cause}")]
+    System {
+        /// What was being done.
+        action: &'static str,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+    /// A neighbour's statics are not laid out like ours.
+    #[error("its static variables are laid out differently (all PEs must run the same executable)")]
+    DifferentStatics,
+}
+
+impl Error {
+    fn during<E: Into<std::io::Error>>(action: &'static str) -> impl FnOnce(E) -> Self {
+        move |cause| Self::System { action, cause: cause.into() }
+    }
+}

@@ -1,0 +1,228 @@
+//! The segments of every PE on a host, in one mapping.
+//!
+//! The host's file is sparse: a header, then each PE's runtime segment and heap at a fixed stride. Statics
+//! live in a file for each PE (see [`statics`]), which a neighbour maps when it first needs it.
+
+use std::fs::File;
+use std::io;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::mapping::{self, Mapping};
+use crate::{Error, Span, handover, statics};
+
+/// Segments start on huge-page boundaries, in the file and in the address space.
+pub(crate) const HUGE_PAGE: usize = 2 << 20;
+
+/// The alignment of each PE's own heap, and so the largest that an allocation can have on every PE.
+pub const MAX_ALIGNMENT: usize = 1 << 30;
+
+/// A kind of symmetric memory. A remote address is a segment and an offset into it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Segment {
+    /// The symmetric heap, all of it the user's.
+    Heap,
+    /// The executable's global and static variables.
+    Statics,
+    /// The library's own flags and mailboxes.
+    Runtime,
+}
+
+/// The shape of a host's memory, and one PE's place in it.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// The PEs that share the memory.
+    pub pes: usize,
+    /// This PE's index among them.
+    pub index: usize,
+    /// The bytes in each heap. The first PE's choice holds for all.
+    pub heap_len: usize,
+    /// The bytes in each runtime segment.
+    pub runtime_len: usize,
+}
+
+/// The start of the host's file. A [`statics::Whereabouts`] for each PE follows it.
+#[repr(C, align(64))]
+struct Header {
+    failed: AtomicBool,
+}
+
+impl Layout {
+    fn header_len(&self) -> usize {
+        (size_of::<Header>() + self.pes * size_of::<statics::Whereabouts>()).next_multiple_of(HUGE_PAGE)
+    }
+
+    fn heap_offset(&self) -> usize {
+        self.runtime_len.next_multiple_of(HUGE_PAGE)
+    }
+
+    /// The stride between PEs and the length of the file, unless they overflow.
+    fn extent(&self) -> Option<(usize, usize)> {
+        // The spare page keeps a misaligned store at the very end of a heap out of the next PE's flags.
+        let stride =
+            self.heap_len.checked_add(self.heap_offset() + 4096)?.checked_next_multiple_of(HUGE_PAGE)?;
+        let len = stride.checked_mul(self.pes)?.checked_add(self.header_len())?;
+        isize::try_from(len).is_ok().then_some((stride, len))
+    }
+
+    fn too_large(&self, cause: io::Error) -> Error {
+        Error::TooLarge { pes: self.pes, heap_len: self.heap_len, cause }
+    }
+}
+
+/// One PE's view of its own symmetric memory and its neighbours'.
+pub struct Memory {
+    layout: Layout,
+    mapping: Mapping,
+    first_pe: usize,
+    stride: usize,
+    statics: Box<[OnceLock<Mapping>]>,
+}
+
+impl Memory {
+    /// Joins the PEs that pass the same `name`. The first makes the memory and waits for the others to take it.
+    ///
+    /// A neighbour's statics can be reached only once that neighbour has returned from here.
+    pub fn join(name: &str, mut layout: Layout) -> Result<Self, Error> {
+        let memory = if layout.index == 0 {
+            let (_, len) =
+                layout.extent().ok_or_else(|| layout.too_large(io::ErrorKind::OutOfMemory.into()))?;
+            let file = mapping::memory_file(c"shmem-heaps", len).map_err(|cause| layout.too_large(cause))?;
+            let memory = Self::map(&file, layout)?;
+            handover::give(name, &file, layout.heap_len, layout.pes - 1)
+                .map_err(Error::during("share memory with the other PEs on this host"))?;
+            memory
+        } else {
+            let file;
+            (file, layout.heap_len) =
+                handover::take(name).map_err(Error::during("get memory from this host's first PE"))?;
+            Self::map(&file, layout)?
+        };
+        memory.whereabouts(layout.index).announce();
+        Ok(memory)
+    }
+
+    fn map(file: &File, layout: Layout) -> Result<Self, Error> {
+        let (stride, len) =
+            layout.extent().ok_or_else(|| layout.too_large(io::ErrorKind::OutOfMemory.into()))?;
+        let own_heap = layout.header_len() + layout.index * stride + layout.heap_offset();
+        let alignment = layout.heap_len.next_power_of_two().clamp(HUGE_PAGE, MAX_ALIGNMENT);
+        let mapping =
+            Mapping::aligned(file, len, own_heap, alignment).map_err(|cause| layout.too_large(cause))?;
+        let first_pe = mapping.start() + layout.header_len();
+        let statics = (0..layout.pes).map(|_| OnceLock::new()).collect();
+        Ok(Self { layout, mapping, first_pe, stride, statics })
+    }
+
+    /// This PE's heap.
+    #[inline]
+    pub fn heap(&self) -> Span {
+        Span {
+            start: self.runtime_of(self.layout.index) + self.layout.heap_offset(),
+            len: self.layout.heap_len,
+        }
+    }
+
+    /// This PE's runtime segment.
+    #[inline]
+    pub fn runtime(&self) -> Span {
+        Span { start: self.runtime_of(self.layout.index), len: self.layout.runtime_len }
+    }
+
+    #[inline]
+    fn runtime_of(&self, index: usize) -> usize {
+        self.first_pe + index * self.stride
+    }
+
+    /// The segment and offset of `len` bytes at `address`, if they are symmetric.
+    #[inline]
+    pub fn locate(&self, address: usize, len: usize) -> Option<(Segment, usize)> {
+        let within = |segment, offset: Option<usize>| offset.map(|offset| (segment, offset));
+        within(Segment::Heap, self.heap().offset_of(address, len))
+            .or_else(|| within(Segment::Runtime, self.runtime().offset_of(address, len)))
+            .or_else(|| within(Segment::Statics, statics::offset_of(address, len)))
+    }
+
+    /// Where this process sees a segment of the PE at `index` on this host.
+    #[inline]
+    pub fn base(&self, segment: Segment, index: usize) -> Result<usize, Error> {
+        assert!(index < self.layout.pes);
+        match segment {
+            Segment::Heap => Ok(self.runtime_of(index) + self.layout.heap_offset()),
+            Segment::Runtime => Ok(self.runtime_of(index)),
+            Segment::Statics if index == self.layout.index => Ok(statics::extent().start),
+            Segment::Statics => self.statics_of(index),
+        }
+    }
+
+    /// This PE's statics as one unbroken mapping, apart from the executable's own: what a network registers.
+    pub fn statics_alias(&self) -> Result<Span, Error> {
+        match statics::extent().len {
+            0 => Ok(Span::default()),
+            len => Ok(Span { start: self.statics_of(self.layout.index)?, len }),
+        }
+    }
+
+    fn statics_of(&self, index: usize) -> Result<usize, Error> {
+        if let Some(mapping) = self.statics[index].get() {
+            return Ok(mapping.start());
+        }
+        let mapping = self.whereabouts(index).map()?;
+        Ok(self.statics[index].get_or_init(|| mapping).start())
+    }
+
+    fn whereabouts(&self, index: usize) -> &statics::Whereabouts {
+        let table = (self.mapping.start() + size_of::<Header>()) as *const statics::Whereabouts;
+        // SAFETY: the header has an entry for every PE, made of atomics for which zero is valid.
+        unsafe { &*table.add(index) }
+    }
+
+    /// Whether this is the first PE on the host to fail, and so the one to say why.
+    pub fn claim_failure(&self) -> bool {
+        // SAFETY: the mapping starts with the header, for which zero is valid.
+        let header = unsafe { &*(self.mapping.start() as *const Header) };
+        // Relaxed: the flag guards no data.
+        !header.failed.swap(true, Ordering::Relaxed)
+    }
+
+    /// Has core dumps hold the first `len` bytes of this PE's heap.
+    pub fn dump_heap_up_to(&self, len: usize) {
+        mapping::set_dumped(Span { start: self.heap().start, len }, true);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const LAYOUT: Layout = Layout { pes: 2, index: 0, heap_len: 5 << 20, runtime_len: 4096 };
+
+    #[test]
+    fn neighbours_see_each_others_heaps_at_the_first_pes_size() {
+        let name = format!("memory-test-{}", std::process::id());
+        let (first, second) = std::thread::scope(|scope| {
+            let second =
+                scope.spawn(|| Memory::join(&name, Layout { index: 1, heap_len: 1, ..LAYOUT }).unwrap());
+            (Memory::join(&name, LAYOUT).unwrap(), second.join().unwrap())
+        });
+        assert_eq!(second.heap().len, 5 << 20);
+        assert_eq!(second.heap().start % (8 << 20), 0);
+        let last = second.heap().end() - 1;
+        assert_eq!(second.locate(last, 2), None);
+        let (segment, offset) = second.locate(last, 1).unwrap();
+        // SAFETY: both addresses are the last byte of the second heap.
+        unsafe {
+            (last as *mut u8).write_volatile(42);
+            assert_eq!(((first.base(segment, 1).unwrap() + offset) as *const u8).read_volatile(), 42);
+        }
+        assert!(second.claim_failure() && !first.claim_failure());
+    }
+
+    #[test]
+    fn impossible_sizes_are_errors() {
+        for heap_len in [1 << 60, 1 << 62, usize::MAX] {
+            let outcome = Memory::join("unused", Layout { heap_len, ..LAYOUT });
+            assert!(matches!(outcome, Err(Error::TooLarge { .. })));
+        }
+    }
+}

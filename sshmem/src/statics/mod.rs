@@ -1,0 +1,137 @@
+//! Moving the executable's writable data into shared memory, so that statics are as fast as the heap.
+//!
+//! [`share`] copies the data to a memory file and maps that file back in place. A write between the two steps
+//! would be lost, so it must run before the program has threads: from an ELF constructor. That is also before
+//! the PEs have met, hence one file for each, which neighbours open through `/proc`.
+
+mod fork;
+mod image;
+
+use std::fs::File;
+use std::io;
+use std::os::fd::{FromRawFd, IntoRawFd};
+use std::os::unix::fs::MetadataExt;
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, AtomicUsize};
+
+use crate::mapping::{self, Mapping};
+use crate::{Error, Span};
+use image::Image;
+
+/// The executable's image, once its data is shared; or why it could not be.
+static SHARED: OnceLock<io::Result<Image>> = OnceLock::new();
+
+/// The file behind the data, and its inode, which tells whether the program has closed the descriptor.
+/// They change only while the process has one thread, so no access needs an ordering.
+static DESCRIPTOR: AtomicI32 = AtomicI32::new(-1);
+static INODE: AtomicU64 = AtomicU64::new(0);
+
+/// Makes the executable's static variables symmetric. [`failure`] tells if it could not.
+///
+/// # Safety
+/// No other thread may write to the executable's data meanwhile.
+pub unsafe fn share() {
+    if SHARED.get().is_some() {
+        return;
+    }
+    let image = Image::of_executable();
+    // With `libshmem.a` this module's variables are part of the data, so none changes until it has moved.
+    let moved = mapping::memory_file(c"shmem-statics", image.extent().len).and_then(|file| {
+        image.copy_to(&file)?;
+        // SAFETY: the file holds what the data holds, and the caller vouches that nothing changed since.
+        unsafe { adopt(&image, file) }
+    });
+    if moved.is_ok() {
+        fork::register_handlers();
+    }
+    let _ = SHARED.set(moved.map(|()| image));
+}
+
+/// Maps `file` in place of the data.
+///
+/// # Safety
+/// The file must be a copy of the data.
+unsafe fn adopt(image: &Image, file: File) -> io::Result<()> {
+    for &span in &image.writable {
+        // SAFETY: the file holds the same bytes.
+        unsafe { mapping::map_over(span, &file, span.start - image.extent().start) }?;
+    }
+    INODE.store(file.metadata()?.ino(), Relaxed);
+    DESCRIPTOR.store(file.into_raw_fd(), Relaxed);
+    Ok(())
+}
+
+/// Why [`share`] left the statics private, if it did.
+pub fn failure() -> Option<&'static io::Error> {
+    SHARED.get()?.as_ref().err()
+}
+
+fn image() -> Option<&'static Image> {
+    SHARED.get()?.as_ref().ok()
+}
+
+/// The file behind the data, unless the program has closed it.
+fn backing_file() -> Option<std::mem::ManuallyDrop<File>> {
+    // SAFETY: the file is never dropped here, and only its metadata is read until it is known to be ours.
+    let file = std::mem::ManuallyDrop::new(unsafe { File::from_raw_fd(DESCRIPTOR.load(Relaxed)) });
+    (file.metadata().ok()?.ino() == INODE.load(Relaxed)).then_some(file)
+}
+
+/// From the first symmetric static to the last; empty if there are none. Offsets count from its start.
+pub fn extent() -> Span {
+    image().map(Image::extent).unwrap_or_default()
+}
+
+/// The unbroken run of statics at the start of the [`extent`]. Few executables have more than one.
+pub fn first_run() -> Span {
+    image().and_then(|image| image.writable.first().copied()).unwrap_or_default()
+}
+
+/// The offset of `len` bytes at `address`, if they are symmetric statics.
+pub fn offset_of(address: usize, len: usize) -> Option<usize> {
+    let image = image()?;
+    image
+        .writable
+        .iter()
+        .find_map(|span| span.offset_of(address, len))
+        .map(|_| address - image.extent().start)
+}
+
+/// Whether `len` bytes at `address` are constants of the executable, which read the same on every PE.
+pub fn is_constant(address: usize, len: usize) -> bool {
+    image().is_some_and(|image| image.read_only.iter().any(|span| span.offset_of(address, len).is_some()))
+}
+
+/// How neighbours find a PE's file. Accesses are relaxed: the barrier that ends init orders them.
+#[repr(C)]
+pub(crate) struct Whereabouts {
+    process: AtomicU32,
+    descriptor: AtomicI32,
+    inode: AtomicU64,
+    len: AtomicUsize,
+}
+
+impl Whereabouts {
+    pub(crate) fn announce(&self) {
+        self.process.store(std::process::id(), Relaxed);
+        self.descriptor.store(DESCRIPTOR.load(Relaxed), Relaxed);
+        self.inode.store(INODE.load(Relaxed), Relaxed);
+        self.len.store(extent().len, Relaxed);
+    }
+
+    pub(crate) fn map(&self) -> Result<Mapping, Error> {
+        let len = self.len.load(Relaxed);
+        if len != extent().len {
+            return Err(Error::DifferentStatics);
+        }
+        let path = format!("/proc/{}/fd/{}", self.process.load(Relaxed), self.descriptor.load(Relaxed));
+        let map = || {
+            if std::fs::metadata(&path)?.ino() != self.inode.load(Relaxed) {
+                return Err(io::Error::other("it closed their file, or runs in another PID namespace"));
+            }
+            Mapping::new(&File::options().read(true).write(true).open(&path)?, len)
+        };
+        map().map_err(Error::during("map its static variables through /proc"))
+    }
+}
