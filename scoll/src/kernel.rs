@@ -72,7 +72,12 @@ operations! {
 }
 
 /// The [`Combine`] that uses this processor's widest vectors.
-unsafe extern "C" fn combine<O: Operation<T>, T: Pod>(out: *mut u8, a: *const u8, b: *const u8, count: usize) {
+unsafe extern "C" fn combine<O: Operation<T>, T: Pod>(
+    out: *mut u8,
+    a: *const u8,
+    b: *const u8,
+    count: usize,
+) {
     let (out, a, b) = (out.cast::<T>(), a.cast::<T>(), b.cast::<T>());
     // SAFETY: the caller's arrays are passed on, to code whose instructions the processor was seen to have.
     unsafe {
@@ -113,7 +118,8 @@ unsafe fn by_cache_lines<O: Operation<T>, T: Pod>(out: *mut T, a: *const T, b: *
             let right = b.add(at).cast::<Line>().read_unaligned();
             let (x, y) = (left.as_mut_ptr().cast::<T>(), right.as_ptr().cast::<T>());
             for lane in 0..lanes {
-                x.add(lane).write_unaligned(O::apply(x.add(lane).read_unaligned(), y.add(lane).read_unaligned()));
+                x.add(lane)
+                    .write_unaligned(O::apply(x.add(lane).read_unaligned(), y.add(lane).read_unaligned()));
             }
             out.add(at).cast::<Line>().write_unaligned(left);
         }

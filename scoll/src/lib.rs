@@ -45,7 +45,15 @@ pub trait Fabric {
     ///
     /// # Safety
     /// As for `put`, and `flag` must be symmetric.
-    unsafe fn put_signal(&self, dest: *mut u8, source: *const u8, len: usize, flag: &AtomicU64, amount: u64, pe: u32);
+    unsafe fn put_signal(
+        &self,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        flag: &AtomicU64,
+        amount: u64,
+        pe: u32,
+    );
 
     /// Reads `len` bytes from `source` on `pe`.
     ///

@@ -63,7 +63,9 @@ impl Members {
                 let (distance, stride) = (i64::from(member) - i64::from(start), i64::from(stride));
                 u32::try_from(distance / stride).ok().filter(|&rank| rank < size && distance % stride == 0)
             }
-            Self::Listed(ref list) => list.iter().position(|&listed| listed == member).map(|rank| rank as u32),
+            Self::Listed(ref list) => {
+                list.iter().position(|&listed| listed == member).map(|rank| rank as u32)
+            }
         }
     }
 

@@ -72,9 +72,16 @@ impl Team {
     /// `slot` must be symmetric, zeroed on every member, and this team's alone while it lives.
     pub unsafe fn new(members: Members, rank: u32, spread: Spread, slot: NonNull<Slot>) -> Self {
         if spread.hosts.len() == 1 {
-            return Self { neighbours: Neighbours::new(members.clone(), rank), members, rank, slot, hosts: None };
+            return Self {
+                neighbours: Neighbours::new(members.clone(), rank),
+                members,
+                rank,
+                slot,
+                hosts: None,
+            };
         }
-        let pes = |ranks: Vec<u32>| Members::from_list(&ranks.iter().map(|&r| members.at(r)).collect::<Vec<_>>());
+        let pes =
+            |ranks: Vec<u32>| Members::from_list(&ranks.iter().map(|&r| members.at(r)).collect::<Vec<_>>());
         let (index, place) = spread.place(rank);
         let neighbours = Neighbours::new(pes(spread.hosts[index as usize].iter().collect()), place);
         let leaders = Circle::new(pes(spread.hosts.iter().map(|ranks| ranks.at(0)).collect()), index);
@@ -142,13 +149,22 @@ impl Team {
     }
 
     /// Copies `len` bytes of `source` on `root` to `dest` on the others, and on the root too if `to_root`.
-    pub unsafe fn broadcast(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, len: usize, root: u32, to_root: bool) {
+    pub unsafe fn broadcast(
+        &self,
+        fabric: &impl Fabric,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        root: u32,
+        to_root: bool,
+    ) {
         let host = self.host(fabric);
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
             let Some(hosts) = &self.hosts else {
                 if !host.can_exchange(len) {
-                    return host.together(|| host.spread(dest, source, len, root, (!to_root).then_some(root)));
+                    return host
+                        .together(|| host.spread(dest, source, len, root, (!to_root).then_some(root)));
                 }
                 return host.exchange(source, if self.rank == root { len } else { 0 }, |from, bytes| {
                     if from == root && (to_root || self.rank != root) {
@@ -159,7 +175,12 @@ impl Team {
             let (root_host, place) = hosts.spread.place(root);
             let here = root_host == hosts.index;
             self.lead(fabric, hosts, |leaders| {
-                leaders.binomial_broadcast(dest, if here { host.at(place, source) } else { source }, len, root_host)
+                leaders.binomial_broadcast(
+                    dest,
+                    if here { host.at(place, source) } else { source },
+                    len,
+                    root_host,
+                )
             });
             if !here {
                 return self.follow(fabric, dest, len);
@@ -170,7 +191,14 @@ impl Team {
     }
 
     /// Gives every member's `dest` the combination of all sources, `len` bytes each. They may be the same array.
-    pub unsafe fn reduce(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, len: usize, kernel: Kernel) {
+    pub unsafe fn reduce(
+        &self,
+        fabric: &impl Fabric,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        kernel: Kernel,
+    ) {
         let host = self.host(fabric);
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
@@ -194,7 +222,15 @@ impl Team {
     }
 
     /// Gives every member's `dest` the combination of the leaders' sources.
-    unsafe fn merge(&self, fabric: &impl Fabric, hosts: &Hosts, dest: *mut u8, source: *const u8, len: usize, kernel: Kernel) {
+    unsafe fn merge(
+        &self,
+        fabric: &impl Fabric,
+        hosts: &Hosts,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        kernel: Kernel,
+    ) {
         // SAFETY: the caller vouches for the arrays.
         unsafe {
             self.lead(fabric, hosts, |leaders| {
@@ -210,7 +246,15 @@ impl Team {
 
     /// Gives each member's `dest` the combination of the sources before it (zeros for the first), and of its own
     /// if `inclusive`. They may be the same array.
-    pub unsafe fn scan(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, len: usize, kernel: Kernel, inclusive: bool) {
+    pub unsafe fn scan(
+        &self,
+        fabric: &impl Fabric,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        kernel: Kernel,
+        inclusive: bool,
+    ) {
         let host = self.host(fabric);
         // SAFETY: the caller vouches for the arrays.
         unsafe {
@@ -219,7 +263,8 @@ impl Team {
             };
             // Rank order may hop between hosts at every step, so this one is not split into levels.
             ptr::copy(source, dest, len);
-            Peers { fabric, flags: &self.slot().ranks, circle: &hosts.ranks }.prefix_scan(dest, len, kernel, inclusive);
+            Peers { fabric, flags: &self.slot().ranks, circle: &hosts.ranks }
+                .prefix_scan(dest, len, kernel, inclusive);
         }
     }
 
@@ -228,12 +273,14 @@ impl Team {
         let host = self.host(fabric);
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
-            let place = |dest: *mut u8, rank, bytes: *const u8| ptr::copy(bytes, dest.add(rank as usize * len), len);
+            let place =
+                |dest: *mut u8, rank, bytes: *const u8| ptr::copy(bytes, dest.add(rank as usize * len), len);
             let Some(hosts) = &self.hosts else {
                 if host.can_exchange(len) {
                     return host.exchange(source, len, |from, bytes| place(dest, from, bytes));
                 }
-                return host.together(|| host.staggered().for_each(|from| place(dest, from, host.at(from, source))));
+                return host
+                    .together(|| host.staggered().for_each(|from| place(dest, from, host.at(from, source))));
             };
             host.barrier();
             place(host.at(0, dest), self.rank, source);
@@ -245,7 +292,14 @@ impl Team {
     /// Concatenates the members' sources in every `dest`, where each member has its own `len`.
     ///
     /// `sized` is told the total before `dest` is written, and may refuse by not returning.
-    pub unsafe fn collect(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, len: usize, sized: impl FnOnce(usize)) {
+    pub unsafe fn collect(
+        &self,
+        fabric: &impl Fabric,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        sized: impl FnOnce(usize),
+    ) {
         let host = self.host(fabric);
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
@@ -263,7 +317,8 @@ impl Team {
             };
             // No leader knows every length. Each lays out its host's part among zeros, and those are merged.
             let sum = Kernel::of::<Sum, usize>();
-            let offset = self.staged(len, |scratch, len| self.scan(fabric, scratch, scratch, len, sum, false));
+            let offset =
+                self.staged(len, |scratch, len| self.scan(fabric, scratch, scratch, len, sum, false));
             let total = self.reduce_value(fabric, len, sum);
             sized(total);
             if total == 0 {
@@ -284,7 +339,9 @@ impl Team {
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
             let pull = |rank, theirs: *const u8| {
-                strides.for_each_run(rank, self.rank, |to, from, len| ptr::copy(theirs.add(from), dest.add(to), len))
+                strides.for_each_run(rank, self.rank, |to, from, len| {
+                    ptr::copy(theirs.add(from), dest.add(to), len)
+                })
             };
             let Some(hosts) = &self.hosts else {
                 let len = host.size() as usize * strides.count * strides.size;
@@ -297,7 +354,9 @@ impl Team {
             let far = (self.rank..size).chain(0..self.rank).filter(|&rank| near.rank_of(rank).is_none());
             for rank in far.clone() {
                 let pe = self.members.at(rank);
-                strides.for_each_run(self.rank, rank, |to, from, len| fabric.put(dest.add(to), source.add(from), len, pe));
+                strides.for_each_run(self.rank, rank, |to, from, len| {
+                    fabric.put(dest.add(to), source.add(from), len, pe)
+                });
             }
             // A member on another host can run at most one all-to-all ahead, so two counters do.
             let round = hosts.alltoalls.next();

@@ -18,9 +18,12 @@ impl<F: Fabric> Peers<'_, F> {
             if let Some(k) = parent {
                 self.receive(Peer::Below(k));
             }
-            for k in (0..parent.unwrap_or(self.rounds())).rev().filter(|k| distance + (1 << k) < self.size()) {
+            for k in (0..parent.unwrap_or(self.rounds())).rev().filter(|k| distance + (1 << k) < self.size())
+            {
                 // SAFETY: the segment lies within both arrays.
-                unsafe { self.send(Peer::Above(k), dest.add(offset), held.add(offset), SEGMENT.min(len - offset)) }
+                unsafe {
+                    self.send(Peer::Above(k), dest.add(offset), held.add(offset), SEGMENT.min(len - offset))
+                }
             }
         }
     }

@@ -20,9 +20,16 @@ impl<F: Fabric> Peers<'_, F> {
     ///
     /// # Safety
     /// See the module above. `len` must be within the limit.
-    pub unsafe fn doubling_reduce(&self, data: *mut u8, len: usize, kernel: Kernel, inbox: &Bytes<INBOX_LEN>) {
+    pub unsafe fn doubling_reduce(
+        &self,
+        data: *mut u8,
+        len: usize,
+        kernel: Kernel,
+        inbox: &Bytes<INBOX_LEN>,
+    ) {
         let turn = self.circle.small_reductions.next() as usize % 2;
-        let landing = |k: u32| inbox.as_ptr().wrapping_add(turn * INBOX_LEN / 2 + k as usize * self.doubling_limit());
+        let landing =
+            |k: u32| inbox.as_ptr().wrapping_add(turn * INBOX_LEN / 2 + k as usize * self.doubling_limit());
         let top = self.size().ilog2();
         let has_extra = self.index() + (1 << top) < self.size();
         // SAFETY: `len` bytes fit a box, and each box is read only after its signal.

@@ -26,7 +26,8 @@ impl<F: Fabric> Host<'_, F> {
                 let first = self.index() / span / FAN_IN * FAN_IN;
                 let count = &self.slot_of(first * span).arrivals[level].count;
                 // AcqRel: the last of a group carries the others' writes up the tree.
-                climbing = count.fetch_add(1, AcqRel).wrapping_add(1) == epoch.wrapping_mul(FAN_IN.min(width - first));
+                climbing = count.fetch_add(1, AcqRel).wrapping_add(1)
+                    == epoch.wrapping_mul(FAN_IN.min(width - first));
             }
             (level, span, width) = (level + 1, span * FAN_IN, width.div_ceil(FAN_IN));
         }

@@ -59,7 +59,14 @@ impl<F: Fabric> Host<'_, F> {
     ///
     /// # Safety
     /// See the module above.
-    pub unsafe fn reduce(&self, dest: *mut u8, source: *const u8, len: usize, kernel: Kernel, receivers: u32) {
+    pub unsafe fn reduce(
+        &self,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        kernel: Kernel,
+        receivers: u32,
+    ) {
         let mut piece = Piece(MaybeUninit::uninit());
         for (offset, len) in self.pieces(len, PIECE) {
             // SAFETY: the range lies within every array, and fits the piece.
@@ -68,11 +75,17 @@ impl<F: Fabric> Host<'_, F> {
                 for index in 1..self.size() {
                     // The last step has read all it needs of this range, so it can write straight to a `dest`.
                     let last = index + 1 == self.size();
-                    let out = if last { self.at(self.index() % receivers, dest).add(offset) } else { piece.as_ptr() };
+                    let out = if last {
+                        self.at(self.index() % receivers, dest).add(offset)
+                    } else {
+                        piece.as_ptr()
+                    };
                     kernel.apply(out, total, self.at(index, source).add(offset), len);
                     total = out;
                 }
-                for to in (0..receivers).map(|index| self.at(index, dest).add(offset)).filter(|&to| to != total) {
+                for to in
+                    (0..receivers).map(|index| self.at(index, dest).add(offset)).filter(|&to| to != total)
+                {
                     ptr::copy_nonoverlapping(total, to, len);
                 }
             }

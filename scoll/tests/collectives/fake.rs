@@ -35,7 +35,8 @@ pub fn run(hosts: &[u32], seed: u64, body: impl Fn(&Fake) + Sync) {
             let body = &body;
             scope.spawn(move || {
                 let random = Cell::new(seed.wrapping_add(pe.into()));
-                let fake = Fake { pe, base, hosts, random, fences: Cell::new(0), in_flight: RefCell::default() };
+                let fake =
+                    Fake { pe, base, hosts, random, fences: Cell::new(0), in_flight: RefCell::default() };
                 body(&fake);
                 while fake.deliver_one() {}
             });
@@ -55,7 +56,8 @@ impl Fake<'_> {
     }
 
     fn below(&self, bound: usize) -> usize {
-        self.random.set(self.random.get().wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407));
+        self.random
+            .set(self.random.get().wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407));
         (self.random.get() >> 33) as usize % bound
     }
 
@@ -65,7 +67,8 @@ impl Fake<'_> {
             return false;
         }
         let mut pick = self.below(in_flight.len());
-        let fenced_ahead = |other: &Message| other.pe == in_flight[pick].pe && other.fences < in_flight[pick].fences;
+        let fenced_ahead =
+            |other: &Message| other.pe == in_flight[pick].pe && other.fences < in_flight[pick].fences;
         pick = in_flight.iter().position(fenced_ahead).unwrap_or(pick);
         let message = in_flight.remove(pick);
         // SAFETY: both addresses were checked to be in the job's memory.
@@ -76,7 +79,14 @@ impl Fake<'_> {
         true
     }
 
-    unsafe fn send(&self, dest: *mut u8, source: *const u8, len: usize, signal: Option<(*const AtomicU64, u64)>, pe: u32) {
+    unsafe fn send(
+        &self,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        signal: Option<(*const AtomicU64, u64)>,
+        pe: u32,
+    ) {
         let (dest, bytes) = match len {
             0 => (ptr::dangling_mut(), Vec::new()),
             // SAFETY: the caller vouches for the source.
@@ -98,7 +108,15 @@ impl Fabric for Fake<'_> {
         unsafe { self.send(dest, source, len, None, pe) }
     }
 
-    unsafe fn put_signal(&self, dest: *mut u8, source: *const u8, len: usize, flag: &AtomicU64, amount: u64, pe: u32) {
+    unsafe fn put_signal(
+        &self,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        flag: &AtomicU64,
+        amount: u64,
+        pe: u32,
+    ) {
         let flag = self.on(pe, flag.as_ptr().cast()).cast_const().cast();
         // SAFETY: the contract is the same.
         unsafe { self.send(dest, source, len, Some((flag, amount)), pe) }

@@ -44,13 +44,17 @@ fn input(step: usize, rank: u32, i: usize) -> u32 {
 fn join(fake: &Fake, hosts: &[u32], members: &Members) -> Option<Team> {
     let spread = Spread::new(members, |pe| hosts[pe as usize]);
     // SAFETY: the first page of each PE's memory is zeroed, and kept for this.
-    Some(unsafe { Team::new(members.clone(), members.rank_of(fake.pe)?, spread, NonNull::new(fake.address(0))?.cast()) })
+    Some(unsafe {
+        Team::new(members.clone(), members.rank_of(fake.pe)?, spread, NonNull::new(fake.address(0))?.cast())
+    })
 }
 
 /// Each step has a `dest` of its own, filled in advance, but overwrites the one `source` as soon as it may.
 fn perform(fake: &Fake, team: &Team, calls: &[(Call, usize)], room: usize) {
     // SAFETY: the arrays lie in this PE's memory, apart from each other.
-    let array = |index: usize| unsafe { slice::from_raw_parts_mut(fake.address(4096 + index * room * 4).cast::<u32>(), room) };
+    let array = |index: usize| unsafe {
+        slice::from_raw_parts_mut(fake.address(4096 + index * room * 4).cast::<u32>(), room)
+    };
     (1..=calls.len()).for_each(|index| array(index).fill(UNTOUCHED));
     team.sync(fake);
     let (rank, size, sum) = (team.rank(), team.members().size(), Kernel::of::<Sum, u32>());
@@ -62,7 +66,8 @@ fn perform(fake: &Fake, team: &Team, calls: &[(Call, usize)], room: usize) {
         source[..filled].iter_mut().enumerate().for_each(|(i, value)| *value = input(step, rank, i));
         let (dest, source) = (array(step + 1).as_mut_ptr().cast(), source.as_ptr().cast());
         let from = |rank, count| (0..count).map(move |i| input(step, rank, i));
-        let summed = |ranks| (0..count).map(move |i| (0..ranks).fold(0, |sum, r| input(step, r, i).wrapping_add(sum)));
+        let summed =
+            |ranks| (0..count).map(move |i| (0..ranks).fold(0, |sum, r| input(step, r, i).wrapping_add(sum)));
         // SAFETY: every member makes the same call, on symmetric arrays that are long enough.
         let mut expected: Vec<u32> = unsafe {
             match call {
@@ -89,14 +94,25 @@ fn perform(fake: &Fake, team: &Team, calls: &[(Call, usize)], room: usize) {
                     (0..size).flat_map(|rank| from(rank, given(rank))).collect()
                 }
                 Call::Alltoall { dst, sst } => {
-                    team.alltoall(fake, dest, source, Strides { size: 4, count: each, dest: dst * 4, source: sst * 4 });
-                    let element = |i: usize| input(step, (i / each) as u32, (rank as usize * each + i % each) * sst);
-                    (0..each * size as usize * dst).map(|i| if i % dst == 0 { element(i / dst) } else { UNTOUCHED }).collect()
+                    team.alltoall(
+                        fake,
+                        dest,
+                        source,
+                        Strides { size: 4, count: each, dest: dst * 4, source: sst * 4 },
+                    );
+                    let element =
+                        |i: usize| input(step, (i / each) as u32, (rank as usize * each + i % each) * sst);
+                    (0..each * size as usize * dst)
+                        .map(|i| if i % dst == 0 { element(i / dst) } else { UNTOUCHED })
+                        .collect()
                 }
             }
         };
         expected.push(UNTOUCHED);
-        assert!(array(step + 1)[..expected.len()] == expected, "rank {rank}, step {step}: {call:?} of {count}");
+        assert!(
+            array(step + 1)[..expected.len()] == expected,
+            "rank {rank}, step {step}: {call:?} of {count}"
+        );
     }
 }
 
@@ -180,17 +196,23 @@ fn arrays_longer_than_a_segment_arrive_whole() {
         Call::Reduce { in_place: false },
         Call::Scan { in_place: true, inclusive: false },
     ] {
-        fake::run(&hosts, 1, |fake| perform(fake, &join(fake, &hosts, &Members::all(4)).unwrap(), &[(call, 300_001)], 400_000));
+        fake::run(&hosts, 1, |fake| {
+            perform(fake, &join(fake, &hosts, &Members::all(4)).unwrap(), &[(call, 300_001)], 400_000)
+        });
     }
 }
 
 #[test]
 fn selections_follow_the_split_rules() {
     let parent = Members::from_list(&[1, 2, 4, 8, 9]);
-    let selected = |start, stride, size| parent.select(start, stride, size).map(|team| team.iter().collect::<Vec<_>>());
+    let selected =
+        |start, stride, size| parent.select(start, stride, size).map(|team| team.iter().collect::<Vec<_>>());
     assert_eq!(selected(4, -2, 3), Some(vec![9, 4, 1]));
     assert_eq!(selected(3, 0, 1), Some(vec![8]));
-    assert_eq!([selected(0, 0, 2), selected(0, 2, 4), selected(-1, 1, 1), selected(0, 1, 0)], [const { None }; 4]);
+    assert_eq!(
+        [selected(0, 0, 2), selected(0, 2, 4), selected(-1, 1, 1), selected(0, 1, 0)],
+        [const { None }; 4]
+    );
     let reversed = Members::all(9).select(8, -2, 5).unwrap().select(1, 2, 2).unwrap();
     assert_eq!([6, 2, 4, 8].map(|pe| reversed.rank_of(pe)), [Some(0), Some(1), None, None]);
 }

@@ -1,0 +1,111 @@
+//! Finding PEs that wait for each other in collectives on different teams.
+//!
+//! Such PEs never meet, so they cannot compare arguments. Instead each posts a notice of where it is waiting, and
+//! one that has waited long reads its fellow members' notices.
+
+use std::cell::Cell;
+use std::time::Duration;
+
+use bytemuck::{Pod, Zeroable};
+use scoll::{Fabric as _, Members};
+
+use super::arguments::Name;
+use crate::Call;
+use crate::fabric::Fabric;
+use crate::runtime::Runtime;
+
+/// How long a PE waits before it first looks. Each later look comes after twice as long.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct Notice {
+    name: Name,
+    /// Tells this team from others with the same members: the offset of its slot or pSync.
+    identity: u64,
+    /// Tells this wait from the PE's others.
+    serial: u32,
+    start: u32,
+    /// Zero if the members are not evenly spaced.
+    stride: i32,
+    /// Zero if the PE is not waiting.
+    size: u32,
+}
+
+impl Notice {
+    fn team(&self) -> (u64, u32, i32, u32) {
+        (self.identity, self.start, self.stride, self.size)
+    }
+
+    fn includes(&self, pe: u32) -> bool {
+        let Self { start, stride, size, .. } = *self;
+        stride != 0 && Members::Strided { start, stride, size }.rank_of(pe).is_some()
+    }
+
+    fn describe(&self) -> String {
+        let Self { start, stride, size, .. } = self;
+        format!("{} on the team of {size} PEs from PE {start} with stride {stride}", self.name.text())
+    }
+}
+
+impl Runtime {
+    /// Runs `meet`, which returns once all `members` have called it with the same symmetric address as `identity`.
+    /// In a checked job, reports a member that instead waits for this PE somewhere else.
+    pub fn watched<T>(
+        &self,
+        call: Call,
+        members: &Members,
+        identity: usize,
+        meet: impl FnOnce(&Fabric) -> T,
+    ) -> T {
+        let mut fabric = self.fabric(call);
+        let Some(checker) = self.checker.as_ref().filter(|checker| !checker.threaded) else {
+            return meet(&fabric);
+        };
+        let board = checker.notice as *mut Notice;
+        let read = |pe| {
+            let mut notice = Notice::zeroed();
+            // SAFETY: the board is symmetric, and any bytes are a notice.
+            unsafe { self.fabric(call).get((&raw mut notice).cast(), board.cast(), size_of::<Notice>(), pe) };
+            notice
+        };
+        // SAFETY: the board is this PE's to write. A reader trusts only what it reads twice.
+        let post = |notice| unsafe { board.write_volatile(notice) };
+        let own = Notice {
+            name: Name::of(call),
+            identity: self
+                .node
+                .memory()
+                .locate(identity, 1)
+                .map_or(0, |(segment, offset)| (offset as u64) << 2 | segment as u64),
+            serial: read(self.pe()).serial.wrapping_add(1),
+            start: members.at(0),
+            stride: if let Members::Strided { stride, .. } = *members { stride } else { 0 },
+            size: members.size(),
+        };
+
+        // A member seen elsewhere may only have got ahead, so it must be in the same wait at the next look too.
+        let (next_look, suspect) = (Cell::new(PATIENCE), Cell::new(None));
+        let watchdog = |waited: Duration| {
+            if waited < next_look.get() {
+                return;
+            }
+            next_look.set(waited * 2);
+            let elsewhere =
+                |(_, notice): &(u32, Notice)| notice.team() != own.team() && notice.includes(self.pe());
+            let found = members.iter().map(|pe| (pe, read(pe))).find(elsewhere);
+            if let Some((pe, theirs)) = found.filter(|_| suspect.replace(found) == found) {
+                let (ours, theirs) = (own.describe(), theirs.describe());
+                call.fail(format_args!(
+                    "collectives differ in their team: PE {} called {ours}, but PE {pe} called {theirs}",
+                    self.pe()
+                ));
+            }
+        };
+        fabric.watchdog = Some(&watchdog);
+        post(own);
+        let outcome = meet(&fabric);
+        post(Notice { size: 0, ..own });
+        outcome
+    }
+}

@@ -1,0 +1,61 @@
+//! What `SHMEM_CHECK` adds: the checks for mistakes that cost time.
+//!
+//! A checked job keeps the short path closed, so every call comes by here and an unchecked one pays nothing.
+//! Destroyed handles, pSync arrays and locks are checked where they are used.
+
+mod arguments;
+mod deadlock;
+
+pub use arguments::Argument;
+
+use crate::Call;
+use crate::runtime::Runtime;
+
+pub struct Checker {
+    /// The address of this PE's symmetric `deadlock::Notice`.
+    notice: usize,
+    /// Whether several threads may be in the library at once, so that one being stuck proves nothing.
+    pub threaded: bool,
+}
+
+impl Checker {
+    pub fn new(notice: usize, threaded: bool) -> Self {
+        Self { notice, threaded }
+    }
+
+    /// Ends the job if `len` bytes at `address` are in the heap but not within one block.
+    pub fn access(&self, runtime: &Runtime, call: Call, address: *const u8, len: usize, pe: u32) {
+        let Some(offset) = runtime.heap.span.offset_of(address as usize, 1).filter(|_| len > 0) else {
+            return;
+        };
+        let block = runtime.heap.books().allocator.block_at(offset);
+        let bytes = format_args!("{len} bytes at {address:p} on PE {pe}");
+        match block {
+            None => call
+                .fail(format_args!("{bytes} are in no block: they were freed, or lie past the end of one")),
+            Some(block) if len > (block.offset + block.len).saturating_sub(offset) => {
+                call.fail(format_args!(
+                    "{bytes} run past the end of a block: they start at byte {} of its {}",
+                    offset - block.offset,
+                    block.len
+                ))
+            }
+            Some(_) => {}
+        }
+    }
+}
+
+impl Runtime {
+    /// Checks the word of an atomic or a signal.
+    #[inline]
+    pub fn check_word(&self, call: Call, word: *const u8, width: usize, pe: u32) {
+        if !(word as usize).is_multiple_of(width) {
+            call.fail(format_args!(
+                "the address {word:p} on PE {pe} is misaligned: an atomic needs a multiple of {width}"
+            ));
+        }
+        if let Some(checker) = &self.checker {
+            checker.access(self, call, word, width, pe);
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! Collectives, on teams and on active sets. Lengths are in bytes.
+
+use modex::status;
+use scoll::{Kernel, Strides};
+use sshmem::statics;
+
+use crate::check::Argument;
+use crate::runtime::Runtime;
+use crate::team::TeamState;
+use crate::{ActiveSet, Call, Team};
+
+/// Who takes part in a collective.
+#[derive(Clone, Copy, Debug)]
+pub enum Group {
+    /// A team.
+    Team(Team),
+    /// An active set.
+    Set(ActiveSet),
+}
+
+impl Runtime {
+    /// Notes that this PE has entered a collective on `team`, whose `arguments` must be the same on all members.
+    #[inline]
+    pub(crate) fn enter<const N: usize>(
+        &self,
+        call: Call,
+        team: &TeamState,
+        arguments: impl FnOnce() -> [(&'static str, Argument); N],
+    ) {
+        status::enter(call.0);
+        if let Some(checker) = &self.checker {
+            checker.collective(self, call, team, &arguments());
+        }
+    }
+
+    /// Ends the job unless `dest` and `source`, of the given lengths, are fit for a collective.
+    #[inline]
+    fn require_arrays(&self, call: Call, dest: (*mut u8, usize), source: (*const u8, usize)) {
+        self.require_symmetric(call, dest.0, dest.1);
+        if spml::window::covers(source.0, source.1) || !statics::is_constant(source.0 as usize, source.1) {
+            self.require_symmetric(call, source.0, source.1);
+        }
+    }
+
+    /// Quiets the default context and waits for all PEs.
+    #[inline]
+    pub(crate) fn barrier(&self, call: Call) {
+        self.complete(call);
+        self.world.algorithms.sync(&self.fabric(call));
+    }
+
+    /// The quiet before a barrier. Stores to neighbours need none: the barrier itself publishes them.
+    #[inline]
+    fn complete(&self, call: Call) {
+        if self.node.network().is_some() {
+            self.default.quiet(call);
+        }
+    }
+}
+
+impl Group {
+    #[inline]
+    fn run(self, call: Call, collective: impl FnOnce(&Runtime, &TeamState)) {
+        let runtime = Runtime::of(call);
+        match self {
+            Self::Set(set) => set.with_team(runtime, call, |team| collective(runtime, team)),
+            Self::Team(team) => match team.state(runtime, call) {
+                Some(team) => collective(runtime, team),
+                None => call.fail("the team is SHMEM_TEAM_INVALID"),
+            },
+        }
+    }
+}
+
+/// The arguments that all members of a collective on arrays must agree on.
+fn arrays(dest: *const u8, source: *const u8, len: usize) -> [(&'static str, Argument); 3] {
+    let address = |address| Argument::Address(if len == 0 { std::ptr::null() } else { address });
+    [("size in bytes", len.into()), ("dest", address(dest)), ("source", address(source))]
+}
+
+/// Quiets the default context and waits for all PEs.
+pub fn barrier_all(call: Call) {
+    let runtime = Runtime::of(call);
+    runtime.enter(call, &runtime.world, || []);
+    runtime.barrier(call);
+}
+
+/// Quiets the default context and waits for the group.
+pub fn barrier(call: Call, group: Group) {
+    Runtime::of(call).complete(call);
+    sync(call, group);
+}
+
+/// Waits for the group.
+pub fn sync(call: Call, group: Group) {
+    group.run(call, |runtime, team| {
+        runtime.enter(call, team, || []);
+        team.algorithms.sync(&runtime.fabric(call));
+    });
+}
+
+/// Copies `source` on the member numbered `root` to every `dest`; for an active set, to all but the root's.
+pub unsafe fn broadcast(call: Call, group: Group, dest: *mut u8, source: *const u8, len: usize, root: i32) {
+    group.run(call, |runtime, team| {
+        let size = team.members().size();
+        if root as u32 >= size {
+            call.fail(format_args!(
+                "there is no PE {root} to be the root (the team or active set has {size} PEs)"
+            ));
+        }
+        let to_root = matches!(group, Group::Team(_));
+        runtime.require_arrays(call, (dest, len), (source, len));
+        runtime.enter(call, team, || {
+            let [len, dest, source] = arrays(dest, source, len);
+            [("root", root.into()), len, dest, source]
+        });
+        if len > 0 {
+            // SAFETY: the arrays were seen to be symmetric.
+            unsafe {
+                team.algorithms.broadcast(&runtime.fabric(call), dest, source, len, root as u32, to_root)
+            }
+        }
+    });
+}
+
+/// Concatenates the members' sources, whose lengths may differ, in every `dest`. Returns the total length.
+pub unsafe fn collect(call: Call, group: Group, dest: *mut u8, source: *const u8, len: usize) -> usize {
+    let mut total = 0;
+    group.run(call, |runtime, team| {
+        runtime.require_arrays(call, (dest, 0), (source, len));
+        runtime.enter(call, team, || [("dest", Argument::Address(dest))]);
+        let sized = |len| {
+            runtime.require_symmetric(call, dest, len);
+            total = len;
+        };
+        // SAFETY: the source was seen to be symmetric, and `sized` sees to `dest`.
+        unsafe { team.algorithms.collect(&runtime.fabric(call), dest, source, len, sized) }
+    });
+    total
+}
+
+/// Concatenates the members' sources, `len` bytes each, in every `dest`.
+pub unsafe fn fcollect(call: Call, group: Group, dest: *mut u8, source: *const u8, len: usize) {
+    group.run(call, |runtime, team| {
+        runtime.require_arrays(
+            call,
+            (dest, len.saturating_mul(team.members().size() as usize)),
+            (source, len),
+        );
+        runtime.enter(call, team, || arrays(dest, source, len));
+        if len > 0 {
+            // SAFETY: the arrays were seen to be symmetric.
+            unsafe { team.algorithms.fcollect(&runtime.fabric(call), dest, source, len) }
+        }
+    });
+}
+
+/// Trades `count` elements of `size` bytes between each pair of members. Elements are `dst` and `sst` apart.
+pub unsafe fn alltoall(
+    call: Call,
+    group: Group,
+    dest: *mut u8,
+    source: *const u8,
+    (dst, sst): (isize, isize),
+    count: usize,
+    size: usize,
+) {
+    group.run(call, |runtime, team| {
+        if dst < 1 || sst < 1 {
+            call.fail(format_args!("strides must be at least 1, but dst is {dst} and sst is {sst}"));
+        }
+        let [dest_step, source_step] = [dst, sst].map(|stride| (stride as usize).saturating_mul(size));
+        let last = count.saturating_mul(team.members().size() as usize).checked_sub(1);
+        let span = |step: usize| last.map_or(0, |last| last.saturating_mul(step).saturating_add(size));
+        runtime.require_arrays(call, (dest, span(dest_step)), (source, span(source_step)));
+        runtime.enter(call, team, || {
+            let [len, dest, source] = arrays(dest, source, count * size);
+            [len, dest, source, ("dst", (dst as usize).into()), ("sst", (sst as usize).into())]
+        });
+        if count > 0 {
+            let strides = Strides { size, count, dest: dest_step, source: source_step };
+            // SAFETY: the arrays were seen to be symmetric.
+            unsafe { team.algorithms.alltoall(&runtime.fabric(call), dest, source, strides) }
+        }
+    });
+}
+
+/// Which members' sources a member's result combines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Over {
+    /// All: a reduction.
+    All,
+    /// Those before it and its own: an inclusive scan.
+    Through,
+    /// Those before it: an exclusive scan, which gives zeros to the first.
+    Before,
+}
+
+/// Combines the members' sources of `count` elements.
+pub unsafe fn reduce(
+    call: Call,
+    group: Group,
+    dest: *mut u8,
+    source: *const u8,
+    count: usize,
+    kernel: Kernel,
+    over: Over,
+) {
+    group.run(call, |runtime, team| {
+        let (len, fabric) = (count.saturating_mul(kernel.size), runtime.fabric(call));
+        runtime.require_arrays(call, (dest, len), (source, len));
+        runtime.enter(call, team, || arrays(dest, source, len));
+        // SAFETY: the arrays were seen to be symmetric.
+        unsafe {
+            match over {
+                _ if len == 0 => {}
+                Over::All => team.algorithms.reduce(&fabric, dest, source, len, kernel),
+                _ => team.algorithms.scan(&fabric, dest, source, len, kernel, over == Over::Through),
+            }
+        }
+    });
+}

@@ -1,0 +1,183 @@
+//! Contexts, sessions, fence and quiet.
+
+use std::sync::atomic::Ordering::{AcqRel, SeqCst};
+use std::sync::atomic::fence;
+
+use scoll::Members;
+use spml::{Context, Node, window};
+
+use crate::handle::Entry;
+use crate::runtime::Runtime;
+use crate::setup::locked;
+use crate::{Call, Team};
+
+/// A handle to a context, as C has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Ctx(usize);
+
+pub(crate) struct CtxState {
+    pub context: Context,
+    team: Team,
+    members: Members,
+}
+
+impl CtxState {
+    pub fn new(node: &Node, team: Team, members: Members, exclusive: bool) -> spml::Result<Self> {
+        Ok(Self { context: Context::new(node, exclusive)?, team, members })
+    }
+
+    /// The job's number for the team's `pe`.
+    #[inline]
+    fn translate(&self, call: Call, pe: i32) -> u32 {
+        let size = self.members.size();
+        if pe as u32 >= size {
+            let whose = if self.team == Team::WORLD { "job" } else { "context's team" };
+            call.fail(format_args!(
+                "there is no PE {pe} (the {whose} has {size} PE{})",
+                if size == 1 { "" } else { "s" }
+            ));
+        }
+        self.members.at(pe as u32)
+    }
+
+    #[inline]
+    pub fn quiet(&self, call: Call) {
+        call.expect(self.context.quiet(None));
+    }
+}
+
+/// Where an operation goes, on the general path.
+pub(crate) struct Target {
+    pub runtime: &'static Runtime,
+    pub context: &'static Context,
+    /// The PE, by the job's numbering.
+    pub pe: u32,
+}
+
+impl Ctx {
+    /// No context.
+    pub const INVALID: Self = Self(0);
+    /// The context of calls that take none.
+    pub const DEFAULT: Self = Self(1);
+
+    #[inline(always)]
+    fn entry(self) -> &'static Entry<CtxState> {
+        // SAFETY: a handle that is not predefined came from a pool, whose entries are never freed.
+        unsafe { &*(self.0 as *const Entry<CtxState>) }
+    }
+
+    /// The context, unless the handle is the invalid one.
+    #[inline]
+    fn state(self, runtime: &Runtime, call: Call) -> Option<&CtxState> {
+        match self {
+            Self::DEFAULT => Some(&runtime.default),
+            Self::INVALID => None,
+            _ => Some(self.entry().get().unwrap_or_else(|| call.fail("the context has been destroyed"))),
+        }
+    }
+
+    /// The short path: where the team's `pe` has `len` bytes at `address`, if that is quickly known.
+    #[inline(always)]
+    pub(crate) fn near(
+        self,
+        access: window::Access,
+        address: *const u8,
+        len: usize,
+        pe: i32,
+    ) -> Option<*mut u8> {
+        let pe = match self {
+            Self::DEFAULT => pe as u32,
+            Self::INVALID => return None,
+            _ => match &self.entry().get()?.members {
+                members @ Members::Strided { size, .. } if (pe as u32) < *size => members.at(pe as u32),
+                _ => return None,
+            },
+        };
+        window::find(access, address, len, pe)
+    }
+
+    /// The general path, which checks everything.
+    #[inline]
+    pub(crate) fn target(self, call: Call, pe: i32) -> Target {
+        let runtime = Runtime::of(call);
+        let state =
+            self.state(runtime, call).unwrap_or_else(|| call.fail("the context is SHMEM_CTX_INVALID"));
+        Target { runtime, context: &state.context, pe: state.translate(call, pe) }
+    }
+
+    /// Makes a context on `team`. An `exclusive` one is private or serialized.
+    pub fn create(call: Call, team: Team, exclusive: bool) -> Option<Self> {
+        let runtime = Runtime::of(call);
+        let owner = team.state(runtime, call)?;
+        let state = CtxState::new(&runtime.node, team, owner.members().clone(), exclusive);
+        let state = state.inspect_err(|cause| tracing::debug!("{call}: {cause}")).ok()?;
+        let handle = Self(std::ptr::from_ref(runtime.contexts.insert(state)) as usize);
+        locked(&owner.contexts).insert(handle);
+        Some(handle)
+    }
+
+    /// Completes the context's operations and destroys it.
+    pub fn destroy(self, call: Call) {
+        let runtime = Runtime::of(call);
+        let Some(state) = self.state(runtime, call) else { return };
+        if self == Self::DEFAULT {
+            call.fail("SHMEM_CTX_DEFAULT cannot be destroyed");
+        }
+        state.quiet(call);
+        if let Some(owner) = state.team.state(runtime, call) {
+            locked(&owner.contexts).remove(&self);
+        }
+        runtime.contexts.remove(self.entry());
+    }
+
+    /// The context's team; the invalid one for the invalid context.
+    pub fn team(self, call: Call) -> Team {
+        self.state(Runtime::of(call), call).map_or(Team::INVALID, |state| state.team)
+    }
+
+    /// Starts a session. One in which operations may be batched lasts until [`session_stop`](Self::session_stop).
+    pub fn session_start(self, call: Call, batch: bool) {
+        self.apply(call, |state| if batch { state.context.set_batching(true) } else { Ok(()) });
+    }
+
+    /// Ends the session, if there is one.
+    pub fn session_stop(self, call: Call) {
+        self.apply(call, |state| state.context.set_batching(false));
+    }
+
+    /// Has earlier writes to each PE arrive before later ones to the same PE.
+    #[inline(always)]
+    pub fn fence(self, call: Call) {
+        // Stores to neighbours are all there is to order.
+        if self.is_local() { fence(AcqRel) } else { self.apply(call, |state| state.context.fence()) }
+    }
+
+    /// Completes all earlier operations.
+    #[inline(always)]
+    pub fn quiet(self, call: Call) {
+        // SeqCst: a completed put is visible before any later load.
+        if self.is_local() { fence(SeqCst) } else { self.apply(call, |state| state.context.quiet(None)) }
+    }
+
+    /// Completes the earlier operations to `pes`.
+    pub fn pe_quiet(self, call: Call, pes: &[i32]) {
+        self.apply(call, |state| {
+            state.context.quiet(Some(&pes.iter().map(|&pe| state.translate(call, pe)).collect::<Vec<_>>()))
+        });
+    }
+
+    #[inline(always)]
+    fn is_local(self) -> bool {
+        window::is_local() && (matches!(self, Self::DEFAULT | Self::INVALID) || self.entry().get().is_some())
+    }
+
+    /// Runs `operation` on the context, unless it is the invalid one.
+    #[cold]
+    #[inline(never)]
+    fn apply(self, call: Call, operation: impl FnOnce(&CtxState) -> spml::Result<()>) {
+        if let Some(state) = self.state(Runtime::of(call), call) {
+            call.expect(operation(state));
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! Saying what went wrong, and ending the job.
+
+use std::ffi::CStr;
+use std::fmt::{self, Display};
+use std::io::{self, Write};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
+use sshmem::statics;
+
+use crate::runtime::{Runtime, launcher};
+
+/// Set once this process has begun to end the job. It guards no data.
+static ENDING: AtomicBool = AtomicBool::new(false);
+
+/// The name of the routine that the program called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Call(pub &'static CStr);
+
+impl Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.to_string_lossy())
+    }
+}
+
+impl Call {
+    /// Ends the job with one line that names this PE, this call and the `reason`.
+    #[cold]
+    #[inline(never)]
+    pub fn fail(self, reason: impl Display) -> ! {
+        fail(format_args!("{self}: {reason}"))
+    }
+
+    /// The value of an operation that must succeed.
+    #[inline]
+    pub(crate) fn expect<T>(self, outcome: spml::Result<T>) -> T {
+        outcome.unwrap_or_else(|error| self.fail(Explained(error)))
+    }
+}
+
+/// Why init failed.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(pub(crate) String);
+
+impl Error {
+    pub(crate) fn new(cause: impl Display) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+/// An error from below, in the user's terms.
+struct Explained(spml::Error);
+
+impl Display for Explained {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let spml::Error::NotSymmetric { address, len } = self.0 else { return self.0.fmt(f) };
+        let segment = Runtime::current().and_then(|runtime| runtime.node.memory().locate(address, 1));
+        match segment {
+            Some((segment, _)) => {
+                let name =
+                    if segment == sshmem::Segment::Heap { "symmetric heap" } else { "static variables" };
+                write!(
+                    f,
+                    "{len} bytes at {address:#x} are not symmetric: they run past the end of the {name}"
+                )
+            }
+            None if address == 0 => write!(f, "the address NULL is not symmetric"),
+            None if statics::is_constant(address, 1) => {
+                write!(
+                    f,
+                    "the address {address:#x} is not symmetric: it is a constant, which cannot be written"
+                )
+            }
+            None => {
+                write!(
+                    f,
+                    "the address {address:#x} is not symmetric (only the symmetric heap and the executable's "
+                )?;
+                write!(f, "global and static variables are)")?;
+                statics::failure()
+                    .map_or(Ok(()), |cause| write!(f, "; the statics could not be shared: {cause}"))
+            }
+        }
+    }
+}
+
+/// A line for standard error that says which PE it is from.
+pub(crate) fn line(text: impl Display) -> String {
+    match launcher() {
+        Ok(launcher) => {
+            format!("shmem: PE {} on {}: {text}", launcher.identity().rank, launcher.identity().host_name)
+        }
+        Err(_) => format!("shmem: {text}"),
+    }
+}
+
+/// Prints a whole line with one write, so that lines from different PEs do not mix.
+pub(crate) fn print(line: impl Display) {
+    let _ = io::stderr().write_all(format!("{line}\n").as_bytes());
+}
+
+/// Ends the job with one line, and status 1.
+pub(crate) fn fail(text: impl Display) -> ! {
+    let line = line(text);
+    flush();
+    let first_here = !ENDING.swap(true, Relaxed);
+    if !(first_here && Runtime::current().is_none_or(|runtime| runtime.node.memory().claim_failure())) {
+        // Another thread or PE of this host is ending the job. Should it not manage, this one does.
+        std::thread::sleep(std::time::Duration::from_secs(5));
+    }
+    match launcher() {
+        Ok(launcher) => launcher.abort(1, Some(&line)),
+        Err(_) => print(line),
+    }
+    // SAFETY: always sound. The program's exit handlers are skipped, since they may call the library.
+    unsafe { libc::_exit(1) }
+}
+
+/// Ends the job with `status`, and this process as `exit` does.
+pub(crate) fn end_job(status: i32) -> ! {
+    if ENDING.swap(true, Relaxed) {
+        // Exit must not run twice, whether this is another thread or one of the exit handlers.
+        flush();
+        // SAFETY: always sound.
+        unsafe { libc::_exit(status) }
+    }
+    flush();
+    if let Ok(launcher) = launcher() {
+        launcher.abort(status, None);
+    }
+    std::process::exit(status)
+}
+
+/// Whether the job is ending, so that no peer can be counted on.
+pub(crate) fn is_ending() -> bool {
+    ENDING.load(Relaxed)
+}
+
+/// Writes out what the program has buffered.
+pub(crate) fn flush() {
+    let _ = io::stdout().flush();
+    // SAFETY: a null stream means all of them.
+    unsafe { libc::fflush(std::ptr::null_mut()) };
+}

@@ -1,0 +1,85 @@
+//! The runtime segment: a pool of slots, one for each team. A team has the same slot on all its members.
+
+use std::ptr::NonNull;
+use std::sync::Mutex;
+
+use scoll::Slot;
+use sshmem::Span;
+
+use crate::setup::locked;
+
+/// A slot costs nothing until it is used, unless the network pins it.
+const SLOTS: usize = 65_472;
+const PINNED_SLOTS: usize = 4096;
+
+pub struct Slots {
+    segment: Span,
+    /// A bit for each slot, set if it is taken.
+    taken: Mutex<Vec<u64>>,
+}
+
+impl Slots {
+    pub const WORLD: u16 = 0;
+    pub const SHARED: u16 = 1;
+    /// Not a team's: the checker's notice.
+    const NOTICE: u16 = 2;
+    const NONE: u16 = u16::MAX;
+
+    pub fn segment_len(pinned: bool) -> usize {
+        size_of::<Slot>() * if pinned { PINNED_SLOTS } else { SLOTS }
+    }
+
+    pub fn new(segment: Span) -> Self {
+        let mut taken = vec![0; segment.len / size_of::<Slot>() / 64];
+        taken[0] = 1 << Self::WORLD | 1 << Self::SHARED | 1 << Self::NOTICE;
+        Self { segment, taken: Mutex::new(taken) }
+    }
+
+    pub fn at(&self, slot: u16) -> NonNull<Slot> {
+        NonNull::new((self.segment.start + usize::from(slot) * size_of::<Slot>()) as *mut Slot)
+            .expect("mapped")
+    }
+
+    /// A symmetric page that no team uses.
+    pub fn notice(&self) -> usize {
+        self.at(Self::NOTICE).as_ptr() as usize
+    }
+
+    /// Takes the lowest free slot from `floor` up.
+    fn take(&self, floor: u16) -> u16 {
+        let mut taken = locked(&self.taken);
+        let mut below_floor = (1 << (floor % 64)) - 1;
+        for (index, word) in taken.iter_mut().enumerate().skip(usize::from(floor / 64)) {
+            let bit = (*word | std::mem::take(&mut below_floor)).trailing_ones();
+            if bit < 64 {
+                *word |= 1 << bit;
+                return index as u16 * 64 + bit as u16;
+            }
+        }
+        Self::NONE
+    }
+
+    pub fn release(&self, slot: u16) {
+        if let Some(word) = locked(&self.taken).get_mut(usize::from(slot / 64)) {
+            *word &= !(1 << (slot % 64));
+        }
+    }
+
+    /// Finds a slot that is free on all the members of a new team, and takes it if this PE is a `member`.
+    /// `max` is a collective over at least those members.
+    ///
+    /// Each takes its lowest free slot. If they differ, all try again from the highest. No lock is held
+    /// meanwhile, so threads can make different teams at once.
+    pub fn agree(&self, member: bool, mut max: impl FnMut([u16; 2]) -> [u16; 2]) -> Option<u16> {
+        let mut floor = 0;
+        loop {
+            let own = member.then(|| self.take(floor));
+            let [highest, inverted_lowest] = max(own.map_or([0, 0], |own| [own, !own]));
+            if highest != Self::NONE && highest == !inverted_lowest {
+                return Some(highest);
+            }
+            own.into_iter().for_each(|own| self.release(own));
+            floor = Some(highest).filter(|&highest| highest != Self::NONE)?;
+        }
+    }
+}

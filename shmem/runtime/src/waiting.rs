@@ -1,0 +1,84 @@
+//! Waiting, and telling the launcher what for, so that a hang can explain itself.
+
+use std::time::Duration;
+
+use modex::status::{self, Watch};
+use spml::{Backoff, Stage};
+
+use crate::Call;
+use crate::runtime::Runtime;
+
+/// A wait this long may be a hang, and is worth the cost of a backtrace.
+const SUSPICIOUS: Duration = Duration::from_millis(40);
+
+/// One wait. It says nothing until it starts to yield, so short waits pay nothing.
+pub struct Waiting<'a> {
+    pub backoff: Backoff<'a>,
+    call: Call,
+    noted: Noted,
+}
+
+#[derive(PartialEq)]
+enum Noted {
+    Nothing,
+    Call,
+    Callers,
+}
+
+impl<'a> Waiting<'a> {
+    #[inline]
+    pub fn new(runtime: &'a Runtime, call: Call) -> Self {
+        Self { backoff: Backoff::new(&runtime.node), call, noted: Noted::Nothing }
+    }
+
+    /// Lets a little time pass.
+    #[inline]
+    pub fn pause(&mut self) {
+        let stage = self.backoff.pause();
+        self.note(stage, || None);
+    }
+
+    /// Notes the `stage` that the backoff has reached, and the variable being watched.
+    #[inline]
+    pub fn note(&mut self, stage: Stage, watch: impl FnOnce() -> Option<Watch>) {
+        if let Stage::Blocked(waited) = stage {
+            self.publish(waited, watch());
+        }
+    }
+
+    #[cold]
+    fn publish(&mut self, waited: Duration, watch: Option<Watch>) {
+        if self.noted == Noted::Nothing {
+            status::blocked(self.call.0, watch);
+            self.noted = Noted::Call;
+        } else if let Some(watch) = watch {
+            status::holds(watch.holds);
+        }
+        if self.noted == Noted::Call && waited > SUSPICIOUS {
+            status::note_callers();
+            self.noted = Noted::Callers;
+        }
+    }
+}
+
+impl Drop for Waiting<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if self.noted != Noted::Nothing {
+            status::resumed();
+        }
+    }
+}
+
+impl Runtime {
+    /// Waits in `call` until `done`.
+    #[inline]
+    pub fn wait(&self, call: Call, mut done: impl FnMut() -> bool) {
+        if !done() {
+            let mut waiting = Waiting::new(self, call);
+            while !done() {
+                waiting.pause();
+            }
+        }
+    }
+}
