@@ -285,39 +285,56 @@ impl Channel {
     }
 
     /// Locks the engine once an operation may start on `route` to `pe`.
-    #[inline]
+    #[inline(always)]
     fn begin(&self, pe: u32, route: Route) -> Result<(Guard<'_>, LinkId)> {
         let engine = self.lane.lock();
+        match engine.link_to(pe) {
+            Some(link) if engine.has_room() && self.obstacle(&engine, link, route).is_none() => {
+                Ok((engine, link))
+            }
+            _ => self.begin_slowly(engine, pe, route),
+        }
+    }
+
+    #[cold]
+    fn begin_slowly<'a>(
+        &'a self,
+        mut engine: Guard<'a>,
+        pe: u32,
+        route: Route,
+    ) -> Result<(Guard<'a>, LinkId)> {
         engine.check()?;
-        let (engine, link) = match engine.link_to(pe) {
-            Some(link) => (engine, link),
-            None => self.first_contact(engine, pe)?,
+        let link = match engine.link_to(pe) {
+            Some(link) => link,
+            None => {
+                // The directory may block, and peers must be served meanwhile.
+                drop(engine);
+                let card = self.shared.card(pe)?;
+                engine = self.lane.lock();
+                engine.greet(pe, &card)?
+            }
         };
         Ok((self.lane.make_room(self.keep_fence(engine, link, route)?)?, link))
     }
 
-    #[cold]
-    fn first_contact(&self, engine: Guard<'_>, pe: u32) -> Result<(Guard<'_>, LinkId)> {
-        // The directory may block, and peers must be served meanwhile.
-        drop(engine);
-        let card = self.shared.card(pe)?;
-        let mut engine = self.lane.lock();
-        let link = engine.greet(pe, &card)?;
-        Ok((engine, link))
+    /// The fenced operations that one on `route` could overtake. Messages keep their order by themselves.
+    #[inline(always)]
+    fn obstacle(&self, engine: &Engine, link: LinkId, route: Route) -> Option<Ticket> {
+        let fenced = engine.ledgers[self.ledger].fenced(link);
+        let messages = if route == Route::Message { 0 } else { fenced.messages };
+        (messages > 0 || fenced.native > 0).then_some(Ticket { messages, ..fenced })
     }
 
-    /// Waits for the fenced operations that one on `route` could overtake.
-    #[inline]
-    fn keep_fence<'a>(&'a self, engine: Guard<'a>, link: LinkId, route: Route) -> Result<Guard<'a>> {
-        let mut fenced = engine.ledgers[self.ledger].fenced(link);
-        if route == Route::Message {
-            fenced.messages = 0;
+    fn keep_fence<'a>(&'a self, mut engine: Guard<'a>, link: LinkId, route: Route) -> Result<Guard<'a>> {
+        if let Some(fenced) = self.obstacle(&engine, link, route) {
+            engine = self.lane.complete(engine, link, fenced)?;
+            engine.ledgers[self.ledger].pass(link, fenced);
         }
-        if fenced == Ticket::default() { Ok(engine) } else { self.lane.complete(engine, link, fenced) }
+        Ok(engine)
     }
 
     /// Leaves `ticket` for a fence or quiet to wait for.
-    #[inline]
+    #[inline(always)]
     fn end(&self, engine: &mut Engine, link: LinkId, ticket: Ticket) {
         engine.ledgers[self.ledger].record(link, ticket);
         self.owed.store(true, Relaxed);
@@ -328,7 +345,7 @@ impl Channel {
 
     /// # Safety
     /// `result` must be null, or stay writable until the ticket is complete.
-    #[inline]
+    #[inline(always)]
     unsafe fn start_atomic(
         &self,
         engine: &mut Engine,

@@ -46,6 +46,11 @@ impl Opened {
         self.transport.capabilities().description.clone()
     }
 
+    /// What all PEs of a job must have in common. Their devices and library versions may differ.
+    pub fn protocol(&self) -> String {
+        self.transport.capabilities().protocol.clone()
+    }
+
     /// Registers `regions` and starts serving peers.
     ///
     /// # Safety

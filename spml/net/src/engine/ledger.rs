@@ -21,13 +21,27 @@ struct Debt {
 }
 
 impl Ledger {
-    #[inline]
-    pub fn record(&mut self, link: LinkId, ticket: Ticket) {
+    #[inline(always)]
+    fn debt(&mut self, link: LinkId) -> &mut Debt {
         let debt = self.debts.entry(link).or_default();
         if debt.fences != self.fences {
             (debt.fenced, debt.fences) = (debt.all, self.fences);
         }
+        debt
+    }
+
+    #[inline(always)]
+    pub fn record(&mut self, link: LinkId, ticket: Ticket) {
+        let debt = self.debt(link);
         debt.all = debt.all.join(ticket);
+    }
+
+    /// Notes that everything up to `complete` is, so that it holds up no more operations.
+    pub fn pass(&mut self, link: LinkId, complete: Ticket) {
+        let fenced = &mut self.debt(link).fenced;
+        let remaining = |fenced, complete| if fenced > complete { fenced } else { 0 };
+        fenced.messages = remaining(fenced.messages, complete.messages);
+        fenced.native = remaining(fenced.native, complete.native);
     }
 
     pub fn fence(&mut self) {

@@ -14,7 +14,8 @@ const MAX_OPEN_BATCHES: usize = 128;
 const MAX_FLIGHTS: usize = 128;
 const MAX_AWAITED_BYTES: usize = 1 << 20;
 
-/// What posting an operation counts as towards the next poll, at the least.
+/// A thread that only sends still polls after this many bytes, with each operation counting for some more.
+const POLL_INTERVAL: usize = 8 << 10;
 const POST_COST: usize = 512;
 
 /// An operation on its way, and the memory that it needs.
@@ -228,10 +229,13 @@ impl Engine {
         link.acknowledged >= ticket.messages && link.native.finished >= ticket.native
     }
 
-    /// Whether another operation may start. If not, polling will make it so.
+    /// Whether another operation may start. If not, polling will make it so, or report a failure.
     #[inline]
     pub fn has_room(&self) -> bool {
-        self.flights.len() < MAX_FLIGHTS && !self.awaits_too_much() && self.unpolled_bytes < self.max_message
+        self.flights.len() < MAX_FLIGHTS
+            && !self.awaits_too_much()
+            && self.unpolled_bytes < POLL_INTERVAL
+            && self.failure.is_none()
     }
 
     #[inline]

@@ -40,6 +40,7 @@ impl Fabric {
     pub fn transport(&self, seed: u64, hardware: bool, native_atomics: bool) -> Box<dyn Transport> {
         let capabilities = Capabilities {
             description: "a fake".into(),
+            protocol: "a fake".into(),
             hardware,
             pins_memory: false,
             native_atomics,

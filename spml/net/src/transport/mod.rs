@@ -19,6 +19,8 @@ use force::Force;
 pub struct Capabilities {
     /// The library, its version and what it runs over.
     pub description: String,
+    /// The part of the description that must be the same at both ends.
+    pub protocol: String,
     /// Whether native operations are cheap enough to use for everything, as on RDMA hardware.
     pub hardware: bool,
     /// Whether registering memory commits and pins it.

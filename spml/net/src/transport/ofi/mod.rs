@@ -179,13 +179,14 @@ pub fn open(provider: Option<&str>, force: Force) -> Result<Box<dyn Transport>> 
     let max_transfer = info.get().2.max_msg_size.min(force.max_msg_size.unwrap_or(usize::MAX));
     let capabilities = Capabilities {
         description: format!("{} over {} on {}", name(library), info.provider(), info.device()),
+        protocol: format!("libfabric over {}", info.provider()),
         hardware,
         pins_memory: rdma,
         native_atomics,
         needs_flush: false,
         max_message: MAX_MESSAGE.min(max_transfer),
         max_transfer,
-        bulk: if hardware { 4096 } else { 32 << 10 },
+        bulk: if hardware { 4096 } else { 24 << 10 },
     };
     Ok(Box::new(Ofi { info, force, capabilities }))
 }

@@ -89,8 +89,10 @@ unsafe extern "C" fn handle(
         vsnprintf(buffer.as_mut_ptr(), buffer.len(), format, arguments);
         CStr::from_ptr(buffer.as_ptr()).to_string_lossy()
     };
+    // UCX says this of our own defaults for TCP when it does not use TCP. The user's settings never get it.
+    let is_ours = text.starts_with("invalid configuration");
     let mut log = log();
-    if log.recent.len() < LIMIT {
+    if log.recent.len() < LIMIT && !is_ours {
         log.recent.push((text.split_whitespace().collect::<Vec<_>>().join(" "), level == UCS_LOG_LEVEL_WARN));
     }
     if log.holders == 0 {

@@ -17,10 +17,12 @@ const SELECTORS: [&str; 2] = ["UCX_TLS", "UCX_NET_DEVICES"];
 /// How the names of UCX's RDMA transports begin.
 const RDMA: [&str; 5] = ["rc", "dc", "ud", "srd", "ugni"];
 
-/// What suits us better than UCX's defaults for TCP, unless the user has set `UCX_TCP_` and the name.
-const TCP_DEFAULTS: [(&str, &CStr); 1] = [
+/// What suits us better than UCX's defaults for TCP: a name, its value, and the user's settings that overrule it.
+const TCP_DEFAULTS: [(&str, &CStr, &[&str]); 2] = [
     // A blocking connect to a dead address would outlast any timeout of ours.
-    ("CONN_NB", c"y"),
+    ("CONN_NB", c"y", &["CONN_NB"]),
+    // Each segment is a system call, and the default is 8 KiB. This is as large as a receiver's.
+    ("TX_SEG_SIZE", c"64k", &["TX_SEG_SIZE", "RX_SEG_SIZE"]),
 ];
 
 pub fn load() -> Result<&'static Library> {
@@ -138,11 +140,7 @@ pub fn open(n_pes: u32, force: Force) -> Result<Box<dyn Transport>> {
         return Err(Error(format!("UCX {major}.{minor} is too old: 1.13 or later is needed")));
     }
     let _warnings = log::Held::until_dropped();
-    let prefix = if (major, minor) < (1, 16) { "" } else { "TCP_" };
-    let unset = TCP_DEFAULTS.iter().filter(|(name, _)| std::env::var_os(format!("UCX_TCP_{name}")).is_none());
-    let names: Vec<_> = unset
-        .filter_map(|&(name, value)| Some((CString::new(format!("{prefix}{name}")).ok()?, value)))
-        .collect();
+    let names = tcp_defaults((major, minor));
     let overrides: Vec<_> = names.iter().map(|(name, value)| (name.as_c_str(), *value)).collect();
     let context = Context::new(library, n_pes, &overrides).map_err(|why| cannot_start(library, why))?;
 
@@ -152,15 +150,38 @@ pub fn open(n_pes: u32, force: Force) -> Result<Box<dyn Transport>> {
     let hardware = rdma || force.hardware;
     let capabilities = Capabilities {
         description: format!("UCX {major}.{minor}.{patch} over {}", distinct(resources)),
+        protocol: if hardware { "UCX over RDMA" } else { "UCX without RDMA" }.into(),
         hardware,
         pins_memory: rdma,
         native_atomics: hardware && !cpu_atomics_asked,
         needs_flush: true,
-        max_message: 8128,
+        max_message: if hardware { 8000 } else { 32 << 10 },
         max_transfer: force.max_msg_size.unwrap_or(usize::MAX),
-        bulk: if hardware { 4096 } else { 16 << 10 },
+        bulk: if hardware { 4096 } else { 32 << 10 },
     };
     Ok(Box::new(Ucx { context: Arc::new(context), capabilities }))
+}
+
+/// The [`TCP_DEFAULTS`] that the user has not overruled, under the names that `version` may know them by.
+fn tcp_defaults(version: (u32, u32)) -> Vec<(CString, &'static CStr)> {
+    let prefixes: &[&str] = match version {
+        (1, ..=13) => &[""],
+        (1, 14..22) => &["", "TCP_"],
+        _ => &["TCP_"],
+    };
+    let is_set =
+        |name| ["UCX_", "UCX_TCP_"].iter().any(|start| std::env::var_os(format!("{start}{name}")).is_some());
+    let mut defaults = Vec::new();
+    for &(name, value, _) in TCP_DEFAULTS.iter().filter(|(.., overruled_by)| !overruled_by.iter().any(is_set))
+    {
+        defaults.extend(
+            prefixes
+                .iter()
+                .flat_map(|prefix| CString::new(format!("{prefix}{name}")))
+                .map(|name| (name, value)),
+        );
+    }
+    defaults
 }
 
 fn cannot_start(library: &'static Library, why: Error) -> Error {
