@@ -19,12 +19,20 @@ pub struct Build {
     source: PathBuf,
     flags: Vec<String>,
     compiler: Option<String>,
+    cxx: bool,
 }
 
 impl Build {
     /// Starts from a `.c` or `.cpp` file, named from the top of the checkout.
     pub fn new(source: impl AsRef<Path>) -> Self {
-        Self { source: root().join(source), flags: Vec::new(), compiler: None }
+        let source = root().join(source);
+        let cxx = source.extension().is_some_and(|extension| extension != "c");
+        Self { source, flags: Vec::new(), compiler: None, cxx }
+    }
+
+    /// Compiles a `.c` file as C++.
+    pub fn cxx(self) -> Self {
+        Self { cxx: true, ..self }
     }
 
     /// Adds flags, after the source file.
@@ -50,21 +58,23 @@ impl Build {
 
         let program = folder.join(self.source.file_stem().expect("a source file"));
         if !self.is_fresh(&program) {
-            let is_c = self.source.extension().is_some_and(|extension| extension == "c");
-            let (wrapper, variable) = if is_c { ("oshcc", "OSHCC_CC") } else { ("oshc++", "OSHCC_CXX") };
+            let (wrapper, variable, language) =
+                if self.cxx { ("oshc++", "OSHCC_CXX", "-xc++") } else { ("oshcc", "OSHCC_CC", "-xc") };
             let mut wrapper = command(bin(wrapper));
             wrapper.envs(self.compiler.iter().map(|compiler| (variable, compiler)));
             wrapper.args(["-O1", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", "-o"]).arg(&program);
-            spawn(wrapper.arg(&self.source).args(&self.flags)).wait(Duration::from_secs(300)).succeeds();
+            spawn(wrapper.arg(language).arg(&self.source).args(&self.flags))
+                .wait(Duration::from_secs(300))
+                .succeeds();
         }
         program
     }
 
-    /// Whether `program` is newer than its source, the headers beside that, and the installation.
+    /// Whether `program` is newer than its source, the headers it may use, and the installation.
     fn is_fresh(&self, program: &Path) -> bool {
         let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified()).ok();
         let Some(built) = modified(program) else { return false };
-        let folders = [self.source.with_file_name(""), prefix().join("include")];
+        let folders = [self.source.with_file_name(""), root().join("tests/c/api"), prefix().join("include")];
         let headers = (folders.iter().flat_map(fs::read_dir).flatten().flatten())
             .map(|entry| entry.path())
             .filter(|path| path.extension().is_some_and(|extension| extension == "h"));

@@ -15,6 +15,7 @@
 //! | `job` | runs a program under oshrun |
 //! | `process` | runs any command with a time limit |
 //! | [`beds`] | private networks, several hosts, sshd and Slurm on one machine |
+//! | `programs` | the self-checking programs that cover the C interface |
 //! | `needs` | skips a test whose system package is missing |
 //!
 //! `FERRITE_TEST_OPTIONS` adds oshrun options to every job: set it to `--check` to rerun the
@@ -25,10 +26,12 @@ mod build;
 mod job;
 mod needs;
 mod process;
+mod programs;
 mod tree;
 
 pub use build::{Build, compile};
 pub use job::Job;
 pub use needs::{find_program, have, have_program, have_root};
 pub use process::{Outcome, Running, TIME_LIMIT, command, run, spawn};
+pub use programs::{API_PROGRAMS, api_build, api_program};
 pub use tree::{bin, prefix, root, scratch, target, xtask};

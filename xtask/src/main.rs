@@ -3,10 +3,16 @@
 //! | Module | Job |
 //! |---|---|
 //! | [`install`] | builds everything and lays out the installed tree |
+//! | [`library`] | links `libshmem.so` and `libshmem.a` |
+//! | [`dist`] | packs the tree as a tarball and a Debian package |
+//! | [`headers`] | regenerates the C headers |
 //! | [`run`] | compiles one program and launches it |
 //! | [`shell`] | commands, files and the workspace's folders |
 
+mod dist;
+mod headers;
 mod install;
+mod library;
 mod run;
 mod shell;
 
@@ -16,13 +22,17 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 const USAGE: &str = "\
 usage: cargo xtask CHORE
 
   run [OSHRUN OPTIONS] PROGRAM [ARGUMENTS]
                           build everything, compile a .c, .cpp or .rs program and launch it
   test [ARGUMENTS]        run every test; the arguments go to `cargo test`
-  install [--prefix DIR]  install in DIR (default /usr/local), below $DESTDIR if that is set";
+  install [--prefix DIR]  install in DIR (default /usr/local), below $DESTDIR if that is set
+  dist                    make a tarball and a .deb, in target/dist
+  headers                 bring the C headers up to date with shmem/capi/api.table";
 
 fn main() -> ExitCode {
     let args: Vec<OsString> = std::env::args_os().skip(1).collect();
@@ -41,11 +51,13 @@ fn chore(args: &[OsString]) -> Result<()> {
         Some("run") => run::run(rest),
         Some("test") => test(rest),
         Some("install") => install::for_user(&prefix(rest)?),
+        Some("dist") if rest.is_empty() => dist::dist(),
+        Some("headers") if rest.is_empty() => headers::write(),
         Some("help" | "--help" | "-h") => {
             println!("{USAGE}");
             Ok(())
         }
-        _ => bail!("unknown chore {name:?}\n{USAGE}"),
+        _ => bail!("cannot make sense of {args:?}\n{USAGE}"),
     }
 }
 

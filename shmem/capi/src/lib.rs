@@ -1,0 +1,80 @@
+//! The C interface: `libshmem`, as thin exports over [`shmem_runtime`].
+//!
+//! `api.table` lists every function and the call that it makes. The build script writes the exports from it, and
+//! each chapter's module includes its own, beside the few conversions that they need. `cargo xtask install` then
+//! adds the `pshmem_` names and links the two libraries. The constants here are those of `include/shmem.h`.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `setup`, `memory`, `teams`, `contexts` | the chapters of the specification on resources |
+//! | `rma`, `atomics`, `signals`, `collectives`, `waits`, `ordering`, `locks` | those on communication |
+//! | `extensions` | `shmemx.h` |
+//! | `constructor` | makes the program's statics symmetric as it is loaded |
+//! | `shims` | `long double`, with the help of `shims.c` |
+
+#![allow(unsafe_op_in_unsafe_fn, reason = "each unsafe function only hands on its C caller's promises")]
+#![allow(clippy::too_many_arguments, reason = "the specification chooses them")]
+
+use shmem_runtime::Call;
+
+const _: () = assert!(size_of::<std::ffi::c_long>() == 8, "api.table assumes a 64-bit Linux");
+
+/// Includes the exports of one chapter of `api.table`.
+macro_rules! exports {
+    ($chapter:literal) => {
+        include!(concat!(env!("OUT_DIR"), "/", $chapter, ".rs"));
+    };
+}
+
+mod collectives;
+mod constructor;
+mod contexts;
+mod ordering;
+mod rma;
+mod setup;
+mod shims;
+mod signals;
+mod teams;
+mod waits;
+
+mod memory {
+    use shmem_runtime::heap;
+
+    /// The least alignment that may be asked for. The heap gives more than any type needs.
+    const ANY_ALIGNMENT: usize = size_of::<usize>();
+
+    exports!("memory");
+}
+
+mod atomics {
+    use shmem_runtime::AtomicOp::{Add, And, Or, Swap, Xor};
+    use shmem_runtime::Ctx;
+    use shmem_runtime::amo::{self, Amo};
+
+    exports!("atomics");
+}
+
+mod locks {
+    use shmem_runtime::lock;
+
+    exports!("locks");
+}
+
+mod extensions {
+    use shmem_runtime::heap;
+
+    exports!("extensions");
+}
+
+/// Writes a result where the caller asked for it.
+unsafe fn store<T>(call: Call, place: *mut T, value: T) {
+    if place.is_null() {
+        call.fail("the pointer for its result is NULL");
+    }
+    place.write(value);
+}
+
+/// What a function returns to say whether it `succeeded`.
+fn status(succeeded: bool) -> i32 {
+    (!succeeded).into()
+}

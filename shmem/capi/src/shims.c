@@ -1,0 +1,42 @@
+/* What Rust cannot say: a variadic function, and long double as a value. See shims.rs. */
+#include <shmem.h>
+
+_Static_assert(sizeof(long double) == 16, "LongDouble has 16 bytes");
+
+void shmem_pcontrol(int level, ...) { (void)level; }
+
+void ferrite_longdouble_p(const char *call, shmem_ctx_t ctx, long double *dest, const long double *value, int pe);
+void ferrite_longdouble_g(const char *call, shmem_ctx_t ctx, long double *value, const long double *source, int pe);
+
+void shmem_longdouble_p(long double *dest, long double value, int pe) {
+    ferrite_longdouble_p(__func__, SHMEM_CTX_DEFAULT, dest, &value, pe);
+}
+
+void shmem_ctx_longdouble_p(shmem_ctx_t ctx, long double *dest, long double value, int pe) {
+    ferrite_longdouble_p(__func__, ctx, dest, &value, pe);
+}
+
+long double shmem_longdouble_g(const long double *source, int pe) {
+    long double value;
+    ferrite_longdouble_g(__func__, SHMEM_CTX_DEFAULT, &value, source, pe);
+    return value;
+}
+
+long double shmem_ctx_longdouble_g(shmem_ctx_t ctx, const long double *source, int pe) {
+    long double value;
+    ferrite_longdouble_g(__func__, ctx, &value, source, pe);
+    return value;
+}
+
+/* The runtime's own buffers need not be aligned for the type. */
+typedef long double element __attribute__((aligned(1)));
+
+#define KERNEL(name, combined)                                                                     \
+    void ferrite_longdouble_##name(element *out, const element *a, const element *b, size_t count) { \
+        for (size_t i = 0; i < count; i++) out[i] = combined;                                      \
+    }
+
+KERNEL(max, b[i] > a[i] ? b[i] : a[i])
+KERNEL(min, b[i] < a[i] ? b[i] : a[i])
+KERNEL(sum, a[i] + b[i])
+KERNEL(prod, a[i] * b[i])

@@ -1,0 +1,54 @@
+//! `long double`, which Rust can only move about as bytes. `shims.c` passes it by value and computes with it.
+
+use std::ffi::{CStr, c_char};
+
+use shmem_runtime::kernel::{Max, Min, Prod, Sum};
+use shmem_runtime::{Call, Ctx, Kernel, rma};
+
+use crate::collectives::Reducible;
+
+/// The bytes of a `long double`.
+#[derive(Clone, Copy)]
+#[repr(C, align(16))]
+pub struct LongDouble([u8; 16]);
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn ferrite_longdouble_p(
+    name: *const c_char,
+    ctx: Ctx,
+    dest: *mut LongDouble,
+    value: &LongDouble,
+    pe: i32,
+) {
+    rma::p(Call(CStr::from_ptr(name)), ctx, dest, *value, pe);
+}
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn ferrite_longdouble_g(
+    name: *const c_char,
+    ctx: Ctx,
+    value: *mut LongDouble,
+    source: *const LongDouble,
+    pe: i32,
+) {
+    value.write(rma::g(Call(CStr::from_ptr(name)), ctx, source, pe));
+}
+
+macro_rules! kernels {
+    ($($operation:ty => $function:ident),+) => {$(
+        unsafe extern "C" {
+            fn $function(out: *mut u8, a: *const u8, b: *const u8, count: usize);
+        }
+
+        impl Reducible<$operation> for LongDouble {
+            const KERNEL: Kernel = Kernel { size: size_of::<Self>(), combine: $function };
+        }
+    )+};
+}
+
+kernels! {
+    Max => ferrite_longdouble_max,
+    Min => ferrite_longdouble_min,
+    Sum => ferrite_longdouble_sum,
+    Prod => ferrite_longdouble_prod
+}

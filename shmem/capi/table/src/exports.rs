@@ -1,0 +1,66 @@
+//! Writes the exported Rust functions.
+
+use crate::{Chapter, Function};
+
+/// The source of a chapter's exports, which its module includes.
+pub fn source(chapter: &Chapter) -> String {
+    chapter.functions().filter(|function| !is_in_c(function)).map(|function| export(&function)).collect()
+}
+
+/// Rust cannot pass a `long double` by value, nor define a variadic function.
+fn is_in_c(function: &Function) -> bool {
+    let family = function.family;
+    let by_value = family.returns == "T " || family.params.iter().any(|param| param.c == "T ");
+    family.body == "C" || (by_value && function.element.is_some_and(|t| t.name == "longdouble"))
+}
+
+fn export(function: &Function) -> String {
+    let (name, family) = (function.name(), function.family);
+    let element = function.element.map_or("()", |t| t.rust);
+    let params: String =
+        function.params().map(|param| format!("{}: {}, ", param.name, rust(param.c, element))).collect();
+    let returns = rust(family.returns, element);
+    let (ctx, arguments) = match family.has_ctx() && !function.with_ctx {
+        true => ("let ctx = shmem_runtime::Ctx::DEFAULT; ", format!("ctx, {}", function.arguments())),
+        false => ("", function.arguments()),
+    };
+    let group = match family.params.first().is_some_and(|param| param.name == "team") {
+        true => "Group::Team(team)",
+        false => "active_set(PE_start, logPE_stride, PE_size, pSync)",
+    };
+    let body = family.body.replace("..", &arguments).replace("GROUP", group);
+    format!(
+        "#[unsafe(no_mangle)]\n#[allow(unused_variables, non_snake_case, clippy::all)]\n\
+         unsafe extern \"C\" fn {name}({params}) -> {returns} {{\n    \
+             let call = shmem_runtime::Call(c\"{name}\"); {ctx}{body}\n\
+         }}\n"
+    )
+}
+
+/// The Rust type for a C one, with `element` for `T`.
+fn rust(c: &str, element: &str) -> String {
+    let c = c.trim_end();
+    if let Some(pointee) = c.strip_suffix(" *") {
+        let (mutability, pointee) =
+            pointee.strip_prefix("const ").map_or(("mut", pointee), |rest| ("const", rest));
+        let pointee = if pointee == "void" { "u8".into() } else { rust(pointee, element) };
+        return format!("*{mutability} {pointee}");
+    }
+    match c {
+        "T" => element,
+        "void" => "()",
+        "noreturn" => "!",
+        "char" => "std::ffi::c_char",
+        "int" => "i32",
+        "long" => "i64",
+        "size_t" => "usize",
+        "ptrdiff_t" => "isize",
+        "uint64_t" => "u64",
+        "shmem_ctx_t" => "shmem_runtime::Ctx",
+        "shmem_team_t" => "shmem_runtime::Team",
+        "shmem_team_config_t" => "TeamConfig",
+        "shmem_ctx_session_config_t" => "std::ffi::c_void",
+        _ => panic!("api.table: there is no Rust type for `{c}`"),
+    }
+    .into()
+}

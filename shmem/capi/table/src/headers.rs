@@ -1,0 +1,117 @@
+//! Writes the generated parts of the committed headers.
+//!
+//! A part lies between the lines `/* Generated from api.table: NAME */` and `/* End of NAME */`.
+
+use crate::{Chapter, Family, Function, Type, chapters};
+
+/// The headers that have generated parts.
+pub const FILES: [&str; 3] = ["shmem.h", "shmemx.h", "pshmem.h"];
+
+/// `header`, with its generated parts brought up to date.
+pub fn refresh(header: &str) -> String {
+    let table = chapters();
+    let (extensions, standard): (Vec<_>, Vec<_>) = table.iter().partition(|c| c.module == "extensions");
+    let generics: Vec<_> = table.iter().flat_map(|c| &c.families).filter(|family| family.generic).collect();
+    let parts = [
+        ("functions", prototypes(&standard, "")),
+        ("extensions", prototypes(&extensions, "")),
+        ("twins", prototypes(&table.iter().collect::<Vec<_>>(), "p")),
+        ("generics", c11_generics(&generics)),
+        ("overloads", cxx_overloads(&generics)),
+    ];
+    parts.iter().fold(header.into(), |header: String, (name, lines)| {
+        let (open, close) =
+            (format!("/* Generated from api.table: {name} */"), format!("/* End of {name} */"));
+        match (header.split_once(&open), header.split_once(&close)) {
+            (Some((before, _)), Some((_, after))) => {
+                format!("{before}{open}\n{}\n\n{close}{after}", lines.join("\n"))
+            }
+            _ => header,
+        }
+    })
+}
+
+fn prototypes(chapters: &[&Chapter], prefix: &str) -> Vec<String> {
+    let mut lines = Vec::new();
+    for chapter in chapters {
+        lines.push(format!("\n/*\n * {}\n */", chapter.title));
+        for family in &chapter.families {
+            if !family.comment.is_empty() || family.types.len() > 2 {
+                lines.push(String::new());
+            }
+            if !family.comment.is_empty() && prefix.is_empty() {
+                lines.push(format!("/* {} */", family.comment.join("\n * ")));
+            }
+            let noreturn = if family.returns == "noreturn " { "FERRITE_NORETURN " } else { "" };
+            lines.extend(family.functions().map(|function| {
+                format!(
+                    "{noreturn}FERRITE_API {};",
+                    function.prototype_as(&format!("{prefix}{}", function.name()))
+                )
+            }));
+        }
+    }
+    lines
+}
+
+/// What follows the type in the family's names, and `shmem` in its generic's: `_put`.
+fn operation(family: &Family) -> &'static str {
+    family.pattern.split_once("{}").expect("a generic family has types").1
+}
+
+/// Each set that has generics: its families, and those of its types that a compiler tells apart.
+fn by_set<'a>(generics: &[&'a Family]) -> Vec<(Vec<&'a Family>, Vec<Type>)> {
+    let mut sets: Vec<(Vec<&Family>, Vec<Type>)> = Vec::new();
+    for &family in generics {
+        if let Some((families, _)) = sets.iter_mut().find(|(families, _)| families[0].set == family.set) {
+            families.push(family);
+            continue;
+        }
+        let is_first =
+            |t: &&Type| family.types.iter().find(|u| u.basic == t.basic).is_some_and(|u| u.name == t.name);
+        sets.push((vec![family], family.types.iter().filter(is_first).copied().collect()));
+    }
+    sets
+}
+
+fn c11_generics(generics: &[&Family]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (families, types) in by_set(generics) {
+        let select = format!("FERRITE_{}_TYPES", families[0].set.to_uppercase());
+        let cases: Vec<_> =
+            types.iter().map(|t| format!("    {}: shmem##form##{}##op", t.c, t.name)).collect();
+        lines.push(format!("\n#define {select}(at, form, op) _Generic(*(at), \\\n{})", cases.join(", \\\n")));
+        for family in families {
+            let op = operation(family);
+            let form = match family.params[0].name {
+                _ if family.has_ctx() => format!("FERRITE_BY_COUNT({}, __VA_ARGS__)", family.params.len()),
+                "team" => "FERRITE_ON_TEAM".into(),
+                _ => "FERRITE_PLAIN".into(),
+            };
+            lines.push(format!("#define shmem{op}(...) {form}({select}, {op}, __VA_ARGS__)"));
+        }
+    }
+    lines
+}
+
+fn cxx_overloads(generics: &[&Family]) -> Vec<String> {
+    let element = Some(Type { name: "##NAME##", c: "T", rust: "", basic: "" });
+    let mut lines = Vec::new();
+    for (families, types) in by_set(generics) {
+        lines.push("\n#define FERRITE_OVERLOAD(T, NAME) \\".into());
+        for family in families {
+            for &with_ctx in family.forms() {
+                let function = Function { family, element, with_ctx };
+                // The C function of that name takes a long, and a template may stand beside it.
+                let template = if operation(family) == "_wait_until" { "template <int = 0> " } else { "" };
+                let overload = function.prototype_as(&format!("shmem{}", operation(family)));
+                lines.push(format!("    {template}inline {overload} \\"));
+                lines.push(format!("        {{ return {}({}); }} \\", function.name(), function.arguments()));
+            }
+        }
+        lines.push(String::new());
+        lines.extend(types.iter().map(|t| format!("FERRITE_OVERLOAD({}, {})", t.c, t.name)));
+        lines.push("#undef FERRITE_OVERLOAD".into());
+    }
+    lines
+}

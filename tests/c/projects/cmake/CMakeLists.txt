@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.13)
+project(hello C)
+
+if(THROUGH_WRAPPER)
+  add_executable(hello ${HELLO})
+else()
+  find_package(Shmem 0.1 REQUIRED)
+  add_executable(hello ${HELLO})
+  target_link_libraries(hello PRIVATE Shmem::shmem)
+  add_executable(hello_static ${HELLO})
+  target_link_libraries(hello_static PRIVATE Shmem::shmem_static)
+endif()

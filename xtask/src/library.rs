@@ -1,0 +1,50 @@
+//! Makes `libshmem.so` and `libshmem.a` from the archive that cargo builds.
+//!
+//! Stable Rust has neither aliases nor weak symbols, so binutils add them. They also merge
+//! everything into one object whose only global symbols are the API. That object cannot clash with
+//! other Rust code in a program, and any call pulls in the constructor with it.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::Result;
+use shmem_table::Chapter;
+
+use crate::shell;
+
+/// The shared library's name. Its number changes only if the ABI breaks.
+pub const SONAME: &str = "libshmem.so.1";
+
+/// Brings [`SONAME`] and `libshmem.a` up to date in `built`, cargo's output folder.
+pub fn link(built: &Path) -> Result<()> {
+    let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified());
+    let inputs = modified(&built.join("libshmem_capi.a"))?.max(modified(&std::env::current_exe()?)?);
+    // The archive is made last.
+    if modified(&built.join("libshmem.a")).is_ok_and(|output| output > inputs) {
+        return Ok(());
+    }
+
+    let chapters = shmem_table::chapters();
+    let names: Vec<_> =
+        chapters.iter().flat_map(Chapter::functions).map(|function| function.name()).collect();
+    let list = |file: &str, line: fn(&String) -> String| {
+        fs::write(built.join(file), names.iter().map(line).collect::<String>())
+    };
+    list("twins.ld", |name| format!("EXTERN({name}) p{name} = {name};\n"))?;
+    list("global.txt", |name| format!("{name}\np{name}\n"))?;
+    list("weak.txt", |name| format!("{name}\n"))?;
+
+    let tool = |variable: &str, default: &str, args: &str| {
+        let program = std::env::var(variable).unwrap_or(default.into());
+        let mut words = program.split_whitespace().chain(args.split_whitespace());
+        shell::run(Command::new(words.next().unwrap_or(default)).args(words).current_dir(built))
+    };
+    tool("LD", "ld", "-r --gc-sections --force-group-allocation -o shmem.o twins.ld libshmem_capi.a")?;
+    tool("OBJCOPY", "objcopy", "--keep-global-symbols=global.txt -R .llvmbc -R .llvmcmd shmem.o")?;
+    // Exit handlers, fork handlers and threads outlive any dlclose, so the library stays loaded.
+    let options = format!("-Wl,-soname,{SONAME},-Bsymbolic,--gc-sections,-z,defs,-z,now,-z,nodelete");
+    tool("CC", "cc", &format!("-shared {options} -o {SONAME} shmem.o -ldl -lpthread -lm"))?;
+    tool("OBJCOPY", "objcopy", "--weaken-symbols=weak.txt shmem.o")?;
+    tool("AR", "ar", "crsD libshmem.a shmem.o")
+}
