@@ -4,7 +4,6 @@
 //! Later ones with the same set and pSync find that team, so old programs run the same algorithms as new ones.
 //! The pSync is part of the key because threads may run collectives on one set at once, each with its own.
 
-use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 
@@ -13,6 +12,7 @@ use scoll::psync::{self, PSync};
 
 use crate::Call;
 use crate::runtime::Runtime;
+use crate::table::{Key, Table};
 use crate::team::TeamState;
 
 /// Hidden teams last until finalize. Beyond this many, a set gets a team for each call.
@@ -31,34 +31,16 @@ pub struct ActiveSet {
     pub psync: usize,
 }
 
-/// A hash table that only grows, and so can be read with no lock. It is never more than half full.
+#[derive(Default)]
 pub(crate) struct ActiveSets {
     kept: AtomicUsize,
-    table: [OnceLock<Box<(ActiveSet, TeamState)>>; 2 * MOST_KEPT],
+    teams: Table<ActiveSet, TeamState, { 2 * MOST_KEPT }>,
 }
 
-impl Default for ActiveSets {
-    fn default() -> Self {
-        Self { kept: AtomicUsize::new(0), table: [const { OnceLock::new() }; _] }
-    }
-}
-
-impl ActiveSets {
+impl Key for ActiveSet {
     #[inline]
-    fn probe(&self, set: ActiveSet) -> impl Iterator<Item = &OnceLock<Box<(ActiveSet, TeamState)>>> {
-        let key =
-            set.psync ^ (set.start as usize) << 40 ^ (set.size as usize) << 20 ^ set.log_stride as usize;
-        let home = key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48;
-        (home..).map(|index| &self.table[index % self.table.len()])
-    }
-
-    #[inline]
-    fn find(&self, set: ActiveSet) -> Option<&TeamState> {
-        self.probe(set).map_while(OnceLock::get).find(|entry| entry.0 == set).map(|entry| &entry.1)
-    }
-
-    fn keep(&self, set: ActiveSet, team: TeamState) {
-        let _ = self.probe(set).try_fold(Box::new((set, team)), |entry, cell| cell.set(entry).err());
+    fn digest(self) -> usize {
+        self.psync ^ (self.start as usize) << 40 ^ (self.size as usize) << 20 ^ self.log_stride as usize
     }
 }
 
@@ -66,7 +48,7 @@ impl ActiveSet {
     /// Runs `collective` on the set's team.
     #[inline]
     pub(crate) fn with_team(self, runtime: &Runtime, call: Call, collective: impl FnOnce(&TeamState)) {
-        let found = runtime.active_sets.find(self).filter(|_| runtime.checker.is_none());
+        let found = runtime.active_sets.teams.get(self).filter(|_| runtime.checker.is_none());
         let mut passing = None;
         collective(found.unwrap_or_else(|| self.team(runtime, call, &mut passing)));
         if let Some(team) = passing {
@@ -79,7 +61,7 @@ impl ActiveSet {
     fn team<'a>(self, runtime: &'a Runtime, call: Call, passing: &'a mut Option<TeamState>) -> &'a TeamState {
         let (members, rank) = self.members(runtime, call);
         let (psync, sets) = (self.psync(runtime, call), &runtime.active_sets);
-        if let Some(team) = sets.find(self) {
+        if let Some(team) = sets.teams.get(self) {
             return team;
         }
         // Relaxed: it is only a count. Members must agree on whether to keep the team, so all need room.
@@ -99,8 +81,7 @@ impl ActiveSet {
             sets.kept.fetch_sub(1, Relaxed);
             return passing.insert(team);
         }
-        sets.keep(self, team);
-        sets.find(self).expect("it was just kept")
+        sets.teams.insert(self, team)
     }
 
     fn members(self, runtime: &Runtime, call: Call) -> (Members, u32) {

@@ -42,14 +42,14 @@ pub unsafe fn add_procs(
     let cpu_atomics = transport.cpu_atomics();
     let setup = format!(
         "{}, atomics by the {}, {} bytes of heap and {} of statics{}{}\n",
-        transport.describe(),
+        transport.protocol(),
         if cpu_atomics { "processor" } else { "network" },
         spans[0].len,
         spans[1].len,
         if settings.check { ", checks" } else { "" },
         if settings.profile.is_some() { ", a profile" } else { "" },
     );
-    let ours = setup.clone();
+    let (ours, description) = (setup.clone(), transport.describe());
     let directory = move |pe| {
         let blob = launcher.fetch(generation, pe).map_err(|cause| net::Error(cause.0))?;
         blob.strip_prefix(ours.as_bytes()).map(Vec::from).ok_or_else(|| {
@@ -67,7 +67,7 @@ pub unsafe fn add_procs(
 
     let gather = launcher.identity().size <= MOST_PES_TO_GATHER;
     let mode = settings.modex.unwrap_or(if gather { Mode::Async } else { Mode::Direct });
-    tracing::debug!(modex = ?mode, "network: {}", setup.trim_end());
+    tracing::debug!(modex = ?mode, cpu_atomics, "network: {description}");
     launcher.publish(generation, &[setup.as_bytes(), &network.blob()].concat(), mode).map_err(Error::new)?;
     Ok(Link { network, cpu_atomics })
 }

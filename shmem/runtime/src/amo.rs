@@ -62,7 +62,8 @@ impl<T: Pod> Amo<T> {
 #[inline]
 fn target(call: Call, ctx: Ctx, word: *mut u8, atomic: Atomic, pe: i32) -> Target {
     let to = ctx.target(call, pe);
-    to.runtime.check_word(call, word, direct::width(atomic), to.pe);
+    to.check_word(word, direct::width(atomic));
+    to.count(direct::width(atomic));
     to
 }
 
@@ -92,6 +93,7 @@ pub unsafe fn fetch<T: Pod>(call: Call, ctx: Ctx, dest: *mut T, amo: Amo<T>, pe:
     #[inline(never)]
     unsafe fn miss(dest: *mut u8, atomic: Atomic, pe: i32, ctx: Ctx, call: Call) -> u64 {
         let to = target(call, ctx, dest, atomic, pe);
+        let _waiting = to.runtime.network_stopwatch(call);
         // SAFETY: the caller's type makes the word aligned.
         call.expect(unsafe { to.context.fetch(&to.runtime.node, dest, atomic, to.pe) })
     }

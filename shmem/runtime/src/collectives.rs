@@ -19,15 +19,18 @@ pub enum Group {
 }
 
 impl Runtime {
-    /// Notes that this PE has entered a collective on `team`, whose `arguments` must be the same on all members.
+    /// Notes that this PE has entered a collective on `team`, to which it gives `len` bytes, and whose
+    /// `arguments` must be the same on all members.
     #[inline]
     pub(crate) fn enter<const N: usize>(
         &self,
         call: Call,
         team: &TeamState,
+        len: usize,
         arguments: impl FnOnce() -> [(&'static str, Argument); N],
     ) {
         status::enter(call.0);
+        self.count(call, len);
         if let Some(checker) = &self.checker {
             checker.collective(self, call, team, &arguments());
         }
@@ -53,6 +56,7 @@ impl Runtime {
     #[inline]
     fn complete(&self, call: Call) {
         if self.node.network().is_some() {
+            let _waiting = self.stopwatch(call);
             self.default.quiet(call);
         }
     }
@@ -81,7 +85,7 @@ fn arrays(dest: *const u8, source: *const u8, len: usize) -> [(&'static str, Arg
 /// Quiets the default context and waits for all PEs.
 pub fn barrier_all(call: Call) {
     let runtime = Runtime::of(call);
-    runtime.enter(call, &runtime.world, || []);
+    runtime.enter(call, &runtime.world, 0, || []);
     runtime.barrier(call);
 }
 
@@ -94,7 +98,7 @@ pub fn barrier(call: Call, group: Group) {
 /// Waits for the group.
 pub fn sync(call: Call, group: Group) {
     group.run(call, |runtime, team| {
-        runtime.enter(call, team, || []);
+        runtime.enter(call, team, 0, || []);
         team.algorithms.sync(&runtime.fabric(call));
     });
 }
@@ -110,7 +114,7 @@ pub unsafe fn broadcast(call: Call, group: Group, dest: *mut u8, source: *const 
         }
         let to_root = matches!(group, Group::Team(_));
         runtime.require_arrays(call, (dest, len), (source, len));
-        runtime.enter(call, team, || {
+        runtime.enter(call, team, len, || {
             let [len, dest, source] = arrays(dest, source, len);
             [("root", root.into()), len, dest, source]
         });
@@ -125,11 +129,26 @@ pub unsafe fn broadcast(call: Call, group: Group, dest: *mut u8, source: *const 
 
 /// Concatenates the members' sources, whose lengths may differ, in every `dest`. Returns the total length.
 pub unsafe fn collect(call: Call, group: Group, dest: *mut u8, source: *const u8, len: usize) -> usize {
+    // SAFETY: the contract is the same.
+    unsafe { collect_within(call, group, (dest, usize::MAX), source, len) }
+}
+
+/// Like [`collect`], into a `dest` that is known to have only so much `room`.
+pub unsafe fn collect_within(
+    call: Call,
+    group: Group,
+    (dest, room): (*mut u8, usize),
+    source: *const u8,
+    len: usize,
+) -> usize {
     let mut total = 0;
     group.run(call, |runtime, team| {
         runtime.require_arrays(call, (dest, 0), (source, len));
-        runtime.enter(call, team, || [("dest", Argument::Address(dest))]);
+        runtime.enter(call, team, len, || [("dest", Argument::Address(dest))]);
         let sized = |len| {
+            if len > room {
+                call.fail(format_args!("the PEs give {len} bytes, but dest has room for {room}"));
+            }
             runtime.require_symmetric(call, dest, len);
             total = len;
         };
@@ -147,7 +166,7 @@ pub unsafe fn fcollect(call: Call, group: Group, dest: *mut u8, source: *const u
             (dest, len.saturating_mul(team.members().size() as usize)),
             (source, len),
         );
-        runtime.enter(call, team, || arrays(dest, source, len));
+        runtime.enter(call, team, len, || arrays(dest, source, len));
         if len > 0 {
             // SAFETY: the arrays were seen to be symmetric.
             unsafe { team.algorithms.fcollect(&runtime.fabric(call), dest, source, len) }
@@ -173,7 +192,7 @@ pub unsafe fn alltoall(
         let last = count.saturating_mul(team.members().size() as usize).checked_sub(1);
         let span = |step: usize| last.map_or(0, |last| last.saturating_mul(step).saturating_add(size));
         runtime.require_arrays(call, (dest, span(dest_step)), (source, span(source_step)));
-        runtime.enter(call, team, || {
+        runtime.enter(call, team, count * size * team.members().size() as usize, || {
             let [len, dest, source] = arrays(dest, source, count * size);
             [len, dest, source, ("dst", (dst as usize).into()), ("sst", (sst as usize).into())]
         });
@@ -209,7 +228,7 @@ pub unsafe fn reduce(
     group.run(call, |runtime, team| {
         let (len, fabric) = (count.saturating_mul(kernel.size), runtime.fabric(call));
         runtime.require_arrays(call, (dest, len), (source, len));
-        runtime.enter(call, team, || arrays(dest, source, len));
+        runtime.enter(call, team, len, || arrays(dest, source, len));
         // SAFETY: the arrays were seen to be symmetric.
         unsafe {
             match over {
@@ -219,4 +238,13 @@ pub unsafe fn reduce(
             }
         }
     });
+}
+
+/// The combination of every member's `value`, which need not be symmetric.
+pub fn reduce_value<T: bytemuck::Pod>(call: Call, team: Team, mut value: T, kernel: Kernel) -> T {
+    Group::Team(team).run(call, |runtime, team| {
+        runtime.enter(call, team, size_of::<T>(), || [("size in bytes", size_of::<T>().into())]);
+        value = team.algorithms.reduce_value(&runtime.fabric(call), value, kernel);
+    });
+    value
 }

@@ -53,6 +53,37 @@ pub(crate) struct Target {
     pub context: &'static Context,
     /// The PE, by the job's numbering.
     pub pe: u32,
+    call: Call,
+}
+
+impl Target {
+    /// Checks, if the job is checked, that `len` bytes at `address` lie within one block.
+    #[inline]
+    pub fn check(&self, address: *const u8, len: usize) {
+        if let Some(checker) = &self.runtime.checker {
+            checker.access(self.runtime, self.call, address, len, self.pe);
+        }
+    }
+
+    /// Like [`check`](Self::check), for the word of an atomic or a signal, which must also be aligned.
+    #[inline]
+    pub fn check_word(&self, word: *const u8, width: usize) {
+        if word as usize & (width - 1) != 0 {
+            let pe = self.pe;
+            self.call.fail(format_args!(
+                "the address {word:p} on PE {pe} is misaligned: an atomic needs a multiple of {width}"
+            ));
+        }
+        self.check(word, width);
+    }
+
+    /// Counts, if the job is profiled, a message of `len` bytes.
+    #[inline]
+    pub fn count(&self, len: usize) {
+        if let Some(profiler) = self.runtime.profiler {
+            profiler.count_message(self.call, len, self.pe);
+        }
+    }
 }
 
 impl Ctx {
@@ -103,7 +134,7 @@ impl Ctx {
         let runtime = Runtime::of(call);
         let state =
             self.state(runtime, call).unwrap_or_else(|| call.fail("the context is SHMEM_CTX_INVALID"));
-        Target { runtime, context: &state.context, pe: state.translate(call, pe) }
+        Target { runtime, context: &state.context, pe: state.translate(call, pe), call }
     }
 
     /// Makes a context on `team`. An `exclusive` one is private or serialized.
@@ -176,7 +207,10 @@ impl Ctx {
     #[cold]
     #[inline(never)]
     fn apply(self, call: Call, operation: impl FnOnce(&CtxState) -> spml::Result<()>) {
-        if let Some(state) = self.state(Runtime::of(call), call) {
+        let runtime = Runtime::of(call);
+        runtime.count(call, 0);
+        let _waiting = runtime.network_stopwatch(call);
+        if let Some(state) = self.state(runtime, call) {
             call.expect(operation(state));
         }
     }

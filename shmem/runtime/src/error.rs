@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
+use bytemuck::{Pod, Zeroable};
 use sshmem::statics;
 
 use crate::runtime::{Runtime, launcher};
@@ -35,6 +36,21 @@ impl Call {
     #[inline]
     pub(crate) fn expect<T>(self, outcome: spml::Result<T>) -> T {
         outcome.unwrap_or_else(|error| self.fail(Explained(error)))
+    }
+}
+
+/// A call's name, in a form that can be sent.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Name([u8; 48]);
+
+impl Name {
+    pub fn of(call: Call) -> Self {
+        Self(std::array::from_fn(|i| call.0.to_bytes().get(i).copied().unwrap_or(0)))
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.0).trim_end_matches('\0').into()
     }
 }
 

@@ -62,9 +62,11 @@ impl<T> Pool<T> {
     }
 
     pub fn remove(&self, entry: &'static Entry<T>) -> Option<T> {
+        // Locked first, so that `for_each` never sees an object go.
+        let mut lists = locked(&self.lists);
         let value = entry.replace(None)?;
         if self.reuse {
-            locked(&self.lists).vacant.push_back(entry);
+            lists.vacant.push_back(entry);
         }
         Some(value)
     }

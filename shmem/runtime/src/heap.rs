@@ -23,8 +23,6 @@ pub(crate) struct Books {
     pub allocator: Allocator,
     /// No block has ever reached past here, so the rest of the heap is still zeros.
     pub reached: usize,
-    /// The most that has been in use.
-    pub peak: usize,
     told_full: bool,
 }
 
@@ -32,12 +30,7 @@ impl Heap {
     pub fn new(span: Span) -> Self {
         Self {
             span,
-            books: Mutex::new(Books {
-                allocator: Allocator::new(span.len),
-                reached: 0,
-                peak: 0,
-                told_full: false,
-            }),
+            books: Mutex::new(Books { allocator: Allocator::new(span.len), reached: 0, told_full: false }),
         }
     }
 
@@ -90,7 +83,9 @@ impl Runtime {
             self.node.memory().dump_heap_up_to(end.next_multiple_of(DUMP_STEP));
         }
         books.reached = books.reached.max(end);
-        books.peak = books.peak.max(books.allocator.used());
+        if let Some(profiler) = self.profiler {
+            profiler.note_heap(books.allocator.used());
+        }
         Some(((self.heap.span.start + offset) as *mut u8, used_before))
     }
 }
@@ -110,7 +105,7 @@ pub fn allocate_with(
     if !alignment.is_power_of_two() {
         call.fail(format_args!("the alignment {alignment} is not a power of two"));
     }
-    runtime.enter(call, &runtime.world, || [("size", len.into()), ("alignment", alignment.into())]);
+    runtime.enter(call, &runtime.world, 0, || [("size", len.into()), ("alignment", alignment.into())]);
     // Only the heap's start is known to be aligned alike on all PEs.
     let possible = alignment <= MAX_ALIGNMENT.min(runtime.heap.span.len.next_power_of_two().max(2 << 20));
     let block = possible.then(|| runtime.place(call, len, |books| books.allocate(len, alignment))).flatten();
@@ -141,7 +136,7 @@ pub unsafe fn free(call: Call, pointer: *mut u8) {
     }
     let runtime = Runtime::of(call);
     let block = runtime.heap.block(call, pointer);
-    runtime.enter(call, &runtime.world, || [("address", Argument::Address(pointer))]);
+    runtime.enter(call, &runtime.world, 0, || [("address", Argument::Address(pointer))]);
     runtime.barrier(call);
     runtime.heap.books().allocator.free(block.offset);
 }
@@ -158,7 +153,8 @@ pub unsafe fn reallocate(call: Call, pointer: *mut u8, len: usize) -> *mut u8 {
     }
     let runtime = Runtime::of(call);
     let block = runtime.heap.block(call, pointer);
-    runtime.enter(call, &runtime.world, || [("address", Argument::Address(pointer)), ("size", len.into())]);
+    runtime
+        .enter(call, &runtime.world, 0, || [("address", Argument::Address(pointer)), ("size", len.into())]);
     runtime.barrier(call);
     let moved = runtime
         .place(call, len, |books| books.resize(block, len))

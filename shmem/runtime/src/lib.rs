@@ -17,7 +17,9 @@
 //! | [`lock`] | fair locks |
 //! | `runtime`, `add_procs`, `handle` | the state between init and finalize, its network, and handles into it |
 //! | `error`, `log`, `waiting` | saying what went wrong, what is going on, and what a PE is waiting for |
-//! | `check` | what `SHMEM_CHECK` adds |
+//! | `check`, `profile` | what `SHMEM_CHECK` and `SHMEM_PROFILE` add |
+//! | `rendezvous` | a barrier that carries its purpose, for the safe Rust interface |
+//! | `table` | a hash table that is read with no lock |
 
 #![allow(clippy::missing_safety_doc, reason = "the crate's documentation covers them all")]
 
@@ -34,17 +36,21 @@ pub mod heap;
 pub mod lock;
 mod log;
 pub mod p2p;
+mod profile;
+mod rendezvous;
 pub mod rma;
 mod runtime;
 pub mod settings;
 pub mod setup;
 mod slots;
+mod table;
 mod team;
 mod waiting;
 
 pub use active_set::ActiveSet;
 pub use ctx::Ctx;
 pub use error::{Call, Error};
+pub use rendezvous::rendezvous;
 pub use scoll::{Kernel, kernel};
 pub use spml::{AtomicOp, Completion};
 pub use sshmem::statics::share as share_statics;

@@ -13,9 +13,9 @@ use modex::status;
 use scoll::Fabric;
 use spml::{Atomic, AtomicOp, Completion};
 
+use crate::Call;
 use crate::runtime::Runtime;
 use crate::setup::locked;
-use crate::{Call, Ctx};
 
 /// The locks that this PE holds or is queued for. A queue has one place for a PE, so its threads take turns here.
 #[derive(Default)]
@@ -60,7 +60,7 @@ pub unsafe fn clear(call: Call, lock: *mut i64) {
     if lock.is_tracked() && !lock.is_held() {
         call.fail(format_args!("this PE does not hold the lock at {:#x}", lock.address));
     }
-    Ctx::DEFAULT.quiet(call);
+    lock.runtime.default.quiet(call);
     if lock.is_queue() {
         lock.leave_queue()
     } else {
@@ -74,6 +74,7 @@ impl Lock {
     fn new(call: Call, lock: *mut i64) -> Self {
         let runtime = Runtime::of(call);
         runtime.require_symmetric(call, lock.cast(), size_of::<i64>());
+        runtime.count(call, 0);
         Self { runtime, call, address: lock as usize }
     }
 
@@ -141,6 +142,7 @@ impl Lock {
 
     fn update_tail(&self, op: AtomicOp, compare: u32, operand: u32) -> u32 {
         let Runtime { own, node, world, .. } = self.runtime;
+        let _waiting = self.runtime.stopwatch(self.call);
         // Different locks have different homes.
         let (_, offset) = node.memory().locate(self.address, 1).expect("the word is symmetric");
         let home = (offset / size_of::<i64>() % world.members().size() as usize) as u32;

@@ -63,6 +63,7 @@ fn watch<T: Ivar>(variable: *const T, cmp: Cmp, wanted: T, holds: T) -> Option<W
 fn begin<T>(call: Call, variables: *const T, count: usize) -> &'static Runtime {
     let runtime = Runtime::of(call);
     runtime.require_symmetric(call, variables.cast(), rma::bytes::<T>(count));
+    runtime.count(call, 0);
     runtime
 }
 

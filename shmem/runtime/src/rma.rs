@@ -106,7 +106,8 @@ unsafe fn put_generally(
     completion: Completion,
 ) {
     let to = ctx.target(call, pe);
-    to.runtime.observe(call, dest, len, to.pe);
+    to.check(dest, len);
+    to.count(len);
     if len > 0 {
         // SAFETY: the caller vouches for the source.
         call.expect(unsafe { to.context.put(&to.runtime.node, dest, source, len, to.pe, completion) });
@@ -144,7 +145,9 @@ unsafe fn get_generally(
     completion: Completion,
 ) {
     let from = ctx.target(call, pe);
-    from.runtime.observe(call, source, len, from.pe);
+    from.check(source, len);
+    from.count(len);
+    let _waiting = from.runtime.network_stopwatch(call);
     if len > 0 {
         // SAFETY: the caller vouches for the destination.
         call.expect(unsafe { from.context.get(&from.runtime.node, dest, source, len, from.pe, completion) });
@@ -181,7 +184,8 @@ pub unsafe fn put_strided(call: Call, ctx: Ctx, dest: *mut u8, source: *const u8
     let to = ctx.target(call, pe);
     let Some(strides) = blocks.strides(blocks.sst, blocks.dst) else { return };
     let (below, len) = direct::remote_extent(strides);
-    to.runtime.observe(call, dest.wrapping_sub(below), len, to.pe);
+    to.check(dest.wrapping_sub(below), len);
+    to.count(strides.block.saturating_mul(strides.count));
     // SAFETY: the caller vouches for the source.
     call.expect(unsafe { to.context.put_strided(&to.runtime.node, dest, source, strides, to.pe) });
 }
@@ -191,7 +195,9 @@ pub unsafe fn get_strided(call: Call, ctx: Ctx, dest: *mut u8, source: *const u8
     let from = ctx.target(call, pe);
     let Some(strides) = blocks.strides(blocks.dst, blocks.sst) else { return };
     let (below, len) = direct::remote_extent(strides);
-    from.runtime.observe(call, source.wrapping_sub(below), len, from.pe);
+    from.check(source.wrapping_sub(below), len);
+    from.count(strides.block.saturating_mul(strides.count));
+    let _waiting = from.runtime.network_stopwatch(call);
     // SAFETY: the caller vouches for the destination.
     call.expect(unsafe { from.context.get_strided(&from.runtime.node, dest, source, strides, from.pe) });
 }
@@ -228,8 +234,9 @@ pub unsafe fn put_signal(
             return direct::update(word, update);
         }
         let to = ctx.target(call, pe);
-        to.runtime.observe(call, dest, len, to.pe);
-        to.runtime.check_word(call, word, size_of::<u64>(), to.pe);
+        to.check(dest, len);
+        to.check_word(word, size_of::<u64>());
+        to.count(if len == 0 { size_of::<u64>() } else { len });
         call.expect(to.context.put_signal(
             &to.runtime.node,
             (dest, source, len),

@@ -16,6 +16,8 @@ use crate::check::Checker;
 use crate::ctx::CtxState;
 use crate::handle::Pool;
 use crate::heap::Heap;
+use crate::profile::Profiler;
+use crate::rendezvous::Rendezvous;
 use crate::settings::{Settings, size};
 use crate::slots::Slots;
 use crate::team::TeamState;
@@ -47,7 +49,9 @@ pub struct Runtime {
     pub heap: Heap,
     pub slots: Slots,
     pub locks: crate::lock::Held,
+    pub rendezvous: Rendezvous,
     pub checker: Option<Checker>,
+    pub profiler: Option<&'static Profiler>,
     pub launcher: &'static dyn Launcher,
     pub settings: Settings,
     generation: u32,
@@ -80,6 +84,8 @@ impl Runtime {
     ) -> Result<&'static Self, Error> {
         let launcher = launcher()?;
         let (pe, n_pes) = (launcher.identity().rank, launcher.identity().size);
+        let profiler =
+            settings.profile.as_deref().map(|folder| Profiler::get(folder, pe, n_pes)).transpose()?;
         let (node, slots) = connect(launcher, &settings, generation)?;
         let (world, shared) = (Members::all(n_pes), Members::from_list(node.neighbours()));
         let predefined = |members: Members, slot| {
@@ -96,7 +102,9 @@ impl Runtime {
             default: CtxState::new(&node, Team::WORLD, world, false).map_err(Error::new)?,
             own: Context::new(&node, false).map_err(Error::new)?,
             heap: Heap::new(node.memory().heap()),
-            checker: settings.check.then(|| Checker::new(slots.notice(), threaded)),
+            checker: settings.check.then_some(Checker { threaded }),
+            profiler,
+            rendezvous: Rendezvous::default(),
             locks: Default::default(),
             node,
             slots,
@@ -108,6 +116,7 @@ impl Runtime {
         if !runtime.is_observed() {
             runtime.node.open_window();
         }
+        runtime.count(call, 0);
         // Neighbours' statics can be reached once they have all got here.
         runtime.shared.algorithms.sync(&runtime.fabric(call));
         let heap = size::display(runtime.node.memory().heap().len);
@@ -127,6 +136,9 @@ impl Runtime {
         let runtime = Self::of(call);
         runtime.contexts.for_each(|context| context.quiet(call));
         crate::collectives::barrier_all(call);
+        if let Some(profiler) = runtime.profiler {
+            profiler.finish(runtime, call);
+        }
         let (mut blobs, mut endpoints) = (0, 0);
         if let Some(network) = runtime.node.network() {
             call.expect(runtime.own.quiet(None));
@@ -142,7 +154,7 @@ impl Runtime {
     /// Whether every call must take the general path, to be checked or counted.
     #[inline]
     pub fn is_observed(&self) -> bool {
-        self.settings.check || self.settings.profile.is_some()
+        self.checker.is_some() || self.profiler.is_some()
     }
 
     #[inline]
@@ -170,14 +182,6 @@ impl Runtime {
         }
         if let Some(checker) = &self.checker {
             checker.access(self, call, address, len, self.pe());
-        }
-    }
-
-    /// Notes that `call` touches `len` bytes at `address` on `pe`.
-    #[inline]
-    pub fn observe(&self, call: Call, address: *const u8, len: usize, pe: u32) {
-        if let Some(checker) = &self.checker {
-            checker.access(self, call, address, len, pe);
         }
     }
 }

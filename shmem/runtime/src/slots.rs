@@ -21,8 +21,13 @@ pub struct Slots {
 impl Slots {
     pub const WORLD: u16 = 0;
     pub const SHARED: u16 = 1;
-    /// Not a team's: the checker's notice.
-    const NOTICE: u16 = 2;
+    pub const RENDEZVOUS: u16 = 2;
+    /// These two hold no team, but a rendezvous's purpose and the checker's notice.
+    pub const PURPOSE: u16 = 3;
+    pub const NOTICE: u16 = 4;
+    /// The rest of the reserved slots hold a PE's part of the profile.
+    const REPORT: u16 = 5;
+    const RESERVED: u16 = 128;
     const NONE: u16 = u16::MAX;
 
     pub fn segment_len(pinned: bool) -> usize {
@@ -31,7 +36,7 @@ impl Slots {
 
     pub fn new(segment: Span) -> Self {
         let mut taken = vec![0; segment.len / size_of::<Slot>() / 64];
-        taken[0] = 1 << Self::WORLD | 1 << Self::SHARED | 1 << Self::NOTICE;
+        taken[..usize::from(Self::RESERVED / 64)].fill(u64::MAX);
         Self { segment, taken: Mutex::new(taken) }
     }
 
@@ -40,9 +45,9 @@ impl Slots {
             .expect("mapped")
     }
 
-    /// A symmetric page that no team uses.
-    pub fn notice(&self) -> usize {
-        self.at(Self::NOTICE).as_ptr() as usize
+    pub fn report_space(&self) -> Span {
+        let len = usize::from(Self::RESERVED - Self::REPORT) * size_of::<Slot>();
+        Span { start: self.at(Self::REPORT).as_ptr() as usize, len }
     }
 
     /// Takes the lowest free slot from `floor` up.

@@ -123,7 +123,7 @@ impl Team {
     ) -> Option<Self> {
         let runtime = Runtime::of(call);
         let parent = self.state(runtime, call)?;
-        runtime.enter(call, parent, || {
+        runtime.enter(call, parent, 0, || {
             [("start", start.into()), ("stride", stride.into()), ("size", size.into())]
         });
         parent.split(runtime, call, parent.members().select(start, stride, size)?, num_contexts)
@@ -134,7 +134,7 @@ impl Team {
     pub fn split_2d(self, call: Call, xrange: i32, num_contexts: [i32; 2]) -> Option<[Self; 2]> {
         let runtime = Runtime::of(call);
         let parent = self.state(runtime, call)?;
-        runtime.enter(call, parent, || [("xrange", xrange.into())]);
+        runtime.enter(call, parent, 0, || [("xrange", xrange.into())]);
         let (rank, size) = (parent.algorithms.rank() as i32, parent.members().size() as i32);
         let width = Some(xrange.min(size)).filter(|&width| width > 0)?;
         let (x, row_start) = (rank % width, rank - rank % width);
@@ -155,7 +155,7 @@ impl Team {
         if matches!(self, Self::WORLD | Self::SHARED) {
             call.fail("a predefined team cannot be destroyed");
         }
-        runtime.enter(call, team, || []);
+        runtime.enter(call, team, 0, || []);
         let contexts = std::mem::take(&mut *locked(&team.contexts));
         contexts.into_iter().for_each(|context| context.destroy(call));
         runtime.teams.remove(self.entry()).into_iter().for_each(|team| team.dissolve(runtime, call));

@@ -6,6 +6,7 @@ use modex::status::{self, Watch};
 use spml::{Backoff, Stage};
 
 use crate::Call;
+use crate::profile::Stopwatch;
 use crate::runtime::Runtime;
 
 /// A wait this long may be a hang, and is worth the cost of a backtrace.
@@ -16,6 +17,7 @@ pub struct Waiting<'a> {
     pub backoff: Backoff<'a>,
     call: Call,
     noted: Noted,
+    _stopwatch: Option<Stopwatch>,
 }
 
 #[derive(PartialEq)]
@@ -28,7 +30,12 @@ enum Noted {
 impl<'a> Waiting<'a> {
     #[inline]
     pub fn new(runtime: &'a Runtime, call: Call) -> Self {
-        Self { backoff: Backoff::new(&runtime.node), call, noted: Noted::Nothing }
+        Self {
+            backoff: Backoff::new(&runtime.node),
+            call,
+            noted: Noted::Nothing,
+            _stopwatch: runtime.stopwatch(call),
+        }
     }
 
     /// Lets a little time pass.

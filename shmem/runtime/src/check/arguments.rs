@@ -7,6 +7,7 @@ use sshmem::Segment;
 
 use super::Checker;
 use crate::Call;
+use crate::error::Name;
 use crate::runtime::Runtime;
 use crate::team::TeamState;
 
@@ -51,21 +52,6 @@ impl Argument {
             (_, ..0) => format!("byte {} of the statics", -code - 1),
             (_, 0) => "outside symmetric memory".into(),
         }
-    }
-}
-
-/// A call's name, in a form that can be sent.
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub struct Name([u8; 48]);
-
-impl Name {
-    pub fn of(call: Call) -> Self {
-        Self(std::array::from_fn(|i| call.0.to_bytes().get(i).copied().unwrap_or(0)))
-    }
-
-    pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.0).trim_end_matches('\0').into()
     }
 }
 

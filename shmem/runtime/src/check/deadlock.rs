@@ -9,10 +9,11 @@ use std::time::Duration;
 use bytemuck::{Pod, Zeroable};
 use scoll::{Fabric as _, Members};
 
-use super::arguments::Name;
 use crate::Call;
+use crate::error::Name;
 use crate::fabric::Fabric;
 use crate::runtime::Runtime;
+use crate::slots::Slots;
 
 /// How long a PE waits before it first looks. Each later look comes after twice as long.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -59,10 +60,10 @@ impl Runtime {
         meet: impl FnOnce(&Fabric) -> T,
     ) -> T {
         let mut fabric = self.fabric(call);
-        let Some(checker) = self.checker.as_ref().filter(|checker| !checker.threaded) else {
+        if self.checker.as_ref().is_none_or(|checker| checker.threaded) {
             return meet(&fabric);
-        };
-        let board = checker.notice as *mut Notice;
+        }
+        let board = self.slots.at(Slots::NOTICE).as_ptr().cast::<Notice>();
         let read = |pe| {
             let mut notice = Notice::zeroed();
             // SAFETY: the board is symmetric, and any bytes are a notice.

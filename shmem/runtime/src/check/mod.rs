@@ -12,17 +12,11 @@ use crate::Call;
 use crate::runtime::Runtime;
 
 pub struct Checker {
-    /// The address of this PE's symmetric `deadlock::Notice`.
-    notice: usize,
     /// Whether several threads may be in the library at once, so that one being stuck proves nothing.
     pub threaded: bool,
 }
 
 impl Checker {
-    pub fn new(notice: usize, threaded: bool) -> Self {
-        Self { notice, threaded }
-    }
-
     /// Ends the job if `len` bytes at `address` are in the heap but not within one block.
     pub fn access(&self, runtime: &Runtime, call: Call, address: *const u8, len: usize, pe: u32) {
         let Some(offset) = runtime.heap.span.offset_of(address as usize, 1).filter(|_| len > 0) else {
@@ -41,21 +35,6 @@ impl Checker {
                 ))
             }
             Some(_) => {}
-        }
-    }
-}
-
-impl Runtime {
-    /// Checks the word of an atomic or a signal.
-    #[inline]
-    pub fn check_word(&self, call: Call, word: *const u8, width: usize, pe: u32) {
-        if !(word as usize).is_multiple_of(width) {
-            call.fail(format_args!(
-                "the address {word:p} on PE {pe} is misaligned: an atomic needs a multiple of {width}"
-            ));
-        }
-        if let Some(checker) = &self.checker {
-            checker.access(self, call, word, width, pe);
         }
     }
 }

@@ -1,0 +1,72 @@
+//! A barrier that carries what it is for, on which the safety of the Rust interface rests.
+//!
+//! Each PE posts its purpose, passes an ordinary barrier, and compares its purpose with the next PE's. If the PEs
+//! disagree, or some are in an ordinary barrier, one of them sees a difference and ends the job. Nobody goes on
+//! meanwhile, because a second barrier follows on a team that nothing else uses.
+
+use std::sync::OnceLock;
+
+use bytemuck::{Pod, Zeroable};
+use scoll::Fabric;
+
+use crate::Call;
+use crate::error::Name;
+use crate::runtime::Runtime;
+use crate::slots::Slots;
+use crate::team::TeamState;
+
+#[derive(Default)]
+pub(crate) struct Rendezvous(OnceLock<TeamState>);
+
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+struct Purpose {
+    serial: usize,
+    name: Name,
+    offset: usize,
+    len: usize,
+}
+
+/// Completes every context's operations, and returns once all PEs have made the same `call` about `len` bytes at
+/// `address`, which is in the heap or null. One thread at a time may call it.
+pub fn rendezvous(call: Call, address: *const u8, len: usize) {
+    let runtime = Runtime::of(call);
+    let (world, fabric) = (runtime.world.members(), runtime.fabric(call));
+    modex::status::enter(call.0);
+    let board = runtime.slots.at(Slots::PURPOSE).as_ptr().cast::<Purpose>();
+    let offset = runtime.heap.span.offset_of(address as usize, 1).unwrap_or(0);
+    // SAFETY: the board is this PE's to write, and its reader finished before the last rendezvous did.
+    let ours = unsafe {
+        board.write(Purpose { serial: (*board).serial + 1, name: Name::of(call), offset, len });
+        board.read()
+    };
+    runtime.contexts.for_each(|context| context.quiet(call));
+    runtime.enter(call, &runtime.world, 0, || []);
+    runtime.barrier(call);
+
+    let (mut theirs, next) = (Purpose::zeroed(), (runtime.pe() + 1) % world.size());
+    // SAFETY: the board is symmetric, and any bytes are a purpose.
+    unsafe { fabric.get((&raw mut theirs).cast(), board.cast(), size_of::<Purpose>(), next) };
+    if theirs.serial != ours.serial {
+        call.fail(format_args!("all PEs must make this call together, but PE {next} made another"));
+    } else if theirs != ours {
+        let describe =
+            |p: Purpose| format!("{} for {} bytes at byte {} of the heap", p.name.text(), p.len, p.offset);
+        call.fail(format_args!(
+            "collectives differ: this PE called {}, but PE {next} {}",
+            describe(ours),
+            describe(theirs)
+        ));
+    }
+    let team = || {
+        TeamState::new(
+            world.clone(),
+            runtime.pe(),
+            runtime.spread(world),
+            Slots::RENDEZVOUS,
+            &runtime.slots,
+            0,
+        )
+    };
+    runtime.rendezvous.0.get_or_init(team).algorithms.sync(&fabric);
+}
