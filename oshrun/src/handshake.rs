@@ -188,3 +188,37 @@ fn call(secret: &[u8], host: u32, address: SocketAddr) -> io::Result<TcpStream> 
         _ => Err(io::Error::other("the job did not answer there")),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn a_greeting_proves_one_secret_role_host_and_address(secret: [u8; 32], host: u32, bit in 0..36 * 8usize) {
+            let (here, there) = (Ipv4Addr::new(192, 0, 2, 1), Ipv4Addr::new(192, 0, 2, 2));
+            let mut sent = greeting(&secret, Role::Agent, host, here.into());
+            prop_assert_eq!(verify(&secret, Role::Agent, &sent, here.to_ipv6_mapped().into()), Some(host));
+            prop_assert_eq!(verify(&secret[1..], Role::Agent, &sent, here.into()), None);
+            prop_assert_eq!(verify(&secret, Role::Job, &sent, here.into()), None);
+            prop_assert_eq!(verify(&secret, Role::Agent, &sent, there.into()), None);
+            sent[bit / 8] ^= 1 << (bit % 8);
+            prop_assert_eq!(verify(&secret, Role::Agent, &sent, here.into()), None);
+        }
+
+        #[test]
+        fn an_invitation_is_read_whole_or_not_at_all(nodes: Vec<String>, host: Option<u32>, cut: prop::sample::Index) {
+            let (secret, addresses) = ([7; 32].into(), vec!["::1".into()]);
+            let invitation = Invitation { secret, addresses, port: 9, network: "n".into(), host, nodes };
+            let mut bytes = invitation.to_bytes();
+            prop_assert_eq!(Invitation::read(&bytes[..]).unwrap(), invitation);
+            prop_assert!(Invitation::read(&bytes[..cut.index(bytes.len())]).is_err());
+            bytes[4] += 1;
+            prop_assert!(Invitation::read(&bytes[..]).unwrap_err().to_string().contains("install one version"));
+        }
+    }
+}

@@ -1,6 +1,8 @@
 //! The command line.
 
 mod spellings;
+#[cfg(test)]
+mod tests;
 mod variables;
 
 use std::ffi::OsString;

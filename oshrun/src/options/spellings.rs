@@ -9,7 +9,7 @@ pub fn normalize(command: &mut Command, words: &mut [OsString]) {
     command.build();
     let mut at = 1;
     while let Some(word) = words.get(at).map(|word| word.to_string_lossy()) {
-        if !word.starts_with('-') || word == "--" {
+        if !word.starts_with('-') || word == "-" || word == "--" {
             break;
         }
         let (option, has_value) = word.split_once('=').map_or((&*word, false), |(option, _)| (option, true));

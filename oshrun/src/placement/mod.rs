@@ -1,5 +1,8 @@
 //! Which PE runs on which host, and what it asks of the processors there.
 
+#[cfg(test)]
+mod tests;
+
 use std::str::FromStr;
 
 use modex::wire;
