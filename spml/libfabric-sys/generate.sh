@@ -11,7 +11,7 @@ bindgen /usr/include/rdma/fi_atomic.h --output src/bindings.rs \
     --opaque-type 'fi_ops_(tagged|collective)' \
     --allowlist-var 'FI_(MSG|RMA|ATOMIC|READ|WRITE|RECV|SEND|TRANSMIT|REMOTE_READ|REMOTE_WRITE|COMPLETION)' \
     --allowlist-var 'FI_(INJECT|INJECT_COMPLETE|DELIVERY_COMPLETE|CONTEXT2?|GETWAIT|ENABLE|ADDR_STR)' \
-    --allowlist-var 'FI_(FETCH|COMPARE)_ATOMIC' \
+    --allowlist-var 'FI_(FETCH_ATOMIC|COMPARE_ATOMIC|PROV_ATTR_ONLY)' \
     --allowlist-var 'FI_MR_(LOCAL|VIRT_ADDR|ALLOCATED|PROV_KEY|ENDPOINT)' \
     --allowlist-var 'FI_E(AGAIN|AVAIL|NODATA|NOMEM|TOOSMALL|CANCELED)' \
     -- -include rdma/fi_cm.h -include rdma/fi_errno.h

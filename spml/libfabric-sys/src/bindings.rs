@@ -18,6 +18,7 @@ pub const FI_COMPLETION: u32 = 16777216;
 pub const FI_INJECT: u32 = 33554432;
 pub const FI_INJECT_COMPLETE: u32 = 67108864;
 pub const FI_DELIVERY_COMPLETE: u32 = 268435456;
+pub const FI_PROV_ATTR_ONLY: u64 = 18014398509481984;
 pub const FI_MR_LOCAL: u32 = 4;
 pub const FI_MR_VIRT_ADDR: u32 = 16;
 pub const FI_MR_ALLOCATED: u32 = 32;

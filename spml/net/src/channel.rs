@@ -289,7 +289,7 @@ impl Channel {
     fn begin(&self, pe: u32, route: Route) -> Result<(Guard<'_>, LinkId)> {
         let engine = self.lane.lock();
         match engine.link_to(pe) {
-            Some(link) if engine.has_room() && self.obstacle(&engine, link, route).is_none() => {
+            Some(link) if engine.has_room(link) && self.obstacle(&engine, link, route).is_none() => {
                 Ok((engine, link))
             }
             _ => self.begin_slowly(engine, pe, route),
@@ -314,7 +314,7 @@ impl Channel {
                 engine.greet(pe, &card)?
             }
         };
-        Ok((self.lane.make_room(self.keep_fence(engine, link, route)?)?, link))
+        Ok((self.lane.make_room(self.keep_fence(engine, link, route)?, link)?, link))
     }
 
     /// The fenced operations that one on `route` could overtake. Messages keep their order by themselves.
@@ -437,7 +437,7 @@ impl Channel {
             if index == transfer.shape.count {
                 return Ok((engine, ticket));
             }
-            engine = self.lane.make_room(engine)?;
+            engine = self.lane.make_room(engine, link)?;
         }
     }
 
@@ -463,7 +463,7 @@ impl Channel {
         let debts = debts(&engine);
         // Ask every peer before waiting for any, so that the round trips overlap.
         for &(link, ticket) in &debts {
-            engine = self.lane.make_room(engine)?;
+            engine = self.lane.make_room(engine, link)?;
             engine.demand(link, ticket);
         }
         for (link, ticket) in debts {

@@ -161,16 +161,16 @@ impl Lane {
         self.wait(engine, |engine| engine.has_reached(link, ticket))
     }
 
-    /// Waits until another operation may start.
+    /// Waits until another operation may start on `link`.
     #[inline]
-    pub fn make_room<'a>(&'a self, mut engine: Guard<'a>) -> Result<Guard<'a>> {
-        if engine.has_room() {
+    pub fn make_room<'a>(&'a self, mut engine: Guard<'a>, link: LinkId) -> Result<Guard<'a>> {
+        if engine.has_room(link) {
             return Ok(engine);
         }
         if engine.awaits_too_much() {
             engine.send_all_batches();
         }
-        self.wait(engine, Engine::has_room)
+        self.wait(engine, |engine| engine.has_room(link))
     }
 }
 

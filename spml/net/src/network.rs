@@ -11,7 +11,7 @@ use crate::lane::Lane;
 use crate::memory::Memory;
 use crate::progress::{self, Bell};
 use crate::transport::{self, Capabilities, Transport, signals};
-use crate::wire::{Reader, Station, VERSION};
+use crate::wire::{Reader, VERSION};
 use crate::{Channel, Config, Directory, Error, Region, Result};
 
 /// The most lanes that a PE has besides its first.
@@ -62,8 +62,7 @@ impl Opened {
         let (worker, memory) = unsafe { (transport.worker(&regions)?, Memory::new(regions)) };
         let blob = [&[VERSION], worker.card()].concat();
         let (can, bell) = (transport.capabilities().clone(), Arc::new(Bell::new()?));
-        let engine =
-            Engine::new(worker, &can, Station { pe: config.pe, lane: 0 }, memory, config.connect_timeout);
+        let engine = Engine::new(worker, &can, &config, 0, memory);
         let first = Arc::new(Lane::new(engine, bell.clone()));
         let shared =
             Arc::new(Shared { config, can, memory, blob, directory, bell, first, extra: Default::default() });
@@ -154,8 +153,7 @@ impl Network {
         let _signals = signals::Preserved::those_in_use();
         // SAFETY: there are no regions.
         let worker = unsafe { running.as_ref()?.transport.worker(&[]) }.ok()?;
-        let me = Station { pe: shared.config.pe, lane: index as u16 + 1 };
-        let engine = Engine::new(worker, &shared.can, me, shared.memory, shared.config.connect_timeout);
+        let engine = Engine::new(worker, &shared.can, &shared.config, index as u16 + 1, shared.memory);
         Some(shared.extra[index].get_or_init(|| Arc::new(Lane::new(engine, shared.bell.clone()))).clone())
     }
 

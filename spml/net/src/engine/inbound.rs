@@ -63,7 +63,7 @@ impl Engine {
         }
         // Only now, so that a batch that left full of replies meanwhile did not claim to have them all.
         self.links[id].applied = header.number;
-        self.links[id].acknowledged = header.applied;
+        self.links[id].acknowledged = header.applied.min(self.links[id].sent);
         Ok(answer)
     }
 

@@ -20,7 +20,7 @@ use slab::Slab;
 use crate::memory::Memory;
 use crate::transport::{Capabilities, Events, Op, Wakeup, Worker};
 use crate::wire::{self, Reader, Station};
-use crate::{Error, Result};
+use crate::{Config, Error, Result};
 pub use ledger::Ledger;
 use link::Link;
 pub use link::{LinkId, Ticket};
@@ -39,6 +39,9 @@ pub struct Engine {
     max_message: usize,
     needs_flush: bool,
     timeout: Duration,
+    /// How many messages a link may have unacknowledged. Some transports would buffer any number at a
+    /// receiver that is slower than its senders.
+    window: u64,
 
     links: Vec<Link>,
     link_ids: FxHashMap<Station, LinkId>,
@@ -75,17 +78,18 @@ impl Engine {
     pub fn new(
         worker: Box<dyn Worker>,
         can: &Capabilities,
-        me: Station,
+        config: &Config,
+        lane: u16,
         memory: Memory,
-        timeout: Duration,
     ) -> Engine {
         Engine {
             worker: Some(worker),
-            me,
+            me: Station { pe: config.pe, lane },
             memory,
             max_message: can.max_message,
             needs_flush: can.needs_flush,
-            timeout,
+            timeout: config.connect_timeout,
+            window: (2048 / config.n_pes).clamp(8, 64).into(),
             links: Vec::new(),
             link_ids: FxHashMap::default(),
             ledgers: Slab::new(),

@@ -135,8 +135,11 @@ impl Engine {
         }
         let link = &mut self.links[id];
         link.sent += 1;
+        // Asking when the window is half full reopens it before it closes.
+        let wants_ack =
+            wants_ack || link.sent.saturating_sub(link.asked.max(link.acknowledged)) >= self.window / 2;
         if wants_ack {
-            link.asked = link.sent;
+            link.asked = link.asked.max(link.sent);
         }
         Header { from: self.me, number: link.sent, applied: link.applied, wants_ack }.write(&mut buffer);
         let op = Op::Send { data: buffer.as_ptr(), len: buffer.len() };
@@ -229,10 +232,12 @@ impl Engine {
         link.acknowledged >= ticket.messages && link.native.finished >= ticket.native
     }
 
-    /// Whether another operation may start. If not, polling will make it so, or report a failure.
+    /// Whether another operation may start on the link. If not, polling will make it so, or report a failure.
     #[inline]
-    pub fn has_room(&self) -> bool {
-        self.flights.len() < MAX_FLIGHTS
+    pub fn has_room(&self, id: LinkId) -> bool {
+        let link = &self.links[id];
+        link.sent - link.acknowledged < self.window
+            && self.flights.len() < MAX_FLIGHTS
             && !self.awaits_too_much()
             && self.unpolled_bytes < POLL_INTERVAL
             && self.failure.is_none()

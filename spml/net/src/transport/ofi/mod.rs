@@ -197,11 +197,34 @@ fn providers(library: &'static Library) -> String {
     distinct(all.iter().map(Info::provider))
 }
 
+/// Every provider in the library, whether or not it has a device here or `FI_PROVIDER` hides it.
+fn built_in_providers(library: &'static Library) -> String {
+    let mut list = Info { library, raw: ptr::null_mut() };
+    // SAFETY: the entries belong to `list`, and each has the fabric's attributes.
+    unsafe {
+        (library.fi_getinfo)(
+            API_VERSION,
+            ptr::null(),
+            ptr::null(),
+            FI_PROV_ATTR_ONLY,
+            ptr::null(),
+            &mut list.raw,
+        );
+        let entries = std::iter::successors(list.raw.as_ref(), |entry| entry.next.as_ref());
+        let names = entries.map(|entry| text((*entry.fabric_attr).prov_name));
+        distinct(names.filter(|name| !name.starts_with("ofi_") && !name.starts_with("off_")))
+    }
+}
+
 fn no_provider(library: &'static Library, wanted: Option<&str>) -> Error {
     let wanted = wanted.map(|name| format!(" for SHMEM_OFI_PROVIDER={name}")).unwrap_or_default();
     let (name, filter) = (name(library), settings(&["FI_PROVIDER"]));
-    let among = if filter.is_empty() { "its providers here" } else { "the providers that this leaves" };
-    Error(format!("{name} has no usable provider{wanted}{filter}; {among} are {}", providers(library)))
+    let available = if filter.is_empty() {
+        format!("its providers here are {}", providers(library))
+    } else {
+        format!("it was built with {}", built_in_providers(library))
+    };
+    Error(format!("{name} has no usable provider{wanted}{filter}; {available}"))
 }
 
 pub fn describe() -> Finding {
