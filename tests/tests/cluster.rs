@@ -1,0 +1,158 @@
+//! oshrun on several hosts: whole programs over each transport, and every way to lose a host.
+
+use std::time::{Duration, Instant};
+
+use shmem_tests::beds::{Cluster, Slurm};
+use shmem_tests::{Job, Outcome, Running, compile};
+
+const HOSTS: [&str; 2] = ["-H", "node1:3,node2,node3:2"];
+const BY_SLOT: [&str; 6] = ["node1", "node1", "node1", "node2", "node3", "node3"];
+const BY_NODE: [&str; 6] = ["node1", "node2", "node3", "node1", "node3", "node1"];
+/// How soon a job must end once it has lost a host.
+const PROMPTLY: Duration = Duration::from_secs(30);
+
+fn job(program: &str, transport: &str) -> Job {
+    // The nodes share a kernel, so UCX must be told not to take them for neighbours.
+    Job::new(compile(format!("tests/c/cluster/{program}.c"))).options([
+        "--spml",
+        transport,
+        "-x",
+        "UCX_TLS=tcp",
+    ])
+}
+
+/// Asserts that each PE ran on its host in `hosts`, and shared memory with exactly the others there.
+/// Emulated hosts all report the name of their `machine`.
+#[track_caller]
+fn assert_placed(outcome: &Outcome, hosts: &[&str], machine: Option<&str>) {
+    let first = |host| hosts.iter().position(|other| other == host).unwrap();
+    let expected = hosts
+        .iter()
+        .enumerate()
+        .map(|(pe, host)| format!("{pe} {} {}", machine.unwrap_or(host), first(host)));
+    let mut lines: Vec<_> = outcome.stdout.lines().collect();
+    lines.sort();
+    assert_eq!(lines, expected.collect::<Vec<_>>(), "{outcome}");
+}
+
+fn exercise(cluster: Option<Cluster>, transport: &str, maps: &[(&str, [&str; 6])]) {
+    let Some(cluster) = cluster else { return };
+    for (map, hosts) in maps {
+        let job = cluster.launch(job("exercise", transport)).options(HOSTS).options(["--map-by", map]).pes(6);
+        assert_placed(&job.run().succeeds_quietly(), hosts, None);
+    }
+    cluster.assert_idle();
+}
+
+#[test]
+fn three_unequal_hosts_over_ucx() {
+    exercise(Cluster::new(3), "ucx", &[("slot", BY_SLOT), ("node", BY_NODE)]);
+}
+
+#[test]
+fn three_unequal_hosts_over_libfabric() {
+    exercise(Cluster::new(3), "ofi", &[("slot", BY_SLOT), ("node", BY_NODE)]);
+}
+
+#[test]
+fn three_unequal_hosts_through_sshd() {
+    exercise(Cluster::with_sshd(3), "auto", &[("node", BY_NODE)]);
+}
+
+#[test]
+fn a_hostfile_saved_on_windows_places_like_the_list() {
+    let Some(cluster) = Cluster::new(3) else { return };
+    let folder = shmem_tests::scratch();
+    let file = folder.path().join("hosts");
+    let job = cluster.launch(Job::new("sh")).args(["-c", "echo $OSHRUN_PE $(uname -n)"]);
+    let job = job.options(["--hostfile".as_ref(), file.as_os_str()]).pes(6);
+
+    std::fs::write(&file, "\u{feff}# rack\r\nnode1\tSlots=3\r\n\r\nroot@node2:1\r\nnode3\r\nnode3").unwrap();
+    let outcome = job.run().succeeds_quietly();
+    assert!(
+        BY_SLOT.iter().zip(0..).all(|(host, pe)| outcome.stdout.contains(&format!("{pe} {host}\n"))),
+        "{outcome}"
+    );
+
+    std::fs::write(&file, "node1\n-V\n").unwrap();
+    job.run().fails_with("hosts:2: \"-V\" is not a host name");
+}
+
+#[test]
+fn an_allocation_needs_no_options() {
+    let Some(slurm) = Slurm::new() else { return };
+    let outcome = job("exercise", "auto").under(slurm.salloc(&["-N2", "-n3"])).run().succeeds_quietly();
+    assert_placed(&outcome, &["n1", "n1", "n2"], Some(slurm.host.name()));
+    slurm.host.assert_idle();
+}
+
+/// Asserts that the job failed, and that oshrun said so once, naming `node2` and no other node.
+#[track_caller]
+fn assert_blames_node2(outcome: &Outcome) {
+    let ours: Vec<_> = outcome.stderr.lines().filter(|line| line.starts_with("oshrun:")).collect();
+    assert!(!outcome.status.success() && ours.len() == 1 && ours[0].contains("node2"), "{outcome}");
+    assert!(!ours[0].contains("node1") && !ours[0].contains("node3"), "{outcome}");
+}
+
+/// Asserts that, [`PROMPTLY`] from now, the job is over and nothing is left on any host.
+#[track_caller]
+fn ends_everywhere(cluster: &Cluster, job: Running) -> Outcome {
+    let start = Instant::now();
+    let outcome = job.wait(PROMPTLY);
+    cluster.assert_idle();
+    assert!(start.elapsed() < PROMPTLY, "processes lingered after {outcome}");
+    outcome
+}
+
+/// A job whose PEs are all up, and wait for ever.
+fn waiting_job(cluster: &Cluster) -> Running {
+    let mut job = cluster.launch(job("ending", "ucx")).options(HOSTS).pes(6).args(["never"]).spawn();
+    job.wait_for("all started");
+    job
+}
+
+#[test]
+fn an_unreachable_host_ends_the_job() {
+    let Some(cluster) = Cluster::with_sshd(3) else { return };
+    cluster.cut("node2");
+    let job = cluster.launch(job("ending", "ucx")).options(HOSTS).pes(6).spawn();
+    assert_blames_node2(&ends_everywhere(&cluster, job));
+}
+
+#[test]
+fn a_program_missing_on_one_host_ends_the_job() {
+    let Some(cluster) = Cluster::new(3) else { return };
+    let link = format!("ln -s '{}' /run/program", compile("tests/c/cluster/ending.c").display());
+    for host in [&cluster.login, cluster.node("node1"), cluster.node("node3")] {
+        host.shell(&link);
+    }
+    let job = cluster.launch(Job::new("/run/program")).options(HOSTS).pes(6).spawn();
+    assert_blames_node2(&ends_everywhere(&cluster, job).fails_with("/run/program"));
+}
+
+#[test]
+fn a_killed_agent_ends_the_job() {
+    let Some(cluster) = Cluster::with_sshd(3) else { return };
+    let job = waiting_job(&cluster);
+    let processes = cluster.node("node2").processes();
+    let agents = processes.iter().filter(|process| process.line.contains("--agent"));
+    assert_ne!(agents.map(|agent| agent.kill()).count(), 0, "{processes:?}");
+    assert_blames_node2(&ends_everywhere(&cluster, job));
+}
+
+#[test]
+fn a_cut_link_ends_the_job_on_both_sides() {
+    let Some(cluster) = Cluster::with_sshd(3) else { return };
+    let job = waiting_job(&cluster);
+    cluster.cut("node2");
+    assert_blames_node2(&ends_everywhere(&cluster, job));
+}
+
+#[test]
+fn a_killed_oshrun_leaves_nothing_on_any_host() {
+    let Some(cluster) = Cluster::with_sshd(3) else { return };
+    let job = waiting_job(&cluster);
+    assert!(cluster.node("node1").processes().len() > 3);
+    job.signal(libc::SIGKILL);
+    ends_everywhere(&cluster, job);
+}

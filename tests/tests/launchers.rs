@@ -1,0 +1,198 @@
+//! Programs under other people's launchers, alone and beside MPI.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use shmem_tests::beds::{Cluster, Host, Slurm};
+use shmem_tests::{Build, Outcome, command, compile, have, have_program, run};
+
+/// A way to start tasks, and the first neighbour that each of them should find.
+struct Launcher<'a> {
+    command: Box<dyn Fn() -> Command + 'a>,
+    first_neighbours: &'a [usize],
+}
+
+impl<'a> Launcher<'a> {
+    fn new(first_neighbours: &'a [usize], line: &str, on: impl Fn(&str) -> Command + 'a) -> Self {
+        let words: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
+        let command = move || {
+            let mut command = on(&words[0]);
+            command.args(&words[1..]).args(["-n", &first_neighbours.len().to_string()]);
+            command.env("UCX_TLS", "tcp,self");
+            command
+        };
+        Self { command: Box::new(command), first_neighbours }
+    }
+
+    fn run(&self, program: impl AsRef<OsStr>, args: &[&str]) -> Outcome {
+        run((self.command)().arg(program).args(args))
+    }
+
+    /// Runs a program whose tasks each print their number and some words, and returns those words by task.
+    #[track_caller]
+    fn report(&self, program: impl AsRef<OsStr>, args: &[&str]) -> Vec<Vec<String>> {
+        let outcome = self.run(program, args).succeeds();
+        let mut lines: Vec<Vec<_>> =
+            outcome.stdout.lines().map(|line| line.split(' ').map(str::to_owned).collect()).collect();
+        lines.sort();
+        let tasks = (0..self.first_neighbours.len()).map(|task| task.to_string());
+        assert!(lines.iter().map(|words| words[0].clone()).eq(tasks), "{outcome}");
+        lines
+    }
+
+    /// `received` is how many blobs a rank has, after asking for one, in a direct, an async and a full exchange.
+    fn trades_blobs(&self, received: &str) {
+        let ranks = self.report(env!("CARGO_BIN_EXE_modex-probe"), &["direct", "async", "full"]);
+        for (rank, &first) in ranks.iter().zip(self.first_neighbours) {
+            assert_eq!(
+                ranks.iter().position(|other| other[1] == rank[1]),
+                Some(first),
+                "host keys: {ranks:?}"
+            );
+            assert_eq!(rank[2], received);
+        }
+    }
+
+    fn runs_programs(&self) {
+        let pes = self.report(program("exercise"), &[]);
+        assert_eq!(
+            pes.iter().map(|pe| pe[2].parse().unwrap()).collect::<Vec<usize>>(),
+            self.first_neighbours
+        );
+    }
+
+    /// `status` is what the launcher returns for the status that the job was ended with.
+    fn ends_jobs(&self, status: impl Fn(i32) -> i32) {
+        for asked in [7, 0] {
+            let outcome = self.run(program("ending"), &["global_exit", &asked.to_string()]);
+            assert!(outcome.status.code() == Some(status(asked)), "{outcome}");
+            assert!(outcome.stdout.contains("all started\n"), "{outcome}");
+        }
+        self.run(program("ending"), &["exit", "0"]).fails_with("without calling shmem_finalize");
+    }
+}
+
+fn program(name: &str) -> PathBuf {
+    compile(format!("tests/c/cluster/{name}.c"))
+}
+
+/// The program that uses both libraries, built for the MPI that `wrapper` belongs to.
+fn with_mpi(wrapper: &str) -> Option<PathBuf> {
+    have_program(wrapper).then_some(())?;
+    let line = run(command(wrapper).arg("-show")).succeeds().stdout;
+    let flags: Vec<_> = line.split_whitespace().skip(1).collect();
+    let has_header =
+        |flag: &&str| flag.strip_prefix("-I").is_some_and(|dir| Path::new(dir).join("mpi.h").exists());
+    have(&format!("the headers of {wrapper}"), flags.iter().any(has_header)).then_some(())?;
+    // Open MPI has a shmem.h of its own, so its folders are searched last.
+    let flags = flags
+        .iter()
+        .map(|flag| flag.strip_prefix("-I").map_or(flag.to_string(), |dir| format!("-idirafter{dir}")));
+    Some(Build::new("tests/c/cluster/with_mpi.c").flags(flags).finish())
+}
+
+const ORDERS: [[&str; 2]; 4] = [["mpi", "shmem"], ["shmem", "shmem"], ["mpi", "mpi"], ["shmem", "mpi"]];
+const MPIRUN: &str = "mpirun.openmpi --allow-run-as-root --oversubscribe";
+
+fn hydra_across(cluster: &Cluster) -> Launcher<'_> {
+    let line = format!(
+        "mpiexec.hydra -launcher rsh -launcher-exec {} -hosts node1:2,node2",
+        cluster.agent().display()
+    );
+    Launcher::new(&[0, 0, 2, 0], &line, |name| cluster.login.command(name))
+}
+
+fn mpirun_across(cluster: &Cluster) -> Launcher<'_> {
+    let agent = cluster.agent();
+    let line = format!(
+        "{MPIRUN} --mca plm_rsh_agent {} --mca plm_rsh_no_tree_spawn 1 --mca orte_tmpdir_base /run \
+         --mca rtc ^hwloc -x UCX_TLS -H node1:2,node2:2 --map-by node",
+        agent.display()
+    );
+    Launcher::new(&[0, 1, 0], &line, |name| cluster.login.command(name))
+}
+
+fn srun<'a>(slurm: &'a Slurm, plugin: &str) -> Launcher<'a> {
+    let line = format!("srun --mpi={plugin} -N2 --ntasks-per-node=2 --distribution=cyclic");
+    Launcher::new(&[0, 1, 0, 1], &line, |name| slurm.command(name))
+}
+
+#[test]
+fn hydra() {
+    let (true, Some(cluster)) = (have_program("mpiexec.hydra"), Cluster::new(2)) else { return };
+    let hydra = hydra_across(&cluster);
+    hydra.trades_blobs("1,1,3");
+    hydra.runs_programs();
+    hydra.ends_jobs(|status| status);
+    cluster.assert_idle();
+}
+
+#[test]
+fn open_mpis_mpirun() {
+    let (true, Some(cluster)) = (have_program("mpirun.openmpi"), Cluster::new(2)) else { return };
+    let mpirun = mpirun_across(&cluster);
+    mpirun.trades_blobs("1,2,2");
+    mpirun.runs_programs();
+    mpirun.ends_jobs(|status| status);
+}
+
+#[test]
+fn srun_with_pmi2() {
+    let Some(slurm) = Slurm::new() else { return };
+    let srun = srun(&slurm, "pmi2");
+    srun.trades_blobs("1,1,3");
+    srun.runs_programs();
+    // Slurm's PMI-1 server ignores the status, and kills the step.
+    srun.ends_jobs(|_| 128 + libc::SIGKILL);
+    slurm.host.assert_idle();
+}
+
+#[test]
+fn srun_with_pmix() {
+    let Some(slurm) = Slurm::new() else { return };
+    let srun = srun(&slurm, "pmix");
+    srun.trades_blobs("3,3,3");
+    srun.runs_programs();
+    // Slurm takes a status of 0 for none, and reports the PEs that it killed.
+    srun.ends_jobs(|status| if status == 0 { 128 + libc::SIGKILL } else { status });
+}
+
+#[test]
+fn srun_with_no_pmi_runs_one_task_and_refuses_several() {
+    let Some(slurm) = Slurm::new() else { return };
+    Launcher::new(&[0], "srun --mpi=none", |name| slurm.command(name)).runs_programs();
+    let outcome = srun(&slurm, "none").run(program("exercise"), &[]).fails_with("use srun --mpi=pmix");
+    assert_eq!(outcome.stdout, "");
+}
+
+#[test]
+fn beside_open_mpi_in_any_order() {
+    let (Some(program), Some(cluster)) = (with_mpi("mpicc.openmpi"), Cluster::new(2)) else { return };
+    for order in ORDERS {
+        mpirun_across(&cluster).report(&program, &order);
+    }
+}
+
+#[test]
+fn beside_mpich_on_one_host_in_any_order() {
+    let (Some(program), Some(host)) = (with_mpi("mpicc.mpich"), Host::alone()) else { return };
+    for order in ORDERS {
+        Launcher::new(&[0, 0], "mpiexec.hydra", |name| host.command(name)).report(&program, &order);
+    }
+}
+
+#[test]
+fn beside_mpich_across_hosts_mpi_must_end_last() {
+    let (Some(program), Some(cluster)) = (with_mpi("mpicc.mpich"), Cluster::new(2)) else { return };
+    let hydra = hydra_across(&cluster);
+    hydra.report(&program, &["mpi", "shmem"]);
+    hydra.report(&program, &["shmem", "shmem"]);
+    hydra.run(&program, &["mpi", "mpi"]).fails_with("call shmem_finalize first");
+}
+
+#[test]
+fn beside_mpi_under_srun_with_pmi2_is_refused() {
+    let (Some(program), Some(slurm)) = (with_mpi("mpicc.mpich"), Slurm::new()) else { return };
+    srun(&slurm, "pmi2").run(&program, &["shmem", "mpi"]).fails_with("cannot share the one connection");
+}
