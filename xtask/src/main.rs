@@ -8,6 +8,7 @@
 //! | [`headers`] | regenerates the C headers |
 //! | [`run`] | compiles one program and launches it |
 //! | [`shell`] | commands, files and the workspace's folders |
+//! | [`verbs`] | runs jobs over RDMA verbs, in a virtual machine |
 
 mod dist;
 mod headers;
@@ -15,6 +16,7 @@ mod install;
 mod library;
 mod run;
 mod shell;
+mod verbs;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -32,6 +34,7 @@ usage: cargo xtask CHORE
   test [ARGUMENTS]        run every test; the arguments go to `cargo test`
   install [--prefix DIR]  install in DIR (default /usr/local), below $DESTDIR if that is set
   dist                    make a tarball and a .deb, in target/dist
+  verbs [PROGRAM.c...]    run test programs over RDMA verbs, on Soft-RoCE in a virtual machine
   headers                 bring the C headers up to date with shmem/capi/api.table";
 
 fn main() -> ExitCode {
@@ -50,6 +53,7 @@ fn chore(args: &[OsString]) -> Result<()> {
     match name.to_str() {
         Some("run") => run::run(rest),
         Some("test") => test(rest),
+        Some("verbs") => verbs::run(rest),
         Some("install") => install::for_user(&prefix(rest)?),
         Some("dist") if rest.is_empty() => dist::dist(),
         Some("headers") if rest.is_empty() => headers::write(),

@@ -45,7 +45,8 @@ impl Language {
     }
 }
 
-fn compile(wrapper: &Path, source: &Path) -> Result<PathBuf> {
+/// Compiles `source` into the target folder, and returns the executable.
+pub fn compile(wrapper: &Path, source: &Path) -> Result<PathBuf> {
     let folder = shell::target()?.join("run");
     std::fs::create_dir_all(&folder)?;
     let program = folder.join(source.file_stem().unwrap_or_default());

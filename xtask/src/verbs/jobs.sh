@@ -1,0 +1,38 @@
+#!/bin/sh
+# In the guest: jobs.sh OSHRUN PROGRAM... makes a Soft-RoCE device and runs each program over both transports.
+set -eu
+oshrun=$1
+shift
+
+ip link set lo up
+ip address add 192.0.2.1/24 dev dummy0
+ip link set dummy0 up
+rdma link add rxe0 type rxe netdev dummy0
+
+# Registering a heap pins it, and the guest has 2 GiB. The rest are limits of Soft-RoCE: without them, UCX 1.13
+# never connects and libfabric cannot make its completion queue.
+export SHMEM_SYMMETRIC_SIZE="${SHMEM_SYMMETRIC_SIZE:-32M}" FI_UNIVERSE_SIZE="${FI_UNIVERSE_SIZE:-4}"
+export UCX_UD_VERBS_ETH_DGID_CHECK=n UCX_WARN_UNUSED_ENV_VARS=n
+
+packets() { cat /sys/class/infiniband/rxe0/ports/1/hw_counters/sent_pkts; }
+
+failed=0
+job() {
+    before=$(packets) status=0
+    timeout -k 5 300 "$oshrun" -np 3 --no-shm "$@" >/run/output 2>&1 || status=$?
+    sent=$(($(packets) - before))
+    # A job that sent no packet found some other way between its PEs.
+    if [ "$status" = 0 ] && [ "$sent" -gt 0 ]; then
+        echo "ok, $sent packets: $*"
+    else
+        echo "FAILED with status $status, $sent packets: $*"
+        tail -n 40 /run/output
+        failed=1
+    fi
+}
+
+for program; do
+    job --spml ucx -x UCX_TLS=rc_verbs,ud_verbs "$program"
+    job --spml ofi -x 'SHMEM_OFI_PROVIDER=verbs;ofi_rxm' "$program"
+done
+[ "$failed" = 0 ] && echo "every job passed"
