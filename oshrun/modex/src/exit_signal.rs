@@ -6,12 +6,16 @@
 //! cost every job start-up time, and the program its single-threaded `malloc` and stdio.
 
 use std::ffi::{c_int, c_void};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::{mem, ptr};
 
 unsafe extern "C" {
     static stdout: *mut libc::FILE;
     fn flockfile(stream: *mut libc::FILE);
 }
+
+/// Whether the flushing thread has had a processor yet. It guards no data.
+static HAS_STARTED: AtomicBool = AtomicBool::new(false);
 
 /// Takes a real-time signal that the program does not use, and returns its number, or 0 if none is free.
 pub(crate) fn install() -> c_int {
@@ -38,11 +42,15 @@ extern "C" fn on_signal(_: c_int) {
             flush_and_exit(ptr::null_mut());
         }
         // The program must not run on, unless it holds a lock that the flush needs.
+        while !HAS_STARTED.load(Relaxed) {
+            libc::poll(ptr::null_mut(), 0, 1);
+        }
         libc::poll(ptr::null_mut(), 0, 200);
     }
 }
 
 extern "C" fn flush_and_exit(_: *mut c_void) -> *mut c_void {
+    HAS_STARTED.store(true, Relaxed);
     // SAFETY: `stdout` is the C library's stream, and null means all streams.
     unsafe {
         flockfile(stdout);

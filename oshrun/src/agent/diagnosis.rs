@@ -1,7 +1,8 @@
 //! Puts what a PE is doing, or how it ended, into words.
 
 use std::fmt::Write;
-use std::fs;
+use std::fs::File;
+use std::io::Read;
 
 use modex::status::{Phase, Slot};
 use rustix::process::WaitStatus;
@@ -36,7 +37,8 @@ pub fn state(slot: &Slot, pid: Option<i32>, symbols: &mut Symbols) -> String {
 
 /// How many processes the kernel has killed for want of memory since it booted.
 pub fn oom_kills() -> Option<u64> {
-    let counters = fs::read_to_string("/proc/vmstat").ok()?;
+    let mut counters = String::with_capacity(8192);
+    File::open("/proc/vmstat").ok()?.read_to_string(&mut counters).ok()?;
     counters.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
 }
 

@@ -53,7 +53,7 @@ const SILENCE: Duration = Duration::from_secs(8);
 
 /// A question to all agents about what their PEs are doing.
 struct Survey {
-    awaited: BTreeSet<u32>,
+    answered: BTreeSet<u32>,
     states: States,
     deadline: Instant,
     /// Whether the job has run out of time, rather than the user being curious.
@@ -169,7 +169,9 @@ impl Job<'_> {
     /// Handles what the agents have said, and whatever has come due.
     fn advance(&mut self) -> Result<()> {
         let is_due = |deadline: Option<Instant>| deadline.is_some_and(|deadline| deadline <= Instant::now());
-        if is_due(self.time_limit) {
+        if self.fleet.is_finished() && self.console.is_idle() {
+            self.time_limit = None;
+        } else if is_due(self.time_limit) {
             self.time_limit = None;
             self.start_survey(true);
         }
@@ -228,8 +230,9 @@ impl Job<'_> {
                 }
             }
             Up::States { states } => {
-                if let Some(survey) = self.survey.as_mut().filter(|survey| survey.awaited.contains(&host)) {
-                    survey.awaited.remove(&host);
+                if let Some(survey) = &mut self.survey
+                    && survey.answered.insert(host)
+                {
                     survey.states.add(states);
                 }
             }
@@ -306,29 +309,26 @@ impl Job<'_> {
         if let Some(survey) = &mut self.survey {
             return survey.is_final |= is_final;
         }
-        let awaited = self.fleet.active().filter(|_| self.launched.is_some()).collect();
         let deadline = Instant::now() + SURVEY_PATIENCE;
-        let mut survey = Survey { awaited, states: States::default(), deadline, is_final };
-        survey.states.add([("exited".into(), self.ranks(|host| !survey.awaited.contains(&host)))]);
-        self.survey = Some(survey);
+        self.survey =
+            Some(Survey { answered: BTreeSet::new(), states: States::default(), deadline, is_final });
         self.fleet.broadcast(Down::Query);
     }
 
-    /// The ranks on the hosts that `is_wanted` picks.
-    fn ranks(&self, is_wanted: impl Fn(u32) -> bool) -> Vec<u32> {
-        let hosts = self.launched.iter().flat_map(|launched| &launched.hosts);
-        (0..).zip(hosts).filter(|(_, host)| is_wanted(**host)).map(|(rank, _)| rank).collect()
-    }
-
     fn finish_survey(&mut self) {
-        let is_over = |survey: &mut Survey| survey.awaited.is_empty() || survey.deadline <= Instant::now();
-        let Some(Survey { awaited, mut states, is_final, .. }) = self.survey.take_if(is_over) else { return };
-        for host in awaited {
-            states.add([(
-                format!("no answer from {}", self.fleet.name(host)),
-                self.ranks(|other| other == host),
-            )]);
-        }
+        let is_over = |survey: &mut Survey| {
+            let is_complete = self.fleet.active().all(|host| survey.answered.contains(&host));
+            is_complete || self.launched.is_none() || survey.deadline <= Instant::now()
+        };
+        let Some(Survey { answered, mut states, is_final, .. }) = self.survey.take_if(is_over) else {
+            return;
+        };
+        let active: BTreeSet<_> = self.fleet.active().collect();
+        let hosts = self.launched.iter().flat_map(|launched| &launched.hosts);
+        states.add((0..).zip(hosts).filter(|(_, host)| !answered.contains(host)).map(|(rank, host)| {
+            let silence = active.contains(host).then(|| format!("no answer from {}", self.fleet.name(*host)));
+            (silence.unwrap_or_else(|| "exited".into()), vec![rank])
+        }));
         let table =
             if self.launched.is_some() { states.table() } else { "\n  waiting for hosts to answer".into() };
         if is_final {

@@ -28,7 +28,7 @@ pub struct States(HashMap<String, Vec<u32>>);
 
 impl States {
     pub fn add(&mut self, states: impl IntoIterator<Item = (String, Vec<u32>)>) {
-        for (state, ranks) in states.into_iter().filter(|(_, ranks)| !ranks.is_empty()) {
+        for (state, ranks) in states {
             self.0.entry(state).or_default().extend(ranks);
         }
     }

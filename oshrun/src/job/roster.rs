@@ -41,6 +41,10 @@ impl Roster {
             },
         };
 
+        if let Method::Ssh = method {
+            merge_own_names(&mut hosts, &own_name);
+        }
+
         // Leave out the hosts that will get no PE: they need not even be up.
         let request = options.placement();
         let mut layout = None;
@@ -74,4 +78,15 @@ fn select(filed: Vec<Host>, listed: &[Host]) -> Result<Vec<Host>> {
         Ok(Host { slots: wanted.slots.filter(|&slots| slots > 1).or(host.slots), ..host.clone() })
     };
     listed.iter().map(pick).collect()
+}
+
+/// Makes one host of this host's several names, such as `localhost` and its own.
+fn merge_own_names(hosts: &mut Vec<Host>, own_name: &str) {
+    let Some(first) = hosts.iter().position(|host| is_this_host(host, own_name)) else { return };
+    let aliases: Vec<_> = hosts.extract_if(first + 1.., |host| is_this_host(host, own_name)).collect();
+    let add = |ours: Option<u32>, theirs: Option<u32>| Some(ours?.saturating_add(theirs?));
+    for alias in aliases {
+        hosts[first].slots = add(hosts[first].slots, alias.slots);
+        hosts[first].max_slots = add(hosts[first].max_slots, alias.max_slots);
+    }
 }

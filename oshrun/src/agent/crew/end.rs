@@ -20,7 +20,7 @@ const GLANCE: Duration = Duration::from_millis(5);
 const PATIENT: Duration = Duration::from_secs(5);
 
 /// PEs that were asked to exit are killed once none has done so for this long.
-const FLUSH: Duration = Duration::from_millis(400);
+const FLUSH: Duration = Duration::from_millis(600);
 
 /// The same, while a PE that called `shmem_global_exit` is running its exit handlers.
 const EXIT_HANDLERS: Duration = Duration::from_secs(5);
@@ -66,8 +66,8 @@ pub struct Watchdog {
 }
 
 impl Watchdog {
-    pub fn note_start(&mut self) {
-        self.oom_kills = diagnosis::oom_kills();
+    pub fn new() -> Self {
+        Self { oom_kills: diagnosis::oom_kills(), ..Self::default() }
     }
 
     pub fn note_departure(&mut self, departure: Departure, host_name: String) {

@@ -35,14 +35,14 @@ struct Pe {
     runs: u32,
     /// Whether it has asked for the job to end, after which its exit is no news.
     has_aborted: bool,
+    /// For a program that has left the group, out of reach of the group's own.
+    tripwire: Option<Tripwire>,
 }
 
 struct Connection {
     channel: Channel,
     pid: i32,
     exit_signal: i32,
-    /// For a process that has left the group.
-    _tripwire: Option<Tripwire>,
 }
 
 pub struct Crew {

@@ -46,8 +46,8 @@ impl Crew {
         channel.send(&Reply::Welcome { welcome });
         pe.runs += 1;
         let has_strayed = pe.child != Some(pid) && self.group.has_lost(pid);
-        let _tripwire = has_strayed.then(|| Tripwire::new(pid).ok()).flatten();
-        let connection = Connection { channel, pid, exit_signal: hello.exit_signal, _tripwire };
+        pe.tripwire = has_strayed.then(|| Tripwire::new(pid).ok()).flatten();
+        let connection = Connection { channel, pid, exit_signal: hello.exit_signal };
         self.connections += usize::from(pe.connection.replace(connection).is_none());
         Ok(())
     }

@@ -96,7 +96,7 @@ impl Crew {
             connections: 0,
             starting: spawner.map(|spawner| Starting { spawner, program, next: 0, shares, relay_input }),
             stage: Stage::Running,
-            watchdog: Watchdog::default(),
+            watchdog: Watchdog::new(),
             welcome: Welcome {
                 rank: 0,
                 size,
@@ -128,9 +128,6 @@ impl Crew {
             if let Err(error) = self.start(local, &mut starting) {
                 return self.outbox.push(cannot_run(&starting.program, &self.welcome.host_name, error));
             }
-        }
-        if batch.start == 0 {
-            self.watchdog.note_start();
         }
         starting.next = batch.end;
         self.starting = (batch.end < self.pes.len()).then_some(starting);

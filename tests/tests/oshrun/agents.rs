@@ -1,0 +1,96 @@
+//! What crosses between oshrun and its agents, and who may join.
+
+use std::fs::{self, File};
+
+use shmem_tests::beds::{Cluster, Host};
+use shmem_tests::{Job, TIME_LIMIT, run, scratch};
+
+use crate::{ends, eventually, scenario, script, sorted};
+
+#[test]
+fn arguments_variables_and_folders_arrive_as_typed() {
+    let Some(cluster) = Cluster::with_sshd(1) else { return };
+    let (folder, text) = (scratch(), "a b 'c' \"d\" $HOME `id` \\ * ;\n-np");
+    let wdir = folder.path().join(text);
+    fs::create_dir(&wdir).unwrap();
+    let show = r#"printf '%s|' "$0" "$1" "$A" "$UCX_B" "$FI_C" "${PWD##*/}" "${PRIVATE-unset}""#;
+    let job =
+        script(1, show).args([text, ""]).options(["-H", "node1", "-x", &format!("A={text}"), "--no-shm"]);
+    let job = job.options(["--wdir".into(), wdir]).env("UCX_B", text).env("FI_C", text).env("PRIVATE", "1");
+    assert_eq!(
+        ends(cluster.launch(job), 0, &[]).stdout,
+        format!("{text}||{text}|{text}|{text}|{text}|unset|")
+    );
+}
+
+#[test]
+fn input_reaches_a_remote_pe_0_and_a_host_with_no_count_offers_its_cores() {
+    let Some(cluster) = Cluster::new(2) else { return };
+    let folder = scratch();
+    let (input, lines) = (folder.path().join("input"), "a line\n".repeat(500_000));
+    fs::write(&input, &lines).unwrap();
+    let with_input =
+        |job: Job| run(cluster.launch(job).command().stdin(File::open(&input).unwrap())).succeeds_quietly();
+    assert!(with_input(Job::new("cat").options(["-H", "node1,node2"])).stdout == lines);
+    assert_eq!(with_input(Job::new("head").args(["-1"]).options(["-H", "node1"])).stdout, "a line\n");
+
+    let cores = Job::new("echo").run().succeeds().stdout.lines().count();
+    let hosts = ends(cluster.launch(Job::new("hostname")).options(["-H", "node1:*,login"]), 0, &[]).stdout;
+    assert_eq!(sorted(&hosts), [vec!["login"], vec!["node1"; cores]].concat());
+}
+
+#[test]
+fn a_job_on_one_host_listens_on_nothing() {
+    let Some(host) = Host::alone() else { return };
+    let mut running = scenario(2, &["hang"]).under(host.enter()).spawn();
+    running.wait_for("ready");
+    assert_eq!(host.shell("ss -Hatuwn"), "");
+}
+
+#[test]
+fn callers_without_the_secret_neither_disturb_nor_stall_the_launch() {
+    let Some(cluster) = Cluster::new(1) else { return };
+    let folder = scratch();
+    let (go, slow) = (folder.path().join("go"), folder.path().join("slow"));
+    let hold = format!(
+        "until [ -e '{}' ]; do sleep 0.05; done; exec '{}' \"$@\"",
+        go.display(),
+        cluster.agent().display()
+    );
+    fs::write(&slow, hold).unwrap();
+    let job = cluster.launch(script(1, "echo ready; sleep 1000"));
+    let agent = format!("sh '{}'", slow.display());
+    let mut running =
+        job.options(["-H", "node1", "--launch-timeout", "100", "--launch-agent", &agent]).spawn();
+
+    let listeners = || cluster.login.shell("ss -Hltn");
+    eventually("oshrun listens", || !listeners().is_empty());
+    let port = listeners().split_whitespace().nth(3).unwrap().rsplit(':').next().unwrap().to_owned();
+    // A wrong greeting is hung up on. Then more silent callers than oshrun will hold stay while the agent calls.
+    let callers = r#"to=/dev/tcp/127.0.0.1/$0
+        exec 3<>$to; head -c 36 /dev/zero >&3; [ -z "$(cat <&3)" ] || exit
+        exec 3<>$to; printf 'GET' >&3
+        for _ in $(seq 400); do exec {fd}<>$to; done
+        touch "$1"; exec cat <&$fd"#;
+    run(cluster.login.command("bash").args(["-c", callers, &port]).arg(go)).succeeds_quietly();
+    running.wait_for("ready");
+    assert_eq!(listeners(), "");
+    let agents: Vec<_> =
+        cluster.node("node1").processes().into_iter().filter(|it| it.line.contains("oshrun")).collect();
+    assert!(agents.iter().any(|agent| agent.line.trim_end().ends_with("/oshrun --agent")), "{agents:?}");
+    running.signal(libc::SIGTERM);
+    assert_eq!(running.wait(TIME_LIMIT).stderr, "");
+}
+
+#[test]
+fn a_launch_agent_that_hangs_is_given_up_on() {
+    let Some(host) = Host::alone() else { return };
+    let agent = "sh -c 'echo still trying; sleep 1000'";
+    let job = Job::new("true").options(["-H", "far", "--launch-timeout", "1", "--launch-agent", agent]);
+    ends(job.under(host.enter()), 1, &["no answer from far after 1 s"]);
+    ends(
+        Job::new("true").options(["--host=-oProxyCommand=true"]).under(host.enter()),
+        1,
+        &["-oProxyCommand"],
+    );
+}

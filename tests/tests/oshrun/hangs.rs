@@ -1,0 +1,68 @@
+//! Jobs that hang, and how the user finds out where.
+
+use std::path::PathBuf;
+
+use shmem_tests::beds::Cluster;
+use shmem_tests::{Build, Job, TIME_LIMIT, compile};
+
+use crate::{Mark, eventually, script};
+
+const WAITER: &str = "  PE 1: shmem_long_wait_until, waiting for == 1, holds 0";
+
+/// Asks with Ctrl-\ until the job has settled into `expected`, and then lets it finish.
+fn assert_settles(job: Job, expected: &str) {
+    let mut running = job.args(["hang"]).spawn();
+    running.wait_for("ready");
+    let mut asked = 0;
+    eventually(expected, || {
+        running.signal(libc::SIGQUIT);
+        asked += 1;
+        eventually("oshrun answers", || running.wait_for("ready").matches("still running").count() == asked);
+        running.wait_for("ready").ends_with(expected)
+    });
+    running.signal(libc::SIGUSR1);
+    assert!(running.wait(TIME_LIMIT).succeeds().stdout.ends_with("released\n"));
+}
+
+/// A job whose standard error joins its output.
+fn merged(program: PathBuf, pes: usize) -> Job {
+    Job::new(program).pes(pes).under(["sh", "-c", r#"exec "$@" 2>&1"#, "sh"])
+}
+
+fn named_table(others: &str) -> String {
+    format!(
+        "  PEs {others}: shmem_barrier_all (called from main)\n{WAITER} (variable flag, called from await_flag)\n"
+    )
+}
+
+#[test]
+fn ctrl_backslash_groups_the_pes_and_leaves_the_job_running() {
+    assert_settles(merged(compile("tests/c/failures.c"), 64), &named_table("0,2-63"));
+}
+
+#[test]
+fn names_come_from_static_programs_too_and_are_left_out_of_stripped_ones() {
+    let build =
+        |flags: &[&str]| merged(Build::new("tests/c/failures.c").flags(flags.iter().copied()).finish(), 3);
+    assert_settles(build(&["-static-libshmem", "-no-pie"]), &named_table("0,2"));
+    assert_settles(build(&["-s"]), &format!("  PEs 0,2: shmem_barrier_all\n{WAITER}\n"));
+}
+
+#[test]
+fn states_are_grouped_across_hosts() {
+    let Some(cluster) = Cluster::new(2) else { return };
+    let job = cluster.launch(merged(compile("tests/c/failures.c"), 5));
+    assert_settles(job.options(["-H", "node1:3,node2:2", "--map-by", "node"]), &named_table("0,2-4"));
+    cluster.assert_idle();
+}
+
+#[test]
+fn a_timeout_ends_the_job_with_the_same_table() {
+    let mark = Mark::new();
+    let job = Job::new(compile("tests/c/failures.c")).pes(3).args(["hang"]).options(["--timeout", "4"]);
+    let outcome = mark.on(job).run();
+    assert_eq!(outcome.status.code(), Some(124), "{outcome}");
+    assert_eq!(outcome.stderr, format!("oshrun: the job timed out after 4 s\n{}", named_table("0,2")));
+    mark.assert_gone();
+    script(2, "sleep 1000").options(["--timeout", "0.2"]).run().fails_with("PEs 0-1: running");
+}

@@ -1,0 +1,77 @@
+//! Signals sent to oshrun.
+
+use std::fs;
+
+use libc::{SIGCONT, SIGINT, SIGKILL, SIGTERM, SIGTSTP};
+use shmem_tests::beds::Cluster;
+use shmem_tests::{Job, Running, TIME_LIMIT, compile};
+
+use crate::{Mark, eventually, scenario, script};
+
+fn wait_for_lines(running: &mut Running, line: &str, count: usize) {
+    eventually(line, || running.wait_for(line).matches(line).count() == count);
+}
+
+fn check_signals_reach_every_pe(launch: impl Fn(Job) -> Job) {
+    for (signal, name) in [(SIGINT, "INT"), (SIGTERM, "TERM")] {
+        let (mark, text) =
+            (Mark::new(), format!("trap 'echo saved; exit 0' {name}; echo ready; sleep 1000 & wait"));
+        let mut running = mark.on(launch(script(3, &text))).spawn();
+        wait_for_lines(&mut running, "ready", 3);
+        running.signal(signal);
+        assert_eq!(running.wait(TIME_LIMIT).succeeds_quietly().stdout.matches("saved").count(), 3);
+
+        let mut running = mark.on(launch(scenario(3, &["hang"]))).spawn();
+        running.wait_for("ready");
+        running.signal(signal);
+        let outcome = running.wait(TIME_LIMIT);
+        assert_eq!((outcome.status.code(), &*outcome.stderr), (Some(128 + signal), ""), "{outcome}");
+        mark.assert_gone();
+    }
+
+    let mark = Mark::new();
+    let mut running = mark.on(launch(scenario(3, &["stubborn"]))).spawn();
+    running.wait_for("ready");
+    running.signal(SIGINT);
+    wait_for_lines(&mut running, "interrupted", 3);
+    running.signal(SIGINT);
+    assert_eq!(running.wait(TIME_LIMIT).status.code(), Some(130));
+    mark.assert_gone();
+}
+
+#[test]
+fn ctrl_c_and_sigterm_reach_every_pe_and_a_second_kills() {
+    check_signals_reach_every_pe(|job| job);
+}
+
+#[test]
+fn signals_reach_other_hosts_alike() {
+    let Some(cluster) = Cluster::new(2) else { return };
+    check_signals_reach_every_pe(|job| cluster.launch(job).options(["-H", "node1,node2:2"]));
+}
+
+#[test]
+fn nothing_outlives_a_killed_oshrun_whatever_the_wrapper() {
+    // `timeout` moves the PE to a process group of its own.
+    for text in [r#"exec "$0" hang"#, r#"sleep 1000 & "$0" hang; true"#, r#"exec timeout 1000 "$0" hang"#] {
+        let mark = Mark::new();
+        let mut running = mark.on(script(3, text).args([compile("tests/c/failures.c")])).spawn();
+        running.wait_for("ready");
+        assert!(mark.processes().len() >= 4);
+        running.signal(SIGKILL);
+        mark.assert_gone();
+    }
+}
+
+#[test]
+fn ctrl_z_stops_the_whole_job_until_it_is_continued() {
+    let mark = Mark::new();
+    let mut running = mark.on(scenario(3, &["hang"])).spawn();
+    running.wait_for("ready");
+    let is_stopped = |pid: &i32| fs::read_to_string(format!("/proc/{pid}/stat")).unwrap().contains(") T ");
+    running.signal(SIGTSTP);
+    eventually("all four have stopped", || mark.processes().into_iter().filter(is_stopped).count() == 4);
+    running.signal(SIGCONT);
+    running.signal(libc::SIGUSR1);
+    assert_eq!(running.wait(TIME_LIMIT).succeeds_quietly().stdout, "ready\nreleased\n");
+}
