@@ -1,0 +1,268 @@
+//! Whole jobs whose PEs reach each other through UCX or libfabric.
+//!
+//! To run them on other builds of the libraries: `FERRITE_TEST_OPTIONS="-x LD_LIBRARY_PATH=DIR"`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use shmem_tests::beds::{Cluster, Host};
+use shmem_tests::{API_PROGRAMS, Job, Outcome, api_program, command, compile, have, run, scratch};
+
+const MODES: [&str; 3] = ["full", "async", "direct"];
+
+#[derive(Clone, Copy)]
+struct Transport {
+    library: &'static str,
+    options: &'static str,
+}
+
+const UCX: Transport = Transport { library: "libucp.so.0", options: "--spml ucx -x UCX_TLS=tcp,self" };
+const OFI_TCP: Transport =
+    Transport { library: "libfabric.so.1", options: "--spml ofi -x SHMEM_OFI_PROVIDER=tcp;ofi_rxm" };
+const OFI_SHM: Transport =
+    Transport { library: "libfabric.so.1", options: "--spml ofi -x SHMEM_OFI_PROVIDER=shm" };
+
+impl Transport {
+    fn is_installed(self) -> bool {
+        let known = run(command("/sbin/ldconfig").arg("-p")).stdout;
+        have(self.library, known.contains(self.library))
+    }
+
+    fn job(self, program: impl AsRef<Path>) -> Job {
+        Job::new(program.as_ref()).options(self.options.split(' '))
+    }
+}
+
+/// A host of its own, on which even neighbours use a transport.
+struct Bed {
+    host: Host,
+    transport: Transport,
+}
+
+impl Bed {
+    fn new(transport: Transport) -> Option<Bed> {
+        transport.is_installed().then(Host::alone)?.map(|host| Bed { host, transport })
+    }
+
+    fn job(&self, program: impl AsRef<Path>, pes: usize) -> Job {
+        self.transport.job(program).pes(pes).options(["--no-shm"]).under(self.host.enter())
+    }
+
+    /// The `bytes` or `packets` that have crossed the loopback interface.
+    fn traffic(&self, unit: &str) -> u64 {
+        self.host.shell(&format!("cat /sys/class/net/lo/statistics/tx_{unit}")).trim().parse().unwrap()
+    }
+}
+
+fn program(name: &str) -> PathBuf {
+    compile(format!("tests/c/network/{name}.c"))
+}
+
+#[track_caller]
+fn passes(job: Job) {
+    assert_eq!(job.run().succeeds_quietly().stdout, "ok\n");
+}
+
+/// The job must fail soon, and say why once, in one line that has all of `words`.
+#[track_caller]
+fn explains(job: Job, words: &[&str]) {
+    let outcome = job.time_limit(30).run().fails_with(words[0]);
+    let lines: Vec<_> = outcome.stderr.lines().collect();
+    assert!(lines.len() == 1 && outcome.stdout.is_empty(), "{outcome}");
+    assert!(words.iter().all(|word| lines[0].contains(word)), "expected {words:?} from {outcome}");
+}
+
+/// Each PE's figure for `name` in the log of `SHMEM_DEBUG`.
+fn logged(outcome: &Outcome, name: &str) -> Vec<usize> {
+    outcome.stderr.split_whitespace().filter_map(|word| word.strip_prefix(name)?.parse().ok()).collect()
+}
+
+/// Makes each of these functions of a [`Transport`] a test for each transport named.
+macro_rules! tests {
+    ($($test:ident: $($transport:ident)+;)*) => {$(
+        #[allow(non_snake_case)]
+        mod $test {$(
+            #[test]
+            fn $transport() {
+                super::$test(super::$transport);
+            }
+        )+}
+    )*};
+}
+
+tests! {
+    the_whole_interface_works: UCX OFI_TCP OFI_SHM;
+    the_paths_for_hardware_work: UCX OFI_TCP;
+    order_holds_and_data_crosses_the_wire: UCX OFI_TCP;
+    threads_hold_under_load: UCX OFI_TCP OFI_SHM;
+    a_first_put_reaches_a_late_target: UCX OFI_TCP;
+    the_modex_modes_differ: UCX OFI_TCP;
+    batching_is_bounded_and_can_be_turned_off: UCX OFI_TCP;
+    signals_and_idle_cores_are_left_alone: UCX OFI_TCP OFI_SHM;
+    short_jobs_end_cleanly: UCX OFI_TCP OFI_SHM;
+    a_pe_that_leaves_is_the_only_news: UCX OFI_TCP;
+    hosts_mix_shared_memory_and_the_network: UCX OFI_TCP;
+    a_dead_address_is_given_up: UCX OFI_TCP;
+    a_missing_library_is_named: UCX OFI_TCP;
+}
+
+fn the_whole_interface_works(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    for (name, mode) in API_PROGRAMS.iter().zip(MODES.iter().cycle()) {
+        passes(bed.job(api_program(name), 3).options(["--modex", mode]));
+    }
+}
+
+fn the_paths_for_hardware_work(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    let programs = ["rma", "atomics", "signals", "contexts", "locks"].map(api_program);
+    for program in programs.into_iter().chain(["ordering", "load"].map(program)) {
+        passes(
+            bed.job(program, 2).env("SHMEM_OFI_FORCE", "hardware,mr_local,mr_endpoint,max_msg_size=20000"),
+        );
+    }
+}
+
+fn order_holds_and_data_crosses_the_wire(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    passes(bed.job(program("ordering"), 2));
+    // Each PE puts 2 MiB twelve times.
+    assert!(bed.traffic("bytes") > 48 << 20);
+    passes(bed.job(program("ordering"), 2).env("SHMEM_BATCH", "0"));
+}
+
+fn threads_hold_under_load(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    passes(bed.job(program("load"), 2));
+}
+
+fn a_first_put_reaches_a_late_target(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    let jobs = MODES.map(|mode| bed.job(program("ring"), 3).options(["--modex", mode]).args(["late"]));
+    std::thread::scope(|scope| jobs.into_iter().for_each(|job| drop(scope.spawn(|| passes(job)))));
+}
+
+fn the_modex_modes_differ(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    // Each PE of libfabric takes several times the memory and the time to start.
+    let pes = if transport.library == UCX.library { 64 } else { 32 };
+    for mode in MODES {
+        let outcome =
+            bed.job(program("ring"), pes).options(["--modex", mode]).env("SHMEM_DEBUG", "1").run().succeeds();
+        let (blobs, endpoints) = (logged(&outcome, "blobs="), logged(&outcome, "endpoints="));
+        // The ring's two neighbours, and those of the barrier in finalize.
+        let few = 1..=2 + 2 * pes.ilog2() as usize;
+        let expected = if mode == "direct" { 0..=*few.end() } else { pes - 1..=pes };
+        assert!(
+            blobs.len() == pes && blobs.iter().all(|count| expected.contains(count)),
+            "{mode}: {blobs:?}"
+        );
+        assert!(
+            endpoints.len() == pes && endpoints.iter().all(|count| few.contains(count)),
+            "{mode}: {endpoints:?}"
+        );
+    }
+}
+
+fn batching_is_bounded_and_can_be_turned_off(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    let bytes = |job| {
+        let before = bed.traffic("bytes");
+        passes(job);
+        bed.traffic("bytes") - before
+    };
+    let small = bed.job(program("flood"), 2).args(["3000"]);
+    let (batched, unbatched) = (bytes(small.clone()), bytes(small.env("SHMEM_BATCH", "0")));
+    assert!(unbatched > 2 * batched, "{batched} bytes with batching and {unbatched} without");
+    // Unbounded, these would hold some 200 MiB.
+    passes(bed.job(program("flood"), 2).args(["2000000"]));
+}
+
+fn signals_and_idle_cores_are_left_alone(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    passes(bed.job(program("manners"), 2));
+}
+
+fn short_jobs_end_cleanly(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    MODES
+        .iter()
+        .cycle()
+        .take(6)
+        .for_each(|mode| passes(bed.job(program("ring"), 3).options(["--modex", mode])));
+    bed.host.assert_idle();
+}
+
+fn a_pe_that_leaves_is_the_only_news(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    let outcome = bed.job(program("leave"), 3).run();
+    assert!(outcome.status.code() == Some(7) && !outcome.stderr.contains("cannot reach"), "{outcome}");
+    bed.job(program("leave"), 3).args(["kill"]).run().fails_with("SIGKILL");
+    bed.host.assert_idle();
+}
+
+fn hosts_mix_shared_memory_and_the_network(transport: Transport) {
+    let Some(cluster) = transport.is_installed().then(|| Cluster::new(3)).flatten() else { return };
+    let job =
+        |name| cluster.launch(transport.job(api_program(name))).options(["-H", "node1:2,node2:1,node3:2"]);
+    for name in ["atomics", "signals", "locks", "teams", "collectives", "reductions", "active_sets"] {
+        passes(job(name));
+    }
+    // Now neighbours must send their atomics through the network too.
+    for name in ["atomics", "signals", "locks"] {
+        passes(job(name).options(["-x", "SHMEM_OFI_FORCE=hardware"]));
+    }
+}
+
+fn a_dead_address_is_given_up(transport: Transport) {
+    let Some(cluster) = transport.is_installed().then(|| Cluster::new(2)).flatten() else { return };
+    // Both nodes can reach the launcher, but what one sends to the other vanishes.
+    let address = "$(getent ahostsv4 node2 | awk '{print $1; exit}')";
+    cluster.node("node1").shell(&format!("ip neigh replace {address} lladdr 02:00:00:00:00:99 dev eth0"));
+    let job = cluster.launch(transport.job(program("ring")));
+    let job = job.options(["-H", "node1,node2", "-x", "SHMEM_CONNECT_TIMEOUT=1"]);
+    explains(job, &["cannot reach", "PE 0", "PE 1", "SHMEM_CONNECT_TIMEOUT"]);
+    cluster.assert_idle();
+}
+
+fn a_missing_library_is_named(transport: Transport) {
+    let other = if transport.library == UCX.library { OFI_TCP } else { UCX };
+    let Some(bed) = other.is_installed().then(|| Bed::new(transport)).flatten() else { return };
+    let folder = scratch();
+    fs::write(folder.path().join(transport.library), "").unwrap();
+    let hide = ["-x".into(), format!("LD_LIBRARY_PATH={}", folder.path().display())];
+    let words = [transport.library, "SHMEM_SPML=", "is available"];
+    explains(bed.job(program("ring"), 4).options(&hide), &words);
+    // Left to choose, the job takes the other.
+    passes(Job::new(program("ring")).pes(2).options(["--no-shm"]).options(&hide).under(bed.host.enter()));
+}
+
+#[test]
+fn a_ucx_transport_with_no_hardware_is_named() {
+    let Some(bed) = Bed::new(Transport { options: "--spml ucx -x UCX_TLS=dc_x", ..UCX }) else { return };
+    explains(bed.job(program("ring"), 4), &["UCX_TLS=dc_x", "tcp/lo"]);
+}
+
+#[test]
+fn a_provider_that_does_not_exist_is_named() {
+    let Some(bed) = Bed::new(Transport { options: "--spml ofi", ..OFI_TCP }) else { return };
+    let job = bed.job(program("ring"), 4);
+    explains(
+        job.clone().options(["-x", "SHMEM_OFI_PROVIDER=nonesuch"]),
+        &["SHMEM_OFI_PROVIDER=nonesuch", "tcp;ofi_rxm"],
+    );
+    explains(job.options(["-x", "FI_PROVIDER=nonesuch"]), &["FI_PROVIDER=nonesuch", "tcp"]);
+}
+
+#[test]
+fn the_libraries_obey_their_own_settings() {
+    let Some(bed) =
+        OFI_TCP.is_installed().then(|| Bed::new(Transport { options: "-x SHMEM_DEBUG=1", ..UCX })).flatten()
+    else {
+        return;
+    };
+    for (setting, chosen) in [("UCX_TLS=tcp", "over tcp/lo"), ("FI_PROVIDER=shm", "over shm")] {
+        let outcome = bed.job(program("ring"), 2).options(["-x", setting]).run().succeeds();
+        assert!(outcome.stderr.contains(chosen), "{outcome}");
+    }
+}
