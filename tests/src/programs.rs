@@ -27,8 +27,9 @@ pub const API_PROGRAMS: &[&str] = &[
 ];
 
 /// How one of them is compiled. Optimizing their thousands of calls would take longer than running them.
+/// They bind functions lazily, so that the loader can say which were called.
 pub fn api_build(name: &str) -> Build {
-    Build::new(format!("tests/c/api/{name}.c")).flags(["-O0"])
+    Build::new(format!("tests/c/api/{name}.c")).flags(["-O0", "-g1", "-DFERRITE_API=", "-Wl,-z,lazy"])
 }
 
 /// One of them, compiled.

@@ -27,10 +27,9 @@ pub fn xtask() -> Command {
 /// The installed tree, brought up to date on first use.
 pub fn prefix() -> &'static Path {
     static PREFIX: LazyLock<PathBuf> = LazyLock::new(|| {
-        let prefix = target().join("install");
-        let install = xtask().args(["install", "--prefix"]).arg(&prefix).output().expect("cargo runs");
+        let install = xtask().arg("stage").output().expect("cargo runs");
         assert!(install.status.success(), "cannot install:\n{}", String::from_utf8_lossy(&install.stderr));
-        prefix
+        target().join("install")
     });
     &PREFIX
 }

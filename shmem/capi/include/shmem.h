@@ -120,7 +120,7 @@ typedef struct {
 #endif
 
 /* Where the compiler can, it calls the library without the extra jump through a PLT stub. */
-#ifdef __has_attribute
+#if defined(__has_attribute) && !defined(FERRITE_API)
 #if __has_attribute(__noplt__)
 #define FERRITE_API __attribute__((__noplt__))
 #endif

@@ -17,8 +17,15 @@
 #define INPUT_sum(T, rank, i) ((T)(INPUT_max(T, rank, i) + IMAGINARY(T, (rank) % 3)))
 #define INPUT_prod(T, rank, i) ((T)((rank) > 3 ? (T)-1 : (T)(((rank) + (i)) % 3 + 1) + IMAGINARY(T, 1)))
 
-/* n times i for a complex type, and 0 for the others. */
-#define IMAGINARY(T, n) ((T)(__extension__ 1.0iF * (double)(n)))
+/* n times i for a complex type, and 0 for the others, which keep only the real part. */
+#ifdef __cplusplus
+template <class T> static T convert(float _Complex z) { return (T)__real__ z; }
+template <> inline float _Complex convert(float _Complex z) { return z; }
+template <> inline double _Complex convert(float _Complex z) { return z; }
+#define IMAGINARY(T, n) convert<T>(1.0iF * (float)(n))
+#else
+#define IMAGINARY(T, n) ((T)(1.0iF * (float)(n)))
+#endif
 
 /* Checks the first `count` elements of dest against the fold over ranks 0 to `ranks` - 1. */
 #define EXPECT_FOLD(T, op, dest, count, ranks)                                                  \

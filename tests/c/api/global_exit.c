@@ -1,5 +1,5 @@
 /* The last PE ends the job with the status in argv[1], while the others wait or compute (rule 5). */
-#include "api/check.h"
+#include "check.h"
 
 int main(int argc, char **argv) {
     static int never;

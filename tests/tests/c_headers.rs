@@ -1,0 +1,84 @@
+//! The headers and the exports, against the lists in `tests/api`.
+//!
+//! Those lists are drawn from the OpenSHMEM 1.6 specification, and `peer-extras.txt` from the names
+//! that Open MPI and Sandia OpenSHMEM add to it.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use shmem_tests::{Build, bin, command, have_program, prefix, run, scratch};
+
+const PROTOTYPES: &str = include_str!("../api/prototypes.txt");
+const EXTRAS: &str = include_str!("../api/peer-extras.txt");
+const CONSTANTS: &str = include_str!("../api/constants.txt");
+const GENERICS: &str = include_str!("../api/generics.txt");
+
+fn name(prototype: &str) -> &str {
+    prototype.split('(').next().unwrap().rsplit([' ', '*']).next().unwrap()
+}
+
+/// A library's global symbols: each one's address, and its kind as `nm` writes it.
+fn symbols(library: &str, table: &str) -> BTreeMap<String, (String, String)> {
+    let listing = run(command("nm").args([table, "--defined-only"]).arg(prefix().join(library))).succeeds();
+    let rows = listing.stdout.lines().map(|line| line.split(' ').map(String::from).collect::<Vec<_>>());
+    rows.filter_map(|row| <[String; 3]>::try_from(row).ok())
+        .map(|[at, kind, name]| (name, (at, kind)))
+        .collect()
+}
+
+#[test]
+fn both_libraries_export_every_name_with_its_twin_and_nothing_else() {
+    let extensions = ["shmemx_heap_size", "shmemx_heap_used", "shmemx_heap_largest_free"];
+    for (library, table, kind) in [("lib/libshmem.so", "-D", "T"), ("lib/libshmem.a", "-g", "W")] {
+        let mut symbols = symbols(library, table);
+        for name in PROTOTYPES.lines().map(name).chain(EXTRAS.lines()).chain(extensions) {
+            let (at, found) = symbols.remove(name).unwrap_or_else(|| panic!("{library} lacks {name}"));
+            assert_eq!(found, kind, "{name} in {library}");
+            assert_eq!(symbols.remove(&format!("p{name}")), Some((at, "T".into())), "p{name} in {library}");
+        }
+        assert!(symbols.is_empty(), "{library} also exports {:?}", symbols.keys());
+    }
+}
+
+#[test]
+fn the_headers_agree_with_the_specification() {
+    let mut c = vec!["#include <pshmem.h>".to_string()];
+    // Declaring a function again is an error unless the types agree.
+    for prototype in PROTOTYPES.lines() {
+        let name = name(prototype);
+        c.push(format!("extern __typeof__({name}) p{name};\nextern __typeof__(p{name}) {name};"));
+        c.push(format!("{};", prototype.replacen(&format!("{name}("), &format!("({name})("), 1)));
+    }
+    c.extend(EXTRAS.lines().map(|name| format!("_Static_assert(sizeof &{name} == sizeof &p{name}, \"\");")));
+    c.extend(CONSTANTS.lines().map(|name| format!("_Static_assert(sizeof({name}), \"\");")));
+    c.extend(GENERICS.lines().map(|name| format!("#ifndef {name}\n#error {name}\n#endif")));
+
+    let folder = scratch();
+    fs::write(folder.path().join("all.c"), c.join("\n") + "\n").unwrap();
+    run(command(bin("oshcc")).current_dir(&folder).args(["-Werror", "-fsyntax-only", "all.c"]))
+        .succeeds_quietly();
+}
+
+fn silent_in_every_dialect(c: &str, cxx: &str) {
+    if !have_program(c) || !have_program(cxx) {
+        return;
+    }
+    for standard in ["c99", "c11", "c17", "c++11", "c++20"] {
+        let build = Build::new("tests/c/headers.c").flags(["-pedantic", "-Wundef", "-Wshadow"]);
+        let build = match standard.contains("++") {
+            true => build.compiler(cxx).cxx(),
+            false => build.compiler(c).flags(["-Wstrict-prototypes"]),
+        };
+        run(&mut command(build.flags([format!("-std={standard}")]).finish())).succeeds_quietly();
+    }
+}
+
+#[test]
+fn silent_under_gcc() {
+    silent_in_every_dialect("gcc", "g++");
+}
+
+#[test]
+fn silent_under_clang() {
+    silent_in_every_dialect("clang", "clang++");
+}

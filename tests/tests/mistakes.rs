@@ -1,0 +1,134 @@
+//! Bad arguments and bad settings, which are always caught; and what the library says when asked.
+
+use shmem_tests::beds::Host;
+use shmem_tests::{Job, Outcome, bin, command, compile, run};
+
+/// Each mistake of `misuse.c`, the call that makes it, and part of the explanation.
+const MISTAKES: &[(&str, &str, &str)] = &[
+    ("put before init", "shmem_long_p", "before shmem_init"),
+    ("malloc before init", "shmem_malloc", "before shmem_init"),
+    ("barrier before init", "shmem_barrier_all", "before shmem_init"),
+    ("put after finalize", "shmem_long_p", "after shmem_finalize"),
+    ("PE too large", "shmem_long_p", "there is no PE 3 (the job has 3 PEs)"),
+    ("PE negative", "shmem_long_atomic_fetch_add", "there is no PE -1"),
+    ("PE of a long double", "shmem_longdouble_g", "there is no PE 3"),
+    ("PE on a context", "shmem_ctx_long_get", "team has 3 PEs"),
+    ("put to the stack", "shmem_long_put", "is not symmetric"),
+    ("get from null", "shmem_long_g", "NULL is not symmetric"),
+    ("atomic on malloc", "shmem_long_atomic_inc", "is not symmetric"),
+    ("signal on the stack", "shmem_long_put_signal", "is not symmetric"),
+    ("reduce on the stack", "shmem_long_sum_reduce", "is not symmetric"),
+    ("lock on the stack", "shmem_set_lock", "is not symmetric"),
+    ("past the heap", "shmem_getmem", "past the end"),
+    ("count overflows", "shmem_long_put", "past the end"),
+    ("stride overflows", "shmem_long_iput", "past the end"),
+    ("free of a static", "shmem_free", "not in the symmetric heap"),
+    ("free inside a block", "shmem_free", "not the start of a block"),
+    ("realloc of a static", "shmem_realloc", "not in the symmetric heap"),
+    ("double free", "shmem_free", "already freed"),
+    ("bad comparison", "shmem_long_wait_until", "comparison 99"),
+    ("bad signal operation", "shmem_long_put_signal", "signal operation 99"),
+    ("bad root", "shmem_long_broadcast", "no PE 3 to be the root"),
+    ("bad active set", "shmem_barrier", "does not fit"),
+    ("negative nreduce", "shmem_long_sum_to_all", "nreduce is negative"),
+    ("invalid context", "shmem_ctx_long_p", "SHMEM_CTX_INVALID"),
+    ("invalid team", "shmem_long_fcollect", "SHMEM_TEAM_INVALID"),
+    ("null result", "shmem_ctx_create", "NULL"),
+];
+
+/// Asserts that standard error is one line from the library, about `call`, that says `explanation`.
+#[track_caller]
+fn assert_one_line(outcome: &Outcome, call: &str, explanation: &str) {
+    let line = &outcome.stderr;
+    assert!(line.starts_with("shmem: PE ") && line.lines().count() == 1, "{outcome}");
+    assert!(line.contains(&format!(": {call}: ")) && line.contains(explanation), "{outcome}");
+}
+
+#[test]
+fn a_mistake_on_every_pe_ends_the_job_with_one_line() {
+    let job = Job::new(compile("tests/c/misuse.c")).pes(3);
+    job.clone().args(["none"]).run().succeeds_quietly();
+    for (mistake, call, explanation) in MISTAKES {
+        let outcome = job.clone().args([mistake]).run();
+        assert_eq!(outcome.status.code(), Some(1), "{outcome}");
+        assert_one_line(&outcome, call, explanation);
+    }
+}
+
+fn heap_job() -> Job {
+    Job::new(compile("tests/c/heap_size.c")).pes(2)
+}
+
+/// Checks that `job` can allocate `bytes` at once and hardly more, and is then told once to raise `variable`.
+#[track_caller]
+fn assert_heap(job: Job, bytes: usize, variable: &str) {
+    let outcome = job.args([bytes.to_string()]).run().succeeds();
+    let size: usize = outcome.stdout.trim().parse().unwrap();
+    assert!((bytes..bytes + 4096).contains(&size), "{outcome}");
+    assert_one_line(&outcome, "shmem_malloc", &format!("raise {variable}"));
+}
+
+#[test]
+fn all_of_the_heap_is_the_programs() {
+    let sizes = [
+        ("2470M", 2470 << 20),
+        ("1.5G", 3 << 29),
+        ("64mb", 64 << 20),
+        (".5m", 1 << 19),
+        ("3.1M", 3_250_586),
+        ("20kk", 20_480),
+        ("100", 100),
+    ];
+    for (size, bytes) in sizes {
+        assert_heap(heap_job().env("SHMEM_SYMMETRIC_SIZE", size), bytes, "SHMEM_SYMMETRIC_SIZE");
+    }
+}
+
+#[test]
+fn the_first_size_variable_that_is_set_counts() {
+    let mut job = heap_job();
+    for (variable, megabytes) in
+        [("SMA_SYMMETRIC_SIZE", 3), ("SHMEM_SYMMETRIC_HEAP_SIZE", 1), ("SHMEM_SYMMETRIC_SIZE", 2)]
+    {
+        job = job.env(variable, format!("{megabytes}m"));
+        assert_heap(job.clone(), megabytes << 20, variable);
+    }
+}
+
+#[test]
+fn with_no_size_set_the_heap_is_large() {
+    let outcome = heap_job().run().succeeds();
+    assert!(outcome.stdout.trim().parse::<usize>().unwrap() > 256 << 20, "{outcome}");
+}
+
+#[test]
+fn a_bad_or_impossible_size_is_one_error() {
+    for size in ["lots", "-1", "5x", "nan", "1e30", "100000T"] {
+        let outcome = heap_job().env("SHMEM_SYMMETRIC_HEAP_SIZE", size).run();
+        assert_eq!(outcome.status.code(), Some(1), "{outcome}");
+        assert_one_line(&outcome, "shmem_init", "SHMEM_SYMMETRIC_HEAP_SIZE");
+    }
+}
+
+#[test]
+fn version_info_and_debug_are_on_with_any_value() {
+    let hello = Job::new(compile("examples/hello_oshmem.c")).pes(3);
+    for prefix in ["SHMEM", "SMA"] {
+        let with = |name: &str| hello.clone().env(format!("{prefix}_{name}"), "0").run().succeeds();
+        assert_eq!(with("VERSION").stdout.matches("(OpenSHMEM 1.6)").count(), 1);
+        assert_eq!(with("INFO").stdout.matches("SMA_SYMMETRIC_SIZE").count(), 1);
+        assert_eq!(with("DEBUG").stderr.matches("blobs=0 endpoints=0").count(), 3);
+    }
+}
+
+#[test]
+fn oshinfo_describes_the_installation() {
+    assert!(run(command(bin("oshinfo")).arg("--version")).succeeds().stdout.ends_with("(OpenSHMEM 1.6)\n"));
+    run(command(bin("oshinfo")).arg("--bogus")).fails_with("usage: oshinfo");
+    // It tries the transports, which must not find a real network.
+    let Some(host) = Host::alone() else { return };
+    let outcome = run(host.command(bin("oshinfo")).env("SHMEM_MODEX", "direct")).succeeds();
+    for line in ["  ucx: ", "  ofi: ", "  SHMEM_SPML\n", "  SHMEM_MODEX=direct\n"] {
+        assert!(outcome.stdout.contains(line), "{outcome}");
+    }
+}

@@ -1,0 +1,60 @@
+//! `oshcc` and `oshc++`.
+
+use shmem_tests::{bin, command, prefix, root, run, scratch};
+
+fn show(wrapper: &str, args: &[&str]) -> String {
+    run(command(bin(wrapper)).args(args)).succeeds_quietly().stdout
+}
+
+#[test]
+fn each_name_shows_its_compiler_and_flags() {
+    for (wrapper, compiler) in [("oshcc", "cc "), ("shmemcc", "cc "), ("oshc++", "c++ "), ("oshcxx", "c++ ")]
+    {
+        let line = show(wrapper, &["--showme"]);
+        assert!(
+            line.starts_with(compiler) && line.contains("/include") && line.ends_with("-lshmem -lm\n"),
+            "{line}"
+        );
+        assert_eq!(show(wrapper, &["-show"]), line);
+    }
+    let (compile, link) = (show("oshcc", &["--showme:compile"]), show("oshcc", &["--showme:link"]));
+    assert!(compile.contains(prefix().join("include").to_str().unwrap()) && !compile.contains("-lshmem"));
+    assert_eq!(format!("cc {} {link}", compile.trim_end()), show("oshcc", &["--showme"]));
+}
+
+#[test]
+fn link_flags_are_added_only_when_linking() {
+    for stop in ["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"] {
+        assert!(!show("oshcc", &["-show", stop, "a.c"]).contains("-lshmem"), "{stop}");
+    }
+    assert!(show("oshcc", &["-show", "-MD", "a.c"]).contains("-lshmem"));
+    run(command(bin("oshcc")).arg("-v")).succeeds();
+}
+
+#[test]
+fn arguments_arrive_as_typed() {
+    let typed = ["-DA=\"two words\"", "$HOME *", "it's", ""];
+    let echoed = run(command(bin("oshcc")).env("OSHCC_CC", "printf [%s]").args(typed)).succeeds().stdout;
+    assert!(echoed.starts_with("[-DA=\"two words\"][$HOME *][it's][][-I"), "{echoed}");
+
+    let shown = run(command(bin("oshc++")).env("OSHCC_CXX", "printf [%s]").arg("-show").args(typed)).stdout;
+    assert_eq!(run(command("sh").args(["-c", &shown])).succeeds().stdout, echoed);
+}
+
+#[test]
+fn failures_keep_their_status_and_name_their_cause() {
+    run(command(bin("oshcc")).env("OSHCC_CC", "no-such-cc").arg("a.c"))
+        .fails_with("no-such-cc")
+        .fails_with("OSHCC_CC");
+    run(command(bin("oshcc")).arg("no-such-file.c")).fails_with("no-such-file.c");
+}
+
+#[test]
+fn compiling_and_linking_can_be_separate_steps() {
+    let folder = scratch();
+    let oshcc = || command(bin("oshcc"));
+    run(oshcc().current_dir(&folder).args(["-Werror", "-c"]).arg(root().join("examples/heat.c")))
+        .succeeds_quietly();
+    run(oshcc().current_dir(&folder).arg("heat.o")).succeeds_quietly();
+    assert!(run(&mut command(folder.path().join("a.out"))).succeeds().stdout.ends_with(": correct\n"));
+}
