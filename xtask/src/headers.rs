@@ -17,6 +17,14 @@ pub fn write() -> Result<()> {
 }
 
 #[test]
+fn the_header_has_this_version() {
+    let number =
+        crate::VERSION.split('.').fold(0, |number, part| number * 100 + part.parse::<u32>().unwrap());
+    let header = std::fs::read_to_string(shell::root().join(FOLDER).join("shmem.h")).unwrap();
+    assert!(header.contains(&format!("#define FERRITE_SHMEM_VERSION {number}\n")));
+}
+
+#[test]
 fn the_committed_headers_match_the_table() {
     for name in FILES {
         let header = std::fs::read_to_string(shell::root().join(FOLDER).join(name)).unwrap();

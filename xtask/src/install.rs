@@ -2,6 +2,7 @@
 //!
 //! No file in the tree names the prefix, so the tree works wherever it is moved.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -10,10 +11,11 @@ use crate::library::{self, SONAME};
 use crate::{VERSION, headers, shell};
 
 /// The packages that the tree is made from.
-const PACKAGES: &[&str] = &["shmem-capi", "oshcc", "oshrun"];
+const PACKAGES: &[&str] = &["shmem-capi", "oshcc", "oshinfo", "oshrun"];
 
 /// Each command, and the binary that it is a copy of.
-const COMMANDS: &[(&str, &str)] = &[("oshrun", "oshrun"), ("oshcc", "oshcc"), ("oshc++", "oshcc")];
+const COMMANDS: &[(&str, &str)] =
+    &[("oshrun", "oshrun"), ("oshinfo", "oshinfo"), ("oshcc", "oshcc"), ("oshc++", "oshcc")];
 
 /// Second names, and what they link to.
 const LINKS: &[(&str, &str)] = &[
@@ -40,16 +42,36 @@ pub fn for_user(prefix: &Path) -> Result<()> {
     }
 }
 
-/// Installs in the target folder, for `run` and the tests, and returns that prefix.
+/// Installs all but the manuals in the target folder, for `run` and the tests, and returns that prefix.
 pub fn stage() -> Result<PathBuf> {
     let prefix = shell::target()?.join("install");
-    install(&prefix)?;
+    let _lock = shell::lock()?;
+    programs(&prefix)?;
     Ok(prefix)
 }
 
 /// Builds what is stale and brings the tree at `prefix` up to date.
 pub fn install(prefix: &Path) -> Result<()> {
     let _lock = shell::lock()?;
+    programs(prefix)?;
+    let share = shell::target()?.join("share");
+    let _ = fs::remove_dir_all(&share);
+    shell::run(shell::cargo().args(["run", "--quiet", "--package", "manuals"]).arg(&share))?;
+    copy_tree(&share, &prefix.join("share"))
+}
+
+fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+    if from.is_file() {
+        return shell::write(to, shell::read(from)?, 0o644);
+    }
+    fs::read_dir(from)?.try_for_each(|entry| {
+        let name = entry?.file_name();
+        copy_tree(&from.join(&name), &to.join(&name))
+    })
+}
+
+/// Installs the commands, the libraries, and what it takes to build against them.
+fn programs(prefix: &Path) -> Result<()> {
     let packages = PACKAGES.iter().flat_map(|package| ["--package", package]);
     shell::run(shell::cargo().args(["build", "--release"]).args(packages))?;
     let built = shell::target()?.join("release");

@@ -33,6 +33,7 @@ usage: cargo xtask CHORE
                           build everything, compile a .c, .cpp or .rs program and launch it
   test [ARGUMENTS]        run every test; the arguments go to `cargo test`
   install [--prefix DIR]  install in DIR (default /usr/local), below $DESTDIR if that is set
+  stage                   install in target/install, as `run` and the tests do
   dist                    make a tarball and a .deb, in target/dist
   verbs [PROGRAM.c...]    run test programs over RDMA verbs, on Soft-RoCE in a virtual machine
   headers                 bring the C headers up to date with shmem/capi/api.table";
@@ -55,6 +56,7 @@ fn chore(args: &[OsString]) -> Result<()> {
         Some("test") => test(rest),
         Some("verbs") => verbs::run(rest),
         Some("install") => install::for_user(&prefix(rest)?),
+        Some("stage") if rest.is_empty() => install::stage().map(drop),
         Some("dist") if rest.is_empty() => dist::dist(),
         Some("headers") if rest.is_empty() => headers::write(),
         Some("help" | "--help" | "-h") => {
