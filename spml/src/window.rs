@@ -8,6 +8,7 @@
 //! Every access is relaxed. The bounds change only in init and finalize, which no other call may overlap, and an
 //! entry publishes nothing but a mapping, which the kernel has already made for all threads.
 
+use std::hint;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
@@ -71,14 +72,16 @@ fn find_in<const N: usize>(
     if index >= WINDOW.reach[access as usize].load(Relaxed) {
         return None;
     }
-    for segment in segments {
-        if let Some(offset) = span(segment).offset_of(address as usize, len) {
-            // SAFETY: the reach is never more than the width.
-            let base = unsafe { WINDOW.bases[segment as usize].get_unchecked(index as usize) }.load(Relaxed);
-            return (base != 0).then(|| (base + offset) as *mut u8);
-        }
-    }
-    None
+    let within = |segment: Segment| {
+        let offset = span(segment).offset_of(address as usize, len)?;
+        // SAFETY: the reach is never more than the width.
+        Some((unsafe { WINDOW.bases[segment as usize].get_unchecked(index as usize) }.load(Relaxed), offset))
+    };
+    let (base, offset) = within(segments[0]).or_else(|| {
+        hint::cold_path();
+        segments[1..].iter().find_map(|&segment| within(segment))
+    })?;
+    (base != 0).then(|| (base + offset) as *mut u8)
 }
 
 #[inline(always)]

@@ -18,6 +18,9 @@ use crate::team::TeamState;
 /// Hidden teams last until finalize. Beyond this many, a set gets a team for each call.
 const MOST_KEPT: usize = 256;
 
+/// The words in a pSync array: `SHMEM_SYNC_SIZE` and its kin.
+const SYNC_SIZE: usize = 64;
+
 /// The PEs `start + i * 2^log_stride` for `i` below `size`, and their pSync array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ActiveSet {
@@ -101,17 +104,19 @@ impl ActiveSet {
     }
 
     fn psync(self, runtime: &Runtime, call: Call) -> &PSync {
-        runtime.require_symmetric(call, self.psync as *const u8, size_of::<PSync>());
+        runtime.require_symmetric(call, self.psync as *const u8, size_of::<[AtomicU64; SYNC_SIZE]>());
         // SAFETY: the words are symmetric, and C's type makes them aligned.
-        let words = unsafe { &*(self.psync as *const PSync) };
+        let words = unsafe { &*(self.psync as *const [AtomicU64; SYNC_SIZE]) };
         // Relaxed: this is only a look. A faster member's message may be there already.
-        let mut values = words.iter().map(|word: &AtomicU64| word.load(Relaxed)).enumerate();
+        let used = words.first_chunk().expect("a pSync array is long enough");
+        let examined: &[AtomicU64] = if runtime.checker.is_some() { words } else { used };
+        let mut values = examined.iter().map(|word| word.load(Relaxed)).enumerate();
         if let Some((index, value)) = values.find(|&(_, value)| value != 0 && !psync::is_message(value)) {
             let value = value as i64;
             call.fail(format_args!(
                 "pSync was not initialized: pSync[{index}] holds {value}, not SHMEM_SYNC_VALUE"
             ));
         }
-        words
+        used
     }
 }

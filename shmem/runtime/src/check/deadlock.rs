@@ -9,6 +9,7 @@ use std::time::Duration;
 use bytemuck::{Pod, Zeroable};
 use scoll::{Fabric as _, Members};
 
+use super::shape::Shape;
 use crate::Call;
 use crate::error::Name;
 use crate::fabric::Fabric;
@@ -26,27 +27,8 @@ struct Notice {
     identity: u64,
     /// Tells this wait from the PE's others.
     serial: u32,
-    start: u32,
-    /// Zero if the members are not evenly spaced.
-    stride: i32,
-    /// Zero if the PE is not waiting.
-    size: u32,
-}
-
-impl Notice {
-    fn team(&self) -> (u64, u32, i32, u32) {
-        (self.identity, self.start, self.stride, self.size)
-    }
-
-    fn includes(&self, pe: u32) -> bool {
-        let Self { start, stride, size, .. } = *self;
-        stride != 0 && Members::Strided { start, stride, size }.rank_of(pe).is_some()
-    }
-
-    fn describe(&self) -> String {
-        let Self { start, stride, size, .. } = self;
-        format!("{} on the team of {size} PEs from PE {start} with stride {stride}", self.name.text())
-    }
+    /// Zeros if the PE is not waiting.
+    shape: Shape,
 }
 
 impl Runtime {
@@ -80,9 +62,7 @@ impl Runtime {
                 .locate(identity, 1)
                 .map_or(0, |(segment, offset)| (offset as u64) << 2 | segment as u64),
             serial: read(self.pe()).serial.wrapping_add(1),
-            start: members.at(0),
-            stride: if let Members::Strided { stride, .. } = *members { stride } else { 0 },
-            size: members.size(),
+            shape: Shape::of(members),
         };
 
         // A member seen elsewhere may only have got ahead, so it must be in the same wait at the next look too.
@@ -92,21 +72,19 @@ impl Runtime {
                 return;
             }
             next_look.set(waited * 2);
-            let elsewhere =
-                |(_, notice): &(u32, Notice)| notice.team() != own.team() && notice.includes(self.pe());
+            let elsewhere = |(_, notice): &(u32, Notice)| {
+                (notice.identity, notice.shape) != (own.identity, own.shape)
+                    && notice.shape.includes(self.pe())
+            };
             let found = members.iter().map(|pe| (pe, read(pe))).find(elsewhere);
             if let Some((pe, theirs)) = found.filter(|_| suspect.replace(found) == found) {
-                let (ours, theirs) = (own.describe(), theirs.describe());
-                call.fail(format_args!(
-                    "collectives differ in their team: PE {} called {ours}, but PE {pe} called {theirs}",
-                    self.pe()
-                ));
+                own.shape.differs(call, self.pe(), (pe, theirs.name, theirs.shape));
             }
         };
         fabric.watchdog = Some(&watchdog);
         post(own);
         let outcome = meet(&fabric);
-        post(Notice { size: 0, ..own });
+        post(Notice { shape: Shape::zeroed(), ..own });
         outcome
     }
 }

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod deadlock;
+mod shape;
 
 pub use arguments::Argument;
 

@@ -1,0 +1,251 @@
+//! Puts and gets.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+
+use bytemuck::Pod;
+use shmem_runtime::{Call, Completion, Ctx, rma, setup};
+
+use crate::{Element, Signal, Sym, pe_number};
+
+/// One PE's copy of a symmetric value or slice, and the context that reaches it.
+///
+/// A write returns once its source can be reused. It is delivered by the context's next
+/// [`quiet`](crate::Context::quiet), or, for the default context, the next [`barrier`](crate::World::barrier).
+/// Transfers panic unless the local and the symmetric slice have the same length.
+///
+/// ```
+/// use shmem::{Cmp, Signal, SignalOp};
+///
+/// # shmem::run(|world| {
+/// let (inbox, arrived) = (world.array::<u8>(5, 0)?, world.value::<Signal>(0)?);
+/// let next = (world.my_pe() + 1) % world.n_pes();
+/// inbox.on(next).put_signal(b"hello", arrived.view(), SignalOp::Set(1));
+/// arrived.view().wait_until(Cmp::Eq, 1);
+/// assert_eq!(inbox.view().local().to_vec(), b"hello");
+/// # shmem::Result::Ok(()) })?
+/// ```
+pub struct Remote<'a, T: ?Sized> {
+    pub(crate) place: Sym<'a, T>,
+    pub(crate) context: Ctx,
+    pub(crate) pe: i32,
+    /// The context may be a private one.
+    _not_send: PhantomData<*const ()>,
+}
+
+/// How a [`Signal`] is updated.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SignalOp {
+    /// It becomes this.
+    Set(u64),
+    /// This is added to it.
+    Add(u64),
+}
+
+impl SignalOp {
+    pub(crate) fn on(self, signal: Sym<'_, Signal>) -> rma::Signal {
+        let (Self::Set(value) | Self::Add(value)) = self;
+        rma::Signal { address: signal.as_ptr(), add: matches!(self, Self::Add(_)), value }
+    }
+}
+
+/// The shape of a strided transfer, in elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Strides {
+    /// The number of blocks.
+    pub count: usize,
+    /// The elements in each block: 1 for single elements.
+    pub block: usize,
+    /// From the start of one block to the next, in the destination.
+    pub dest: usize,
+    /// The same in the source.
+    pub source: usize,
+}
+
+impl Strides {
+    /// Panics unless the blocks fit a destination and a source of the given lengths.
+    #[track_caller]
+    fn within<T>(self, dest_len: usize, source_len: usize) -> rma::Blocks {
+        for (side, stride, len) in [("destination", self.dest, dest_len), ("source", self.source, source_len)]
+        {
+            let end = self
+                .count
+                .checked_sub(1)
+                .map_or(0, |last| last.saturating_mul(stride).saturating_add(self.block));
+            assert!(end <= len, "{self:?} reach past the {side}, of length {len}");
+        }
+        let Self { count: nblocks, block: bsize, dest, source } = self;
+        rma::Blocks { size: size_of::<T>(), dst: dest as isize, sst: source as isize, bsize, nblocks }
+    }
+}
+
+/// The bytes in a transfer between `place` and a local slice of `len` elements.
+#[inline]
+#[track_caller]
+pub(crate) fn matched<T: Pod>(place: Sym<'_, [T]>, len: usize) -> usize {
+    assert!(place.len() == len, "the symmetric slice has length {}, but the local one {len}", place.len());
+    place.bytes()
+}
+
+impl<'a, T: ?Sized> Remote<'a, T> {
+    #[inline]
+    pub(crate) fn new(place: Sym<'a, T>, context: Ctx, pe: usize) -> Self {
+        Self { place, context, pe: pe_number(pe), _not_send: PhantomData }
+    }
+
+    fn direct(self) -> Option<NonNull<u8>> {
+        const CALL: Call = Call(c"Remote::as_ptr");
+        NonNull::new(setup::pointer(CALL, self.context.team(CALL), self.place.address(), self.pe))
+    }
+}
+
+impl<T: Element> Remote<'_, T> {
+    /// This copy as a raw pointer, if the PE shares memory with this one.
+    pub fn as_ptr(self) -> Option<NonNull<T::Plain>> {
+        self.direct().map(NonNull::cast)
+    }
+}
+
+impl<T: Element> Remote<'_, [T]> {
+    /// This copy as a raw pointer, if the PE shares memory with this one.
+    pub fn as_ptr(self) -> Option<NonNull<[T::Plain]>> {
+        self.direct().map(|first| NonNull::slice_from_raw_parts(first.cast(), self.place.len()))
+    }
+}
+
+impl<T: Pod> Remote<'_, T> {
+    /// Writes the value.
+    #[inline]
+    pub fn write(self, value: T) {
+        // SAFETY: the place is a `T` in a live block.
+        unsafe { rma::p(Call(c"Remote::write"), self.context, self.place.as_ptr(), value, self.pe) }
+    }
+
+    /// Reads the value.
+    #[inline]
+    pub fn read(self) -> T {
+        // SAFETY: the place is a `T` in a live block, and any bytes are a `T`.
+        unsafe { rma::g(Call(c"Remote::read"), self.context, self.place.as_ptr(), self.pe) }
+    }
+}
+
+impl<T: Pod> Remote<'_, [T]> {
+    /// Writes the elements.
+    #[inline]
+    #[track_caller]
+    pub fn put(self, source: &[T]) {
+        let (dest, len) = (self.place.address(), matched(self.place, source.len()));
+        // SAFETY: the source is `len` bytes long, and the call blocks.
+        unsafe {
+            rma::put(
+                Call(c"Remote::put"),
+                self.context,
+                dest,
+                source.as_ptr().cast(),
+                len,
+                self.pe,
+                Completion::Blocking,
+            )
+        }
+    }
+
+    /// Reads the elements.
+    #[inline]
+    #[track_caller]
+    pub fn get(self, dest: &mut [T]) {
+        let (source, len) = (self.place.address(), matched(self.place, dest.len()));
+        // SAFETY: the destination is `len` bytes long and takes any bytes, and the call blocks.
+        unsafe {
+            rma::get(
+                Call(c"Remote::get"),
+                self.context,
+                dest.as_mut_ptr().cast(),
+                source,
+                len,
+                self.pe,
+                Completion::Blocking,
+            )
+        }
+    }
+
+    /// Reads the elements into a new vector.
+    pub fn to_vec(self) -> Vec<T> {
+        let mut elements = vec![T::zeroed(); self.place.len()];
+        self.get(&mut elements);
+        elements
+    }
+
+    /// Writes evenly spaced blocks. Panics if they reach past either slice.
+    #[track_caller]
+    pub fn put_strided(self, source: &[T], strides: Strides) {
+        let (dest, blocks) = (self.place.address(), strides.within::<T>(self.place.len(), source.len()));
+        // SAFETY: the blocks lie within the source.
+        unsafe {
+            rma::put_strided(
+                Call(c"Remote::put_strided"),
+                self.context,
+                dest,
+                source.as_ptr().cast(),
+                blocks,
+                self.pe,
+            )
+        }
+    }
+
+    /// Reads evenly spaced blocks. Panics if they reach past either slice.
+    #[track_caller]
+    pub fn get_strided(self, dest: &mut [T], strides: Strides) {
+        let (source, blocks) = (self.place.address(), strides.within::<T>(dest.len(), self.place.len()));
+        // SAFETY: the blocks lie within the destination, which takes any bytes.
+        unsafe {
+            rma::get_strided(
+                Call(c"Remote::get_strided"),
+                self.context,
+                dest.as_mut_ptr().cast(),
+                source,
+                blocks,
+                self.pe,
+            )
+        }
+    }
+
+    /// Writes the elements, and once they have arrived updates `signal` on the same PE.
+    #[track_caller]
+    pub fn put_signal(self, source: &[T], signal: Sym<'_, Signal>, op: SignalOp) {
+        let payload = (self.place.address(), source.as_ptr().cast(), matched(self.place, source.len()));
+        // SAFETY: the source is as long as the payload, and the call blocks.
+        unsafe {
+            rma::put_signal(
+                Call(c"Remote::put_signal"),
+                self.context,
+                payload,
+                op.on(signal),
+                self.pe,
+                Completion::Blocking,
+            )
+        }
+    }
+}
+
+impl Remote<'_, Signal> {
+    /// Updates the signal, with no payload.
+    pub fn signal(self, op: SignalOp) {
+        // SAFETY: the place is a signal in a live block.
+        unsafe { rma::signal(Call(c"Remote::signal"), self.context, op.on(self.place), self.pe) }
+    }
+}
+
+impl<T: ?Sized> Clone for Remote<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Remote<'_, T> {}
+
+impl<T: ?Sized> fmt::Debug for Remote<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Remote").field("place", &self.place).field("pe", &self.pe).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,185 @@
+//! Owning symmetric memory.
+
+use std::fmt;
+
+use std::ops::RangeBounds;
+use std::ptr::NonNull;
+
+use bytemuck::Pod;
+use shmem_runtime::{Call, heap, rendezvous, rma};
+
+use crate::world::or_end_job;
+use crate::{Context, Element, Error, Remote, Result, Sym, World};
+
+/// A value, or as `Symmetric<[T]>` an array, of which every PE has a copy.
+///
+/// Made by [`World::value`] and [`World::array`]. Dropping it frees nothing, since freeing is collective.
+///
+/// ```
+/// # shmem::run(|world| {
+/// let mut squares = world.array::<u32>(4, 0)?;
+/// squares.with_local(world, |mine| mine.copy_from_slice(&[0, 1, 4, 9]));
+/// let next = (world.my_pe() + 1) % world.n_pes();
+/// assert_eq!(squares.slice(2..).on(next).to_vec(), [4, 9]);
+/// squares.free(world);
+/// # shmem::Result::Ok(()) })?
+/// ```
+pub struct Symmetric<'w, T: ?Sized> {
+    view: Sym<'w, T>,
+}
+
+impl<'w, T: ?Sized> Symmetric<'w, T> {
+    fn new(pointer: NonNull<T>) -> Self {
+        Self { view: Sym::new(pointer) }
+    }
+
+    /// Borrows all of it.
+    #[inline]
+    pub fn view(&self) -> Sym<'_, T> {
+        self.view
+    }
+
+    /// The copy on `pe`, reached through the default context.
+    #[inline]
+    pub fn on(&self, pe: usize) -> Remote<'_, T> {
+        self.view.on(pe)
+    }
+
+    /// The copy on the PE that is number `pe` in the team of `context`, reached through that context.
+    #[inline]
+    pub fn via<'a, K>(&'a self, context: &'a Context<'_, K>, pe: usize) -> Remote<'a, T> {
+        self.view.via(context, pe)
+    }
+
+    /// Frees it, once every operation on it is complete. *Collective.*
+    pub fn free(self, _: &World) {
+        const CALL: Call = Call(c"Symmetric::free");
+        rendezvous(CALL, self.view.address(), 0);
+        // SAFETY: every PE has given up its only handle to the block.
+        unsafe { heap::free(CALL, self.view.address()) }
+    }
+
+    /// Runs `body` while every PE is in this same call, and so has no other way to any copy of the block.
+    fn exclusively<R>(&mut self, body: impl FnOnce() -> R) -> R {
+        const CALL: Call = Call(c"Symmetric::with_local");
+        rendezvous(CALL, self.view.address(), 0);
+        let value = or_end_job(CALL, body);
+        rendezvous(Call(c"the end of Symmetric::with_local"), self.view.address(), 0);
+        value
+    }
+}
+
+impl<T: Element> Symmetric<'_, T> {
+    /// Lends this PE's copy to `body`. *Collective.* See the method of the same name for arrays.
+    pub fn with_local<R>(&mut self, _: &World, body: impl FnOnce(&mut T::Plain) -> R) -> R {
+        let value = self.view.as_ptr();
+        // SAFETY: the value is initialized, and nobody else can reach it meanwhile.
+        self.exclusively(|| body(unsafe { &mut *value }))
+    }
+}
+
+impl<'w, T: Element> Symmetric<'w, [T]> {
+    pub(crate) fn allocate(len: usize, initial: T::Plain) -> Result<Self> {
+        const CALL: Call = Call(c"World::array");
+        let bytes = Self::bytes(len);
+        rendezvous(CALL, std::ptr::null(), bytes);
+        let block = heap::allocate_with(CALL, bytes.max(1), align_of::<T>(), |block, used_before| {
+            // SAFETY: the block has room for `len` elements, and no peer has seen it yet.
+            unsafe { fill(block.cast(), len, initial, used_before) }
+        });
+        Ok(Self::new(NonNull::slice_from_raw_parts(
+            NonNull::new(block).ok_or(Error::OutOfMemory(bytes))?.cast(),
+            len,
+        )))
+    }
+
+    fn bytes(len: usize) -> usize {
+        const { assert!(size_of::<T>() > 0, "symmetric elements must have a size") };
+        rma::bytes::<T>(len)
+    }
+
+    pub(crate) fn into_single(self) -> Symmetric<'w, T> {
+        Symmetric::new(self.view.at(0).pointer)
+    }
+
+    /// The number of elements on each PE.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.view.len()
+    }
+
+    /// Whether there are none.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.view.is_empty()
+    }
+
+    /// Borrows one element. Panics if there is none at `index`.
+    #[inline]
+    #[track_caller]
+    pub fn at(&self, index: usize) -> Sym<'_, T> {
+        self.view.at(index)
+    }
+
+    /// Borrows some elements. Panics if `range` reaches past the end.
+    #[inline]
+    #[track_caller]
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Sym<'_, [T]> {
+        self.view.slice(range)
+    }
+
+    /// Lends this PE's copy to `body` as a plain slice. *Collective.*
+    ///
+    /// All earlier operations, of every PE and context, are complete before `body` starts, and no PE returns until
+    /// all have finished. If the PEs name different arrays, or one is in another collective, the job ends.
+    pub fn with_local<R>(&mut self, _: &World, body: impl FnOnce(&mut [T::Plain]) -> R) -> R {
+        let elements = self.view.as_ptr();
+        // SAFETY: the elements are initialized, and nobody else can reach them meanwhile.
+        self.exclusively(|| body(unsafe { &mut *elements }))
+    }
+
+    /// Changes the length, filling any new elements with `initial`. If there is no room, nothing changes.
+    /// *Collective.*
+    pub fn resize(&mut self, _: &World, len: usize, initial: T::Plain) -> Result<()> {
+        const CALL: Call = Call(c"Symmetric::resize");
+        const { assert!(align_of::<T>() <= 64, "a block that moves keeps only the alignment of a cache line") };
+        let (bytes, kept) = (Self::bytes(len), self.len().min(len));
+        rendezvous(CALL, self.view.address(), bytes);
+        // SAFETY: every PE holds its only handle to the block, which gets the new address.
+        let block = NonNull::new(unsafe { heap::reallocate(CALL, self.view.address(), bytes.max(1)) });
+        let first = block.ok_or(Error::OutOfMemory(bytes))?.cast::<T>();
+        // SAFETY: the new elements lie within the block, and no peer goes on before the rendezvous.
+        unsafe { fill(first.add(kept).as_ptr().cast(), len - kept, initial, usize::MAX) };
+        rendezvous(CALL, first.as_ptr().cast(), bytes);
+        self.view = Sym::new(NonNull::slice_from_raw_parts(first, len));
+        Ok(())
+    }
+}
+
+/// Sets `len` elements to `value`, given that only their first `dirty` bytes may be other than zero.
+unsafe fn fill<T: Pod>(first: *mut T, len: usize, value: T, dirty: usize) {
+    let is_zero = bytemuck::bytes_of(&value).iter().all(|&byte| byte == 0);
+    let len = if is_zero { len.min(dirty.div_ceil(size_of::<T>())) } else { len };
+    // SAFETY: the caller vouches for the elements, and any bytes are a `T`.
+    unsafe { std::slice::from_raw_parts_mut(first, len) }.fill(value);
+}
+
+impl<'a, T: ?Sized> From<&'a Symmetric<'_, T>> for Sym<'a, T> {
+    #[inline]
+    fn from(owner: &'a Symmetric<'_, T>) -> Self {
+        owner.view()
+    }
+}
+
+impl<'a, T> From<&'a Symmetric<'_, T>> for Sym<'a, [T]> {
+    #[inline]
+    fn from(owner: &'a Symmetric<'_, T>) -> Self {
+        owner.view().into()
+    }
+}
+
+impl<T: ?Sized> fmt::Debug for Symmetric<'_, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Symmetric").field(&self.view.pointer).finish()
+    }
+}

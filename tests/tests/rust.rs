@@ -1,0 +1,106 @@
+//! The safe Rust interface, in real jobs.
+
+use std::fs;
+use std::process::Command;
+
+use shmem_tests::beds::Host;
+use shmem_tests::{Job, command, have, have_program, root, run, scratch, target, xtask};
+
+const API: &str = env!("CARGO_BIN_EXE_rust-api");
+
+/// Builds can take longer than any job may.
+fn build(cargo: &mut Command) {
+    let built = cargo.output().unwrap();
+    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+}
+
+#[test]
+fn every_method_gives_the_right_result() {
+    for pes in [1, 2, 3, 7] {
+        assert_eq!(Job::new(API).pes(pes).run().succeeds().stdout, "ok\n");
+    }
+    assert_eq!(Job::new(API).pes(3).options(["--check"]).run().succeeds().stdout, "ok\n");
+}
+
+#[test]
+fn every_method_gives_the_right_result_over_a_network() {
+    let Some(host) = Host::alone() else { return };
+    if have(
+        "a network transport",
+        !run(&mut command(shmem_tests::bin("oshinfo"))).stdout.contains("ucx: not"),
+    ) {
+        let job = Job::new(API).pes(3).options(["--no-shm", "--spml", "ucx"]).under(host.enter());
+        assert_eq!(job.run().succeeds().stdout, "ok\n");
+    }
+}
+
+#[test]
+fn mistakes_end_the_job_and_say_why() {
+    for (mistake, message) in [
+        ("panic", "shmem::run: panicked: only PE 0 may be here"),
+        ("caught panic in a phase", "Symmetric::with_local: panicked: in the phase"),
+        ("different arrays", "collectives differ: this PE called Symmetric::with_local"),
+        ("phase against barrier", "PE 1 "),
+        ("different lengths", "World::array for 2 bytes"),
+        ("no such PE", "Remote::write: there is no PE 2 (the job has 2 PEs)"),
+        ("index", "index 4 is out of bounds for a symmetric slice of length 4"),
+        ("length", "the symmetric slice has length 4, but the local one 5"),
+        ("strides", "reach past the destination, of length 4"),
+        ("overlap", "dest and source overlap"),
+        ("collect", "the PEs give 8 bytes, but dest has room for 4"),
+    ] {
+        let outcome = Job::new(API).pes(2).args([mistake]).run().fails_with(message);
+        assert_eq!((outcome.status.code(), outcome.stdout.as_str()), (Some(1), ""), "{mistake}");
+    }
+    assert_eq!(Job::new(API).pes(2).args(["exit"]).run().status.code(), Some(7));
+}
+
+#[test]
+fn the_examples_check_their_own_results() {
+    build(command(env!("CARGO")).current_dir(root()).args([
+        "build",
+        "--examples",
+        "--package",
+        "shmem-examples",
+    ]));
+    for example in ["ring", "heat", "histogram", "bucket_sort"] {
+        for pes in [1, 3] {
+            let outcome = Job::new(target().join("debug/examples").join(example)).pes(pes).run().succeeds();
+            assert!(outcome.stdout.ends_with(": correct\n"), "{}", outcome.stdout);
+        }
+    }
+}
+
+#[test]
+fn xtask_runs_a_rust_example() {
+    build(command(env!("CARGO")).current_dir(root()).args([
+        "build",
+        "--release",
+        "--example",
+        "hello_oshmem",
+    ]));
+    shmem_tests::prefix();
+    let outcome = run(xtask().args(["run", "-np", "4", "examples/hello_oshmem.rs"])).succeeds();
+    assert_eq!(outcome.stdout.lines().filter(|line| line.starts_with("Hello from PE")).count(), 4);
+}
+
+#[test]
+fn a_git_dependency_is_all_that_a_program_needs() {
+    if !have_program("git") || !have("a git checkout", root().join(".git").exists()) {
+        return;
+    }
+    let project = scratch();
+    let dependency = format!("shmem = {{ git = \"file://{}\" }}", root().display());
+    let manifest = format!("[package]\nname = \"user\"\nedition = \"2024\"\n[dependencies]\n{dependency}\n");
+    fs::write(project.path().join("Cargo.toml"), manifest).unwrap();
+    fs::create_dir(project.path().join("src")).unwrap();
+    fs::copy(root().join("examples/ring.rs"), project.path().join("src/main.rs")).unwrap();
+    build(
+        command(env!("CARGO"))
+            .current_dir(&project)
+            .env("CARGO_TARGET_DIR", project.path().join("target"))
+            .arg("build"),
+    );
+    let outcome = Job::new(project.path().join("target/debug/user")).pes(4).run().succeeds();
+    assert_eq!(outcome.stdout, "ring: 400 hops in 100 laps: correct\n");
+}
