@@ -1,0 +1,193 @@
+//! Every way to install, and every build system: each ends with a job of four PEs, outside the checkout.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use shmem_tests::{command, have, have_program, root, run, scratch, spawn, xtask};
+use tempfile::TempDir;
+
+/// The time limit of a command that may have much to build.
+const LONG: Duration = Duration::from_secs(900);
+
+/// An installed tree in a scratch folder, which also holds a copy of `hello_oshmem.c`.
+struct Site {
+    folder: TempDir,
+    prefix: PathBuf,
+}
+
+impl Site {
+    fn empty(prefix: &str) -> Self {
+        let folder = scratch();
+        fs::copy(root().join("examples/hello_oshmem.c"), folder.path().join("hello_oshmem.c")).unwrap();
+        Self { prefix: folder.path().join(prefix), folder }
+    }
+
+    /// Installs below a `DESTDIR`, and then moves the tree to `prefix`.
+    fn moved_to(prefix: &str) -> Self {
+        let site = Self::empty(prefix);
+        let destdir = site.folder.path().join("destdir");
+        slowly(xtask().args(["install", "--prefix", "/opt/first"]).env("DESTDIR", &destdir));
+        fs::rename(destdir.join("opt/first"), &site.prefix).unwrap();
+        site
+    }
+
+    /// A shell command in the folder, with the tree's commands first on `PATH`.
+    fn shell(&self, script: &str) -> Command {
+        let mut path = OsString::from(self.prefix.join("bin"));
+        path.extend([":".into(), std::env::var_os("PATH").unwrap_or_default()]);
+        let mut shell = command("sh");
+        shell.args(["-ec", script]).current_dir(&self.folder).env("PATH", path);
+        shell.env("PREFIX", &self.prefix).env("CHECKOUT", root());
+        shell
+    }
+
+    /// Runs a script whose last command must print four greetings.
+    #[track_caller]
+    fn greets(&self, script: &str) {
+        assert_greetings(&run(&mut self.shell(script)).succeeds().stdout);
+    }
+}
+
+#[track_caller]
+fn assert_greetings(output: &str) {
+    let mut greetings: Vec<_> = output.lines().filter(|line| line.starts_with("Hello")).collect();
+    greetings.sort();
+    assert_eq!(greetings, [0, 1, 2, 3].map(|pe| format!("Hello from PE {pe} of 4")), "{output}");
+}
+
+/// Runs a long command, and returns its output.
+#[track_caller]
+fn slowly(command: &mut Command) -> String {
+    spawn(command).wait(LONG).succeeds().stdout
+}
+
+#[test]
+fn xtask_run_compiles_and_launches() {
+    assert_greetings(&slowly(xtask().args(["run", "-np", "4", "examples/hello_oshmem.c"])));
+    let failing = run(xtask().args(["run", "-np", "2", "tests/c/api/global_exit.c", "7"]));
+    assert_eq!(failing.status.code(), Some(7), "{failing}");
+    run(xtask().args(["run", "-np", "2", "missing.c"])).fails_with("there is no file missing.c");
+}
+
+#[test]
+fn a_moved_tree_works_whatever_its_name() {
+    let site = Site::moved_to("it's here, now");
+    site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+    site.greets(
+        "shmemcc hello_oshmem.c -static-libshmem -o hello; rm \"$PREFIX\"/lib/*.so*; shmemrun -n 4 hello",
+    );
+}
+
+#[test]
+fn the_tarball_and_the_deb_work() {
+    let files = slowly(xtask().arg("dist"));
+    let [tarball, deb] = files.lines().map(Path::new).collect::<Vec<_>>()[..] else { panic!("{files}") };
+
+    let site = Site::empty(tarball.file_name().unwrap().to_str().unwrap().strip_suffix(".tar.gz").unwrap());
+    run(site.shell("tar xf \"$TARBALL\"").env("TARBALL", tarball)).succeeds();
+    site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+
+    if have_program("dpkg") {
+        // dpkg installs into a root of our own, where the C library is not on record.
+        let install =
+            "mkdir -p root/var/lib/dpkg/updates root/var/lib/dpkg/info; touch root/var/lib/dpkg/status
+            dpkg --root=root --log=log --force-depends,not-root,bad-path --install \"$DEB\" >&2
+            cd root; find . ! -type d ! -path './opt/shmem-ferrite/*' ! -path './var/*' ! -name '*.ferrite'";
+        let site = Site::empty("unused");
+        let elsewhere = run(site.shell(install).env("DEB", deb)).succeeds().stdout;
+        assert_eq!(
+            elsewhere, "./usr/lib/pkgconfig/shmem.pc\n",
+            "no other file may clash with another package's"
+        );
+        site.greets(
+            "root/usr/bin/oshcc.ferrite hello_oshmem.c -o hello; root/usr/bin/oshrun.ferrite -np 4 hello",
+        );
+    }
+}
+
+#[test]
+fn pkg_config_with_gcc_and_clang() {
+    for compiler in ["gcc", "clang"] {
+        if have_program("pkg-config") && have_program(compiler) {
+            Site::moved_to("tree").greets(&format!(
+                "export PKG_CONFIG_PATH=\"$PREFIX/lib/pkgconfig\"; pkg-config --atleast-version 0.1 shmem
+                {compiler} hello_oshmem.c $(pkg-config --cflags --libs shmem) -o hello; oshrun -np 4 hello"
+            ));
+        }
+    }
+}
+
+#[test]
+fn cmake_finds_the_package_or_uses_the_wrapper() {
+    if have_program("cmake") && have_program("make") {
+        let site = Site::moved_to("tree");
+        let cmake = "cmake -S \"$CHECKOUT/tests/c/projects/cmake\" -DHELLO=\"$PWD/hello_oshmem.c\"";
+        site.greets(&format!("{cmake} -B found; cmake --build found; oshrun -np 4 found/hello"));
+        site.greets("oshrun -np 4 found/hello_static");
+        site.greets(&format!(
+            "CC=oshcc {cmake} -B cc -DTHROUGH_WRAPPER=1; cmake --build cc; oshrun -np 4 cc/hello"
+        ));
+    }
+}
+
+#[test]
+fn autoconf_probes_through_the_wrapper() {
+    if have_program("autoconf") && have_program("make") {
+        Site::moved_to("tree").greets(
+            "cp \"$CHECKOUT\"/tests/c/projects/autoconf/* .; autoconf; ./configure CC=oshcc; make; oshrun -np 4 hello",
+        );
+    }
+}
+
+#[test]
+fn shmem4py_builds_and_runs() {
+    let site = Site::moved_to("tree");
+    let prepare = "python3 -c \"import os, sysconfig; os.stat(sysconfig.get_path('include') + '/Python.h')\"
+        python3 -m venv venv; venv/bin/pip install --no-compile --retries 1 numpy cffi";
+    let prepared = spawn(&mut site.shell(prepare)).wait(LONG);
+    if !have("python3 with venv, its headers and a package index", prepared.status.success()) {
+        return;
+    }
+    // pip would otherwise reuse a wheel that it built against another tree.
+    slowly(&mut site.shell("venv/bin/pip install --no-cache-dir shmem4py"));
+    let job =
+        run(&mut site.shell("oshrun -np 4 venv/bin/python \"$CHECKOUT/examples/pi.py\"")).succeeds_quietly();
+    assert_eq!(job.stdout, "pi: 3.141592654 from 4 PEs: correct\n");
+
+    // Its fallbacks have no teams but the world, and no signals.
+    let real_calls = "from shmem4py import shmem
+assert shmem.info_get_name() == 'Ferrite OpenSHMEM'
+assert shmem.TEAM_WORLD.split_strided(3, -1, 4).my_pe() == 3 - shmem.my_pe()
+assert shmem.signal_fetch(shmem.new_signal()) == 0";
+    run(site.shell("oshrun -np 4 venv/bin/python -c \"$CODE\"").env("CODE", real_calls)).succeeds_quietly();
+}
+
+#[test]
+fn man_pages_and_completions_follow_the_tables() {
+    let site = Site::moved_to("tree");
+    let complete = ". \"$PREFIX/share/bash-completion/completions/oshrun\"
+        COMP_WORDS=(oshrun --tag-o) COMP_CWORD=1; _oshrun oshrun --tag-o oshrun; echo \"${COMPREPLY[@]}\"";
+    if have_program("bash") {
+        assert_eq!(
+            run(site.shell("bash -c \"$CODE\"").env("CODE", complete)).succeeds().stdout,
+            "--tag-output\n"
+        );
+    }
+    if have_program("groff") {
+        let pages = [
+            ("shmemrun", "--tag-output"),
+            ("oshc++", "OSHCC_CXX"),
+            ("oshinfo", "UCX"),
+            ("shmem", "SHMEM_MODEX"),
+        ];
+        for (page, mentions) in pages {
+            let show =
+                format!("cd \"$PREFIX/share/man\"; groff -man -s -Tascii -P-cbou -rHY=0 man?/{page}.?");
+            let page = run(&mut site.shell(&show)).succeeds_quietly();
+            assert!(page.stdout.contains(mentions), "{page}");
+        }
+    }
+}
