@@ -1,6 +1,5 @@
 //! An engine behind its lock, and how the program's threads and the progress thread share it.
 
-use std::os::fd::RawFd;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, TryLockError};
@@ -9,13 +8,13 @@ use std::time::{Duration, Instant};
 
 use crate::Result;
 use crate::engine::{Engine, LinkId, Ticket};
+use crate::patience::Patience;
 use crate::progress::{Bell, sleep};
 use crate::transport::Wakeup;
 
-/// A waiter offers its core after this many empty polls, and sleeps after this long.
-const POLLS_BEFORE_YIELD: u32 = 4;
-const PATIENCE: Duration = Duration::from_micros(500);
-/// The longest that a waiter sleeps, since another thread may take the traffic that would have woken it.
+/// A waiter sleeps once nothing has happened for this long.
+const SILENCE: Duration = Duration::from_micros(500);
+/// The longest that a waiter sleeps, so that it notices deadlines.
 const NAP: Duration = Duration::from_millis(1);
 /// The longest that a waiter sleeps if traffic cannot wake it.
 const BLIND_NAP: Duration = Duration::from_micros(200);
@@ -35,11 +34,17 @@ pub struct Lane {
     /// Set by the progress thread, under the lock, before a long sleep. The next to lock rings the bell.
     pub dozing: AtomicBool,
     bell: Arc<Bell>,
+    /// Waiters that are asleep, and whether `chime` has been rung for them. Both change under the lock.
+    sleepers: AtomicU32,
+    chimed: AtomicBool,
+    /// Wakes the sleepers when another thread has taken the traffic that would have.
+    chime: Bell,
+    pub patience: Patience,
 }
 
 impl Lane {
-    pub fn new(engine: Engine, bell: Arc<Bell>) -> Lane {
-        Lane {
+    pub fn new(engine: Engine, bell: Arc<Bell>) -> Result<Lane> {
+        Ok(Lane {
             engine: Mutex::new(engine),
             queued: AtomicU32::new(0),
             used: AtomicBool::new(false),
@@ -47,7 +52,11 @@ impl Lane {
             overdue: AtomicBool::new(false),
             dozing: AtomicBool::new(true),
             bell,
-        }
+            sleepers: AtomicU32::new(0),
+            chimed: AtomicBool::new(false),
+            chime: Bell::new()?,
+            patience: Patience::new(),
+        })
     }
 
     #[inline]
@@ -99,7 +108,20 @@ impl Lane {
             self.overdue.store(false, Relaxed);
             engine.send_all_batches();
         }
-        engine.poll()
+        let happened = self.poll_unnoticed(engine)?;
+        if happened {
+            self.patience.rewarded();
+        }
+        Ok(happened)
+    }
+
+    /// Polls without counting as a poll by the program.
+    pub fn poll_unnoticed(&self, engine: &mut Engine) -> Result<bool> {
+        let happened = engine.poll()?;
+        if happened && self.sleepers.load(Relaxed) > 0 && !self.chimed.swap(true, Relaxed) {
+            self.chime.ring();
+        }
+        Ok(happened)
     }
 
     /// Sends all batches and polls, unless another thread is at work here.
@@ -112,34 +134,49 @@ impl Lane {
         self.poll(&mut engine)
     }
 
-    /// Prepares to sleep: gives the descriptor to watch, if any, and the longest to sleep.
-    pub fn arm(&self, at_most: Duration) -> (Option<RawFd>, Duration) {
-        let mut engine = self.lock();
-        engine.send_all_batches();
-        arm(&mut engine, at_most)
+    /// Sleeps for `at_most`, or until there is traffic.
+    pub fn rest(&self, mut engine: Guard<'_>, at_most: Duration) {
+        let (fd, at_most) = match engine.arm() {
+            Wakeup::On(fd) => (Some(fd), at_most),
+            Wakeup::Never => (None, at_most.min(BLIND_NAP)),
+            Wakeup::Now => return,
+        };
+        if self.chimed.load(Relaxed) {
+            // The chime rings until those it is for are up.
+            drop(engine);
+            return thread::yield_now();
+        }
+        self.sleepers.fetch_add(1, Relaxed);
+        drop(engine);
+        sleep(fd.into_iter().chain([self.chime.fd()]), at_most);
+        let _engine = self.lock();
+        if self.sleepers.fetch_sub(1, Relaxed) == 1 && self.chimed.swap(false, Relaxed) {
+            self.chime.silence();
+        }
     }
 
     /// Polls until `done`, letting other threads have the engine in between.
     pub fn wait<'a>(&'a self, mut engine: Guard<'a>, done: impl Fn(&Engine) -> bool) -> Result<Guard<'a>> {
-        let (mut empty_polls, mut quiet_since) = (0u32, None);
+        let mut silent_since = None;
+        self.patience.expect_traffic();
         while !done(&engine) {
             engine.check()?;
-            if self.poll(&mut engine)? {
-                (empty_polls, quiet_since) = (0, None);
-            } else {
-                empty_polls += 1;
+            let happened = self.poll(&mut engine)?;
+            if happened {
+                silent_since = None;
             }
-            if done(&engine) || (empty_polls < POLLS_BEFORE_YIELD && self.queued.load(Relaxed) == 0) {
+            let alone = self.queued.load(Relaxed) == 0;
+            if done(&engine) || (alone && (happened || self.patience.should_spin())) {
                 continue;
             }
-            empty_polls = 0;
-            if quiet_since.get_or_insert_with(Instant::now).elapsed() < PATIENCE {
-                drop(engine);
-                thread::yield_now();
+            if !happened
+                && (silent_since.get_or_insert_with(Instant::now).elapsed() > SILENCE
+                    || self.patience.should_sleep())
+            {
+                self.rest(engine, NAP);
             } else {
-                let (fd, at_most) = arm(&mut engine, NAP);
                 drop(engine);
-                sleep(fd, at_most);
+                self.patience.yield_now();
             }
             engine = self.lock();
         }
@@ -171,13 +208,5 @@ impl Lane {
             engine.send_all_batches();
         }
         self.wait(engine, |engine| engine.has_room(link))
-    }
-}
-
-fn arm(engine: &mut Engine, at_most: Duration) -> (Option<RawFd>, Duration) {
-    match engine.arm() {
-        Wakeup::On(fd) => (Some(fd), at_most),
-        Wakeup::Now => (None, Duration::ZERO),
-        Wakeup::Never => (None, at_most.min(BLIND_NAP)),
     }
 }

@@ -11,6 +11,7 @@
 //! | `network` | start-up, first contact and shutdown |
 //! | `channel` | chooses each operation's route and cuts it into pieces |
 //! | `lane` | an engine behind its lock, and how to wait on it |
+//! | `patience` | whether a waiter spins, yields or sleeps |
 //! | `engine` | batching, ordering, acknowledgement and deadlines, for any transport |
 //! | `progress` | the thread that serves peers while the program computes |
 //! | `wire` | the format of messages |
@@ -22,6 +23,7 @@ mod engine;
 mod lane;
 mod memory;
 mod network;
+mod patience;
 mod progress;
 #[cfg(test)]
 mod tests;

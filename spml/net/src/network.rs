@@ -16,6 +16,8 @@ use crate::{Channel, Config, Directory, Error, Region, Result};
 
 /// The most lanes that a PE has besides its first.
 const EXTRA_LANES: usize = 7;
+/// Short, because what a waiter waits for may come through shared memory, which wakes nobody.
+const SHORT_SLEEP: Duration = Duration::from_micros(200);
 /// How long shutdown waits for endpoints to close. By then no data depends on them.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -63,7 +65,7 @@ impl Opened {
         let blob = [&[VERSION], worker.card()].concat();
         let (can, bell) = (transport.capabilities().clone(), Arc::new(Bell::new()?));
         let engine = Engine::new(worker, &can, &config, 0, memory);
-        let first = Arc::new(Lane::new(engine, bell.clone()));
+        let first = Arc::new(Lane::new(engine, bell.clone())?);
         let shared =
             Arc::new(Shared { config, can, memory, blob, directory, bell, first, extra: Default::default() });
         let running = Running { _thread: progress::Thread::start(shared.clone())?, transport };
@@ -154,7 +156,8 @@ impl Network {
         // SAFETY: there are no regions.
         let worker = unsafe { running.as_ref()?.transport.worker(&[]) }.ok()?;
         let engine = Engine::new(worker, &shared.can, &shared.config, index as u16 + 1, shared.memory);
-        Some(shared.extra[index].get_or_init(|| Arc::new(Lane::new(engine, shared.bell.clone()))).clone())
+        let lane = Arc::new(Lane::new(engine, shared.bell.clone()).ok()?);
+        Some(shared.extra[index].get_or_init(|| lane).clone())
     }
 
     /// Sends pending batches and serves peers; says whether anything happened. Every wait loop should call it.
@@ -165,15 +168,25 @@ impl Network {
         self.shared.lanes().map(progress).fold(false, |any, happened| any | happened)
     }
 
-    /// Sleeps for `at_most`, or until there is traffic if the transport can tell.
-    pub fn idle(&self, mut at_most: Duration) {
-        let mut fds = Vec::new();
-        for lane in self.shared.lanes() {
-            let fd;
-            (fd, at_most) = lane.arm(at_most);
-            fds.extend(fd);
+    /// Sleeps for `at_most`, or until there is traffic if the transport can tell. Just after traffic it returns
+    /// at once, since more is likely and waking is slow.
+    pub fn idle(&self, at_most: Duration) {
+        let lane = &self.shared.first;
+        if !lane.patience.should_spin() {
+            let mut engine = lane.lock();
+            engine.send_all_batches();
+            lane.rest(engine, at_most);
         }
-        progress::sleep(fds, at_most);
+    }
+
+    /// What a waiter does in place of yielding its core: that, or whatever has been working better.
+    pub fn give_way(&self) {
+        let patience = &self.shared.first.patience;
+        match patience.should_spin() {
+            true => {}
+            false if patience.should_sleep() => self.idle(SHORT_SLEEP),
+            false => patience.yield_now(),
+        }
     }
 
     /// Closes the network, together with every other PE, once all operations that matter are complete.

@@ -28,7 +28,7 @@ const LONGEST_BUSY_SLEEP: Duration = Duration::from_millis(1);
 /// The longest sleep of all. Some providers do not signal every step of accepting a connection.
 const LONGEST_SLEEP: Duration = Duration::from_millis(50);
 
-/// Wakes the progress thread.
+/// Wakes those who sleep on its descriptor, until it is silenced.
 pub struct Bell(File);
 
 impl Bell {
@@ -47,7 +47,11 @@ impl Bell {
         let _ = (&self.0).write(&1u64.to_ne_bytes());
     }
 
-    fn silence(&self) {
+    pub fn fd(&self) -> RawFd {
+        self.0.as_raw_fd()
+    }
+
+    pub fn silence(&self) {
         // This fails only if the bell is silent already.
         let _ = (&self.0).read(&mut [0; 8]);
     }
@@ -103,7 +107,7 @@ impl Drop for Thread {
 fn run(shared: &Shared, stop: &AtomicBool) -> Result<()> {
     let mut backoff = Vec::new();
     while !stop.load(Relaxed) {
-        let (mut fds, mut at_most) = (vec![shared.bell.0.as_raw_fd()], LONGEST_SLEEP);
+        let (mut fds, mut at_most) = (vec![shared.bell.fd()], LONGEST_SLEEP);
         {
             let Some(_working) = Working::begin() else { break };
             backoff.resize(shared.lanes().count(), SHORTEST_SLEEP);
@@ -127,7 +131,7 @@ fn tend(lane: &Lane, backoff: &mut Duration, fds: &mut Vec<RawFd>) -> Result<Dur
     }
     let mut engine = lane.lock_unnoticed();
     engine.send_all_batches();
-    if engine.poll()? {
+    if lane.poll_unnoticed(&mut engine)? {
         *backoff = SHORTEST_SLEEP;
         return Ok(Duration::ZERO);
     }

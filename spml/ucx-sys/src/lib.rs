@@ -16,6 +16,8 @@ pub const FILE: &CStr = c"libucp.so.0";
 /// The version of the interface that these bindings describe.
 pub const API_VERSION: (c_uint, c_uint) = (1, 13);
 
+/// Has `ucp_config_print` print the settings, one a line.
+pub const UCS_CONFIG_PRINT_CONFIG: c_uint = 1;
 /// `ucs_log_level_t` of an error.
 pub const UCS_LOG_LEVEL_ERROR: c_uint = 1;
 /// `ucs_log_level_t` of a warning.
@@ -76,6 +78,7 @@ library! {
     fn ucp_get_version(*mut c_uint, *mut c_uint, *mut c_uint);
     fn ucp_config_read(*const c_char, *const c_char, *mut *mut ucp_config_t) -> ucs_status_t;
     fn ucp_config_modify(*mut ucp_config_t, *const c_char, *const c_char) -> ucs_status_t;
+    fn ucp_config_print(*const ucp_config_t, *mut libc::FILE, *const c_char, c_uint);
     fn ucp_config_release(*mut ucp_config_t);
     fn ucp_init_version(c_uint, c_uint, *const ucp_params_t, *const ucp_config_t, *mut ucp_context_h) -> ucs_status_t;
     fn ucp_context_print_info(ucp_context_h, *mut libc::FILE);

@@ -48,6 +48,23 @@ fn check(library: &Library, status: ucs_status_t) -> Result<()> {
     Err(Error(log::take().map_or_else(|| status.to_string(), |logged| format!("{status}: {logged}"))))
 }
 
+/// What `print` writes to the stream that it is given.
+fn printed(print: impl FnOnce(*mut libc::FILE)) -> String {
+    let (mut buffer, mut len) = (ptr::null_mut(), 0);
+    // SAFETY: closing the stream leaves a C string for us to free.
+    unsafe {
+        let stream = libc::open_memstream(&mut buffer, &mut len);
+        if stream.is_null() {
+            return String::new();
+        }
+        print(stream);
+        libc::fclose(stream);
+        let text = CStr::from_ptr(buffer).to_string_lossy().into_owned();
+        libc::free(buffer.cast());
+        text
+    }
+}
+
 struct Context {
     library: &'static Library,
     handle: ucp_context_h,
@@ -76,6 +93,13 @@ impl Context {
         // SAFETY: every pointer is valid, and the configuration is used only between its making and release.
         let status = unsafe {
             check(library, (library.ucp_config_read)(ptr::null(), ptr::null(), &mut config))?;
+            // We have shared memory of our own, and UCX's leaves files behind if a PE is killed as it starts.
+            let current = printed(|stream| {
+                (library.ucp_config_print)(config, stream, c"".as_ptr(), UCS_CONFIG_PRINT_CONFIG)
+            });
+            if std::env::var_os("UCX_TLS").is_none() && current.lines().any(|line| line == "UCX_TLS=all") {
+                (library.ucp_config_modify)(config, c"TLS".as_ptr(), c"^sm".as_ptr());
+            }
             for (name, value) in overrides {
                 (library.ucp_config_modify)(config, name.as_ptr(), value.as_ptr());
             }
@@ -89,19 +113,8 @@ impl Context {
 
     /// The transports and devices in use, as `tcp/eth0`. UCX tells them only in print.
     fn resources(&self) -> Vec<String> {
-        let (mut buffer, mut len) = (ptr::null_mut(), 0);
-        // SAFETY: the stream is open while UCX writes, and closing it leaves a C string for us to free.
-        let text = unsafe {
-            let stream = libc::open_memstream(&mut buffer, &mut len);
-            if stream.is_null() {
-                return Vec::new();
-            }
-            (self.library.ucp_context_print_info)(self.handle, stream);
-            libc::fclose(stream);
-            let text = CStr::from_ptr(buffer).to_string_lossy().into_owned();
-            libc::free(buffer.cast());
-            text
-        };
+        // SAFETY: the context and the stream are open.
+        let text = printed(|stream| unsafe { (self.library.ucp_context_print_info)(self.handle, stream) });
         let lines = text.lines().filter(|line| line.contains(" resource "));
         lines.filter_map(|line| line.split_whitespace().last().map(String::from)).collect()
     }
