@@ -7,7 +7,7 @@
 //! | `allocator` | the books of the heap, kept outside it |
 //! | [`statics`] | moving the executable's writable data into shared memory |
 //! | `capacity` | how much memory the host has to give |
-//! | `mapping` | owned mappings and memory files |
+//! | `mapping` | owned mappings, memory files and huge pages |
 
 mod allocator;
 mod capacity;
@@ -18,6 +18,7 @@ pub mod statics;
 
 pub use allocator::{Allocator, Block};
 pub use capacity::host_capacity;
+pub use mapping::{HUGE_PAGE, collapse_if_full};
 pub use memory::{Layout, MAX_ALIGNMENT, Memory, Segment};
 
 /// A range of addresses in this process.

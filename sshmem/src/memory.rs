@@ -8,11 +8,8 @@ use std::io;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::mapping::{self, Mapping};
+use crate::mapping::{self, HUGE_PAGE, Mapping};
 use crate::{Error, Span, handover, statics};
-
-/// Segments start on huge-page boundaries, in the file and in the address space.
-pub(crate) const HUGE_PAGE: usize = 2 << 20;
 
 /// The alignment of each PE's own heap, and so the largest that an allocation can have on every PE.
 pub const MAX_ALIGNMENT: usize = 1 << 30;

@@ -34,6 +34,8 @@ usage: cargo xtask CHORE
   test [ARGUMENTS]        run every test; the arguments go to `cargo test`
   install [--prefix DIR]  install in DIR (default /usr/local), below $DESTDIR if that is set
   stage                   install in target/install, as `run` and the tests do
+  bench [NAME [PREFIX...]]
+                          run a benchmark beside other implementations; `bench help` lists them
   dist                    make a tarball and a .deb, in target/dist
   verbs [PROGRAM.c...]    run test programs over RDMA verbs, on Soft-RoCE in a virtual machine
   headers                 bring the C headers up to date with shmem/capi/api.table";
@@ -54,6 +56,7 @@ fn chore(args: &[OsString]) -> Result<()> {
     match name.to_str() {
         Some("run") => run::run(rest),
         Some("test") => test(rest),
+        Some("bench") => bench(rest),
         Some("verbs") => verbs::run(rest),
         Some("install") => install::for_user(&prefix(rest)?),
         Some("stage") if rest.is_empty() => install::stage().map(drop),
@@ -72,6 +75,19 @@ fn test(args: &[OsString]) -> Result<()> {
     let names_a_package = args.iter().any(|arg| arg == "-p" || arg == "--package");
     let scope = (!names_a_package).then_some("--workspace");
     shell::run(shell::cargo().args(["test", "--no-fail-fast"]).args(scope).args(args))
+}
+
+fn bench(args: &[OsString]) -> Result<()> {
+    let mut cargo = shell::cargo();
+    match args.split_first() {
+        Some((name, rest)) if name == "kernels" => cargo
+            .args(["bench", "--package", "shmem-bench", "--features", "kernels", "--bench", "kernels", "--"])
+            .args(rest),
+        _ => {
+            cargo.args(["run", "--quiet", "--package", "shmem-bench", "--"]).arg(install::stage()?).args(args)
+        }
+    };
+    shell::run(&mut cargo)
 }
 
 fn prefix(args: &[OsString]) -> Result<PathBuf> {

@@ -49,6 +49,7 @@ impl Runtime {
     #[inline]
     pub(crate) fn barrier(&self, call: Call) {
         self.complete(call);
+        self.heap.huge_pages.before_barrier();
         self.world.algorithms.sync(&self.fabric(call));
     }
 

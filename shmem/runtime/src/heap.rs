@@ -3,9 +3,10 @@
 use std::ptr;
 use std::sync::{Mutex, MutexGuard};
 
-use sshmem::{Allocator, Block, MAX_ALIGNMENT, Span};
+use sshmem::{Allocator, Block, HUGE_PAGE, MAX_ALIGNMENT, Span};
 
 use crate::check::Argument;
+use crate::huge_pages::HugePages;
 use crate::runtime::Runtime;
 use crate::settings::size;
 use crate::setup::locked;
@@ -16,6 +17,7 @@ const DUMP_STEP: usize = 1 << 20;
 
 pub(crate) struct Heap {
     pub span: Span,
+    pub huge_pages: HugePages,
     books: Mutex<Books>,
 }
 
@@ -30,6 +32,7 @@ impl Heap {
     pub fn new(span: Span) -> Self {
         Self {
             span,
+            huge_pages: HugePages::default(),
             books: Mutex::new(Books { allocator: Allocator::new(span.len), reached: 0, told_full: false }),
         }
     }
@@ -82,6 +85,7 @@ impl Runtime {
         if end > books.reached.next_multiple_of(DUMP_STEP) {
             self.node.memory().dump_heap_up_to(end.next_multiple_of(DUMP_STEP));
         }
+        self.heap.huge_pages.grown(self.heap.span, books.reached, end);
         books.reached = books.reached.max(end);
         if let Some(profiler) = self.profiler {
             profiler.note_heap(books.allocator.used());
@@ -107,7 +111,7 @@ pub fn allocate_with(
     }
     runtime.enter(call, &runtime.world, 0, || [("size", len.into()), ("alignment", alignment.into())]);
     // Only the heap's start is known to be aligned alike on all PEs.
-    let possible = alignment <= MAX_ALIGNMENT.min(runtime.heap.span.len.next_power_of_two().max(2 << 20));
+    let possible = alignment <= MAX_ALIGNMENT.min(runtime.heap.span.len.next_power_of_two().max(HUGE_PAGE));
     let block = possible.then(|| runtime.place(call, len, |books| books.allocate(len, alignment))).flatten();
     if let Some((pointer, used_before)) = block {
         prepare(pointer, used_before);

@@ -8,7 +8,7 @@
 //! |---|---|
 //! | [`setup`] | init, finalize, global exit and queries about the job |
 //! | [`settings`] | the table of environment variables, and reading them |
-//! | [`heap`] | the symmetric heap |
+//! | [`heap`], `huge_pages` | the symmetric heap, and huge pages for what is filled of it |
 //! | `team`, `active_set`, `slots` | teams, the teams behind active sets, and the slots that both need |
 //! | `ctx` | contexts, sessions, fence and quiet |
 //! | [`rma`], [`amo`] | puts, gets and signals; atomics |
@@ -33,6 +33,7 @@ mod error;
 mod fabric;
 mod handle;
 pub mod heap;
+mod huge_pages;
 pub mod lock;
 mod log;
 pub mod p2p;

@@ -5,37 +5,29 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use scoll::Fabric;
-use serde::{Deserialize, Serialize};
 
 use super::Profiler;
 use super::report::Report;
 use crate::Call;
 use crate::runtime::Runtime;
 
-/// What one PE counted.
-#[derive(Serialize, Deserialize)]
-pub struct Counts {
-    pub host: String,
-    pub elapsed_ns: u64,
-    /// The name of each routine, with its calls, bytes and nanoseconds of waiting.
-    pub routines: Vec<(String, [u64; 3])>,
-    pub traffic: Vec<u64>,
-    pub sizes: Vec<u64>,
-}
+/// What one PE counted: its host, the nanoseconds it ran for, each routine's name with its calls, bytes and
+/// nanoseconds of waiting, its row of the traffic matrix, and its messages by size.
+pub type Counts = (String, u64, Vec<(String, [u64; 3])>, Vec<u64>, Vec<u64>);
 
 impl Profiler {
     fn counts(&self, runtime: &Runtime) -> Counts {
         let read = |counter: &AtomicU64| counter.load(Relaxed);
         let routines = self.routines.iter();
-        Counts {
-            host: runtime.launcher.identity().host_name.clone(),
-            elapsed_ns: self.began.elapsed().as_nanos() as u64,
-            routines: routines
+        (
+            runtime.launcher.identity().host_name.clone(),
+            self.began.elapsed().as_nanos() as u64,
+            routines
                 .map(|(call, r)| (call.to_string(), [&r.calls, &r.bytes, &r.waiting_ns].map(read)))
                 .collect(),
-            traffic: self.traffic.iter().map(read).collect(),
-            sizes: self.sizes.iter().map(read).collect(),
-        }
+            self.traffic.iter().map(read).collect(),
+            self.sizes.iter().map(read).collect(),
+        )
     }
 
     /// Has PE 0 write the job's profile. A collective of all PEs.

@@ -9,7 +9,7 @@ use std::path::Path;
 use std::time::Duration;
 use std::{fs, io};
 
-use serde::Serialize;
+use serde_json::{Value, json};
 
 use super::gather::Counts;
 use crate::settings::size;
@@ -23,44 +23,30 @@ const PAGE: &str = include_str!("page.html");
 /// The table on standard error lists this many routines.
 const TABLE_ROWS: usize = 12;
 
-/// The contents of `profile.json`.
-#[derive(Serialize)]
+/// The counts of the whole job.
 pub struct Report {
-    version: u32,
-    command: Vec<String>,
     heap_bytes: usize,
     heap_peak_bytes: usize,
     routines: BTreeMap<String, Routine>,
     pes: Vec<Pe>,
-    message_sizes: Vec<SizeClass>,
-    traffic: Traffic,
+    /// The messages of up to each power of two.
+    sizes: [u64; super::SIZE_CLASSES],
+    pes_per_cell: u32,
+    /// Bytes, by the PE that made the call, then by the PE it named.
+    traffic: Vec<Vec<u64>>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default)]
 struct Routine {
     calls: u64,
     bytes: u64,
     waiting_ns: u64,
 }
 
-#[derive(Serialize)]
 struct Pe {
     host: String,
     elapsed_ns: u64,
     waiting_ns: u64,
-}
-
-#[derive(Serialize)]
-struct SizeClass {
-    up_to_bytes: u64,
-    messages: u64,
-}
-
-#[derive(Serialize)]
-struct Traffic {
-    pes_per_cell: u32,
-    /// By the PE that made the call, then by the PE it named.
-    bytes: Vec<Vec<u64>>,
 }
 
 /// Makes the folder, and sees that it can be written.
@@ -77,45 +63,34 @@ pub fn prepare(folder: &Path) -> io::Result<()> {
 
 impl Report {
     pub fn new(pes_per_cell: u32, heap_bytes: usize, heap_peak_bytes: usize) -> Self {
-        Self {
-            version: FORMAT_VERSION,
-            command: std::env::args_os().map(|word| word.to_string_lossy().into()).collect(),
-            heap_bytes,
-            heap_peak_bytes,
-            routines: BTreeMap::new(),
-            pes: Vec::new(),
-            message_sizes: (0..super::SIZE_CLASSES)
-                .map(|k| SizeClass { up_to_bytes: 1 << k, messages: 0 })
-                .collect(),
-            traffic: Traffic { pes_per_cell, bytes: Vec::new() },
-        }
+        let (routines, pes, traffic) = Default::default();
+        Self { heap_bytes, heap_peak_bytes, routines, pes, sizes: [0; _], pes_per_cell, traffic }
     }
 
     /// Adds the counts of the next PE.
-    pub fn add(&mut self, counts: Counts) {
-        let mut pe = Pe { host: counts.host, elapsed_ns: counts.elapsed_ns, waiting_ns: 0 };
-        for (name, [calls, bytes, waiting_ns]) in counts.routines {
+    pub fn add(&mut self, (host, elapsed_ns, routines, traffic, sizes): Counts) {
+        let mut pe = Pe { host, elapsed_ns, waiting_ns: 0 };
+        for (name, [calls, bytes, waiting_ns]) in routines {
             let total = self.routines.entry(name).or_default();
             total.calls += calls;
             total.bytes += bytes;
             total.waiting_ns += waiting_ns;
             pe.waiting_ns += waiting_ns;
         }
-        self.message_sizes
-            .iter_mut()
-            .zip(counts.sizes)
-            .for_each(|(class, messages)| class.messages += messages);
-        match self.traffic.bytes.get_mut(self.pes.len() / self.traffic.pes_per_cell as usize) {
-            Some(row) => row.iter_mut().zip(counts.traffic).for_each(|(cell, bytes)| *cell += bytes),
-            None => self.traffic.bytes.push(counts.traffic),
+        let add = |totals: &mut [u64], counts: Vec<u64>| {
+            totals.iter_mut().zip(counts).for_each(|(total, n)| *total += n)
+        };
+        add(&mut self.sizes, sizes);
+        match self.traffic.get_mut(self.pes.len() / self.pes_per_cell as usize) {
+            Some(row) => add(row, traffic),
+            None => self.traffic.push(traffic),
         }
         self.pes.push(pe);
     }
 
     /// Prints the table and writes the files. A full disk costs the profile, not the program's results.
-    pub fn publish(mut self, folder: &Path, call: Call) {
-        self.message_sizes.retain(|class| class.messages > 0);
-        error::print(&self);
+    pub fn publish(&self, folder: &Path, call: Call) {
+        error::print(self);
         match self.write(folder) {
             Ok(()) => error::print(format_args!("  more in {}", folder.join("index.html").display())),
             Err(cause) => error::print(error::line(format_args!(
@@ -125,8 +100,30 @@ impl Report {
         }
     }
 
+    /// The contents of `profile.json`.
+    fn to_json(&self) -> Value {
+        let routine = |(name, Routine { calls, bytes, waiting_ns }): (&String, &Routine)| {
+            (name.clone(), json!({ "calls": calls, "bytes": bytes, "waiting_ns": waiting_ns }))
+        };
+        let pe =
+            |pe: &Pe| json!({ "host": pe.host, "elapsed_ns": pe.elapsed_ns, "waiting_ns": pe.waiting_ns });
+        let size = |(k, messages): (u32, u64)| {
+            (messages > 0).then(|| json!({ "up_to_bytes": 1u64 << k, "messages": messages }))
+        };
+        json!({
+            "version": FORMAT_VERSION,
+            "command": Value::from_iter(std::env::args_os().map(|word| word.to_string_lossy().into_owned())),
+            "heap_bytes": self.heap_bytes,
+            "heap_peak_bytes": self.heap_peak_bytes,
+            "routines": Value::from_iter(self.routines.iter().map(routine)),
+            "pes": Value::from_iter(self.pes.iter().map(pe)),
+            "message_sizes": Value::from_iter((0..).zip(self.sizes).filter_map(size)),
+            "traffic": { "pes_per_cell": self.pes_per_cell, "bytes": self.traffic },
+        })
+    }
+
     fn write(&self, folder: &Path) -> io::Result<()> {
-        let json = serde_json::to_string(self)?;
+        let json = self.to_json().to_string();
         // With no `<` in it, no name can end the element that holds the data.
         let page = PAGE.replacen("PROFILE_JSON", &json.replace('<', "\\u003c"), 1);
         for (name, text) in [("profile.json", json + "\n"), ("index.html", page)] {

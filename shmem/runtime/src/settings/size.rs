@@ -18,7 +18,7 @@ pub fn parse(text: &str) -> Result<usize, &'static str> {
 /// `bytes` as a person would say it.
 pub fn display(bytes: usize) -> String {
     match (bytes.max(1).ilog2() / 10).min(4) as usize {
-        0 => format!("{bytes} bytes"),
+        0 => format!("{bytes} byte{}", if bytes == 1 { "" } else { "s" }),
         power => {
             let number = format!("{:.1}", bytes as f64 / (1u64 << (10 * power)) as f64);
             format!("{} {}", number.trim_end_matches(".0"), ["KiB", "MiB", "GiB", "TiB"][power - 1])

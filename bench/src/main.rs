@@ -1,0 +1,133 @@
+//! Benchmarks, beside other OpenSHMEM implementations. `cargo xtask bench` runs this with the installed tree first.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | [`contender`] | building and launching a program with one implementation |
+//! | [`figures`] | measuring in turns, and printing medians |
+//! | [`plot`] | the picture of a sweep |
+
+mod contender;
+mod figures;
+mod plot;
+
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use contender::{Contender, Transport};
+use figures::{Figures, Table};
+
+const USAGE: &str = "\
+usage: cargo xtask bench [BENCHMARK] [PREFIX...]
+
+  host      (the default) the yardstick with 2 PEs on shared memory, beside the hardware's floor
+  crowded   its collectives with 8 PEs
+  ucx, ofi  the yardstick with 2 PEs over loopback TCP
+  sweep     latency and bandwidth by message size, with a plot
+  startup   whole jobs of 2 and 64 PEs; 896 PEs beside 896 empty processes
+  growth    what ten times the PEs, allocations and teams cost
+  kernels   the allocator and the reduction kernels, by criterion
+
+Each PREFIX is another implementation to run in turns, with PREFIX/bin/oshcc and oshrun.
+With none, those found on the PATH are used.";
+
+const COLLECTIVES: &str =
+    "barrier broadcast_8 broadcast_1m reduce_8 reduce_1m alltoall_4k locked_increment malloc_free";
+
+fn main() -> Result<()> {
+    if contender::rerun_on_loopback()? {
+        return Ok(());
+    }
+    let mut args = std::env::args_os().skip(1).map(PathBuf::from);
+    let ours = Contender::ferrite(args.next().context(USAGE)?);
+    let benchmark = args.next().unwrap_or("host".into());
+    let mut all = vec![ours];
+    all.extend(Contender::peers(args.collect())?);
+    match benchmark.to_str() {
+        Some("host") => yardstick(&all, 2, Transport::Memory, ""),
+        Some("crowded") => yardstick(&all, 8, Transport::Memory, COLLECTIVES),
+        Some("ucx") => yardstick(&all, 2, Transport::Tcp("ucx"), ""),
+        Some("ofi") => yardstick(&all, 2, Transport::Tcp("ofi"), ""),
+        Some("sweep") => sweep(&all),
+        Some("startup") => startup(&all),
+        Some("growth") => growth(&all[0]),
+        Some("help") => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => bail!("there is no benchmark {}\n{USAGE}", benchmark.display()),
+    }
+}
+
+fn yardstick(all: &[Contender], pes: usize, transport: Transport, cases: &str) -> Result<()> {
+    let mut table = Table::default();
+    for contender in all {
+        let job = contender.job("yardstick", pes, transport)?.args(["0.15"]).args(cases.split_whitespace());
+        table.column(&contender.name, move || job.figures());
+    }
+    if pes == 2 && transport == Transport::Memory {
+        let floor = all[0].compile(Path::new("cc"), "floor")?;
+        table.reference("floor", move || Figures::parse(&Command::new(&floor).output()?.stdout));
+    }
+    println!("{}", table.measure("ns an operation")?);
+    Ok(())
+}
+
+fn sweep(all: &[Contender]) -> Result<()> {
+    let mut table = Table::default();
+    for contender in all {
+        let job = contender.job("sweep", 2, Transport::Memory)?;
+        table.column(&contender.name, move || job.figures());
+    }
+    let (results, path) = (table.measure("ns a put")?, all[0].scratch().join("sweep.svg"));
+    std::fs::write(&path, plot::sweep(&results))?;
+    println!("{results}\nThe plot is {}", path.display());
+    Ok(())
+}
+
+fn startup(all: &[Contender]) -> Result<()> {
+    let mut table = Table::default();
+    for contender in all {
+        let [small, large] = [2, 64].map(|pes| contender.job("startup", pes, Transport::Memory));
+        let (small, large) = (small?, large?);
+        table.column(&contender.name, move || {
+            Ok([("2 PEs", small.milliseconds()?), ("64 PEs", large.milliseconds()?)].into())
+        });
+    }
+    println!("{}\n", table.measure("ms a job")?);
+
+    let job = all[0].job("startup", 896, Transport::Memory)?.heap("2470M");
+    let empty = all[0].compile(Path::new("cc"), "empty")?;
+    let mut table = Table::default();
+    table.column(&all[0].name, move || Ok([("896 PEs", job.milliseconds()?)].into()));
+    table.reference("empty", move || {
+        let began = Instant::now();
+        let children: Vec<Child> =
+            (0..896).map(|_| Command::new(&empty).spawn()).collect::<Result<_, _>>()?;
+        for mut child in children {
+            ensure!(child.wait()?.success(), "an empty process failed");
+        }
+        Ok([("896 PEs", began.elapsed().as_secs_f64() * 1e3)].into())
+    });
+    println!("{}", table.measure("ms a job")?);
+    Ok(())
+}
+
+fn growth(ours: &Contender) -> Result<()> {
+    let mut table = Table::default();
+    for (name, times) in [("1x", 1), ("10x", 10)] {
+        let crowd = ours.job("startup", 90 * times, Transport::Memory)?.heap("2470M");
+        let counts = [100_000, 1000].map(|count: usize| (count * times).to_string());
+        let objects = ours.job("growth", 2, Transport::Memory)?.heap("1G").args(counts);
+        table.reference(name, move || {
+            let mut figures = crowd.clone().args(["memory"]).figures()?;
+            figures.0.push(("us of start-up a PE".into(), crowd.milliseconds()? * 1e3 / (90 * times) as f64));
+            figures.0.extend(objects.figures()?.0);
+            Ok(figures)
+        });
+    }
+    println!("1x is 90 PEs, 100,000 blocks and 1,000 teams\n{}", table.measure("")?);
+    Ok(())
+}
