@@ -116,6 +116,23 @@ impl Memory {
         inside().ok_or_else(|| refused(span, "is outside symmetric memory"))
     }
 
+    /// Hints that `word` is about to be used.
+    #[inline]
+    pub fn prefetch(&self, word: Span) {
+        let Some(region) = self.0.get(usize::from(word.segment)) else { return };
+        let _address = region.base.wrapping_add(word.offset);
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: a prefetch of any address is harmless.
+        unsafe {
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast())
+        };
+        #[cfg(target_arch = "aarch64")]
+        // SAFETY: a prefetch of any address is harmless.
+        unsafe {
+            std::arch::asm!("prfm pstl1keep, [{}]", in(reg) _address, options(nostack, preserves_flags))
+        };
+    }
+
     /// Applies `atomic` to `word` and gives the value it had.
     #[inline]
     pub fn update(&self, word: Span, atomic: Atomic) -> Result<u64> {

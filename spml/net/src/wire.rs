@@ -197,7 +197,7 @@ impl<'a> Reader<'a> {
         Ok(Header { from: Station { pe, lane }, number: self.u64()?, applied: self.u64()?, wants_ack })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self) -> Result<Record<'a>> {
         let head = self.u64()?;
         let (kind, detail, offset) = (head as u8 & 0xf, (head >> 8) as u8, (head >> 16) as usize);

@@ -4,6 +4,9 @@ use super::{Engine, LinkId};
 use crate::wire::{self, RECORD_OVERHEAD, Reader, Record, malformed};
 use crate::{Error, Result};
 
+/// How many records ahead of the one being applied are being fetched.
+const LOOKAHEAD: usize = 12;
+
 impl Engine {
     pub(super) fn receive(&mut self, message: &[u8]) -> Result<()> {
         let me = self.me.pe;
@@ -33,7 +36,10 @@ impl Engine {
         let mut records = Reader(message);
         let header = records.header()?;
         let mut answer = header.wants_ack;
+        let mut ahead = Reader(records.0);
+        (0..LOOKAHEAD).for_each(|_| self.prefetch(&mut ahead));
         while !records.0.is_empty() {
+            self.prefetch(&mut ahead);
             match records.record()? {
                 // SAFETY: the blocks lie in a region, and the record has data for all of them.
                 Record::Put(span, data) => unsafe { self.memory.locate(span)?.scatter(data) },
@@ -65,6 +71,19 @@ impl Engine {
         self.links[id].applied = header.number;
         self.links[id].acknowledged = header.applied.min(self.links[id].sent);
         Ok(answer)
+    }
+
+    /// Starts to fetch the word of the next record, if it is an atomic: the processor cannot overlap their
+    /// cache misses by itself.
+    #[inline]
+    fn prefetch(&self, records: &mut Reader) {
+        if !records.0.is_empty() {
+            match records.record() {
+                Ok(Record::Atomic { word, .. }) => self.memory.prefetch(word),
+                Ok(_) => {}
+                Err(_) => records.0 = &[],
+            }
+        }
     }
 
     fn reply(&mut self, id: LinkId, len: usize) -> Result<&mut Vec<u8>> {

@@ -21,7 +21,8 @@ struct Debt {
 }
 
 impl Ledger {
-    #[inline(always)]
+    /// The debt on `link`, caught up with the fences.
+    #[cold]
     fn debt(&mut self, link: LinkId) -> &mut Debt {
         let debt = self.debts.entry(link).or_default();
         if debt.fences != self.fences {
@@ -32,7 +33,10 @@ impl Ledger {
 
     #[inline(always)]
     pub fn record(&mut self, link: LinkId, ticket: Ticket) {
-        let debt = self.debt(link);
+        let debt = match self.debts.get_mut(&link) {
+            Some(debt) if debt.fences == self.fences => debt,
+            _ => self.debt(link),
+        };
         debt.all = debt.all.join(ticket);
     }
 
