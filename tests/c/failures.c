@@ -48,6 +48,22 @@ static void global_exit(int me, int status, const char *path) {
     puts("ran on");
 }
 
+/* The other PEs are deep in malloc or stdio when PE 1 ends the job. */
+static void busy_exit(int me) {
+    static void *volatile blocks[512];
+    if (me % 2 == 0) printf("%d allocates", me);
+    shmem_barrier_all();
+    if (me == 1) shmem_global_exit(0);
+    for (unsigned round = 0;; round++) {
+        if (me % 2 == 1) {
+            printf("%d %u\n", me, round);
+        } else {
+            free(blocks[round % 512]);
+            blocks[round % 512] = malloc(round * 7919 % 60000);
+        }
+    }
+}
+
 int main(int argc, char **argv) {
     scenario = argv[1];
     int number = argc > 2 ? atoi(argv[2]) : 0;
@@ -61,6 +77,7 @@ int main(int argc, char **argv) {
     shmem_init();
     int me = shmem_my_pe();
     if (is("global_exit")) global_exit(me, number, argv[3]);
+    if (is("busy_exit")) busy_exit(me);
     if (is("hello")) printf("%d of %d\n", me, shmem_n_pes());
     if (is("parent") && me == 1 && system(argv[2]) != 0) return 9;
     shmem_barrier_all();

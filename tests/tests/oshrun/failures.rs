@@ -4,7 +4,7 @@ use std::fs;
 
 use libc::{SIGABRT, SIGKILL, SIGSEGV};
 use shmem_tests::beds::Cluster;
-use shmem_tests::{Job, compile, have_root, scratch};
+use shmem_tests::{Job, command, compile, have_root, run, scratch};
 
 use crate::{ends, scenario, script, sorted};
 
@@ -41,8 +41,9 @@ fn a_kill_while_the_kernel_counts_one_for_want_of_memory_says_so() {
 
 #[test]
 fn a_core_dump_holds_only_what_the_pe_uses() {
-    if fs::read_to_string("/proc/sys/kernel/core_pattern").unwrap().starts_with(['|', '/', '@']) {
-        return eprintln!("skipped: this system keeps core dumps elsewhere");
+    let is_allowed = run(command("sh").args(["-c", "ulimit -c 500000"])).status.success();
+    if !is_allowed || fs::read_to_string("/proc/sys/kernel/core_pattern").unwrap().contains(['|', '/', '@']) {
+        return eprintln!("skipped: this system forbids core dumps, or keeps them elsewhere");
     }
     let folder = scratch();
     let job = scenario(8, &["raise", "11"])
@@ -108,6 +109,18 @@ fn check_global_exit(launch: impl Fn(Job) -> Job, status: i32) {
 fn global_exit_sets_the_status_and_flushes_every_pe() {
     check_global_exit(|job| job, 0);
     check_global_exit(|job| job, 42);
+}
+
+#[test]
+fn the_flush_neither_upsets_malloc_nor_repeats_a_line() {
+    for _ in 0..5 {
+        let outcome = ends(scenario(9, &["busy_exit"]), 0, &[]);
+        assert_eq!(outcome.stdout.matches("allocates").count(), 5);
+        for pe in ["3 ", "5 ", "7 "] {
+            let rounds = outcome.stdout.lines().filter_map(|line| line.strip_prefix(pe));
+            assert!(rounds.zip(0..).all(|(text, round): (_, u32)| text == round.to_string()), "PE {pe}");
+        }
+    }
 }
 
 #[test]
