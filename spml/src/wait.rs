@@ -8,6 +8,7 @@ use std::{hint, thread};
 use rustix::thread::futex;
 
 use crate::Node;
+use crate::net::Network;
 
 /// Some tens of microseconds, with or without a network to poll.
 const SPINS: u32 = 2000;
@@ -80,10 +81,11 @@ impl<'a> Backoff<'a> {
             return Stage::Spinning;
         }
         let waited = self.blocked_since.get_or_insert_with(Instant::now).elapsed();
-        if busy || waited < if self.node.crowding > 1 { CROWDED_YIELD_TIME } else { YIELD_TIME } {
-            thread::yield_now();
-        } else {
-            sleep(self.node, waited);
+        let early = waited < if self.node.crowding > 1 { CROWDED_YIELD_TIME } else { YIELD_TIME };
+        match (busy, early) {
+            (true, _) => {}
+            (false, true) => self.node.network().map_or_else(thread::yield_now, Network::give_way),
+            (false, false) => sleep(self.node, waited),
         }
         Stage::Blocked(waited)
     }
