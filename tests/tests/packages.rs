@@ -151,8 +151,8 @@ fn shmem4py_builds_and_runs() {
     if !have("python3 with venv, its headers and a package index", prepared.status.success()) {
         return;
     }
-    // pip would otherwise reuse a wheel that it built against another tree.
-    slowly(&mut site.shell("venv/bin/pip install --no-cache-dir shmem4py"));
+    // pip would otherwise reuse a wheel that it built against another tree. Optimizing only takes time.
+    slowly(&mut site.shell("CFLAGS='-O0 -g0' venv/bin/pip install --no-cache-dir shmem4py"));
     let job =
         run(&mut site.shell("oshrun -np 4 venv/bin/python \"$CHECKOUT/examples/pi.py\"")).succeeds_quietly();
     assert_eq!(job.stdout, "pi: 3.141592654 from 4 PEs: correct\n");

@@ -35,10 +35,18 @@ fn link_flags_are_added_only_when_linking() {
 fn arguments_arrive_as_typed() {
     let typed = ["-DA=\"two words\"", "$HOME *", "it's", ""];
     let echoed = run(command(bin("oshcc")).env("OSHCC_CC", "printf [%s]").args(typed)).succeeds().stdout;
-    assert!(echoed.starts_with("[-DA=\"two words\"][$HOME *][it's][][-I"), "{echoed}");
+    assert!(echoed.contains("/include][-DA=\"two words\"][$HOME *][it's][][-L"), "{echoed}");
 
     let shown = run(command(bin("oshc++")).env("OSHCC_CXX", "printf [%s]").arg("-show").args(typed)).stdout;
     assert_eq!(run(command("sh").args(["-c", &shown])).succeeds().stdout, echoed);
+}
+
+#[test]
+fn another_implementations_header_does_not_win() {
+    let folder = scratch();
+    std::fs::write(folder.path().join("shmem.h"), "#error not ours\n").unwrap();
+    let hello = root().join("examples/hello_oshmem.c");
+    run(command(bin("oshcc")).args(["-fsyntax-only", "-I"]).arg(folder.path()).arg(hello)).succeeds_quietly();
 }
 
 #[test]

@@ -61,7 +61,8 @@ fn main() -> ExitCode {
     // A bare `--showme` shows everything.
     let linking = links(&args) || (show.is_some() && args.is_empty());
     let mut line = compiler(variable, default);
-    line.extend(args.into_iter().chain(compile.clone()));
+    // Our folder comes first, because Open MPI keeps a shmem.h of its own beside mpi.h.
+    line.extend(compile.iter().cloned().chain(args));
     if linking {
         line.extend(link.clone());
     }
