@@ -9,6 +9,12 @@ use shmem_tests::{Job, TIME_LIMIT};
 
 use crate::{Mark, kill, scenario};
 
+/// The short-lived leader of the PEs' process group looks like oshrun, but has no exit signal.
+fn is_ordinary(pid: i32) -> bool {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
+    stat.rsplit_once(") ").and_then(|(_, fields)| fields.split(' ').nth(35)) == Some("17")
+}
+
 /// Runs the rounds with delays of up to `longest` microseconds. `victims` lists a running job's processes.
 fn soak(
     launch: impl Fn(Job) -> Job,
@@ -29,13 +35,17 @@ fn soak(
         std::thread::sleep(Duration::from_micros(random(longest) >> random(6)));
         let oshrun = running.child.id() as i32;
         let mut candidates = victims(&mark);
+        candidates.retain(|&pid| is_ordinary(pid));
         candidates.push(oshrun);
         let victim = candidates[random(candidates.len() as u64) as usize];
         kill(victim, libc::SIGKILL);
 
         let outcome = running.wait(TIME_LIMIT);
         assert!(!outcome.status.success(), "round {round}: {outcome}");
-        assert!(victim == oshrun || outcome.stderr.lines().count() == 1, "round {round}: {outcome}");
+        // UCX 1.13 may add an assertion of its own when a peer dies while connecting.
+        let reports =
+            outcome.stderr.lines().filter(|line| line.starts_with("oshrun:") || line.starts_with("shmem:"));
+        assert!(victim == oshrun || reports.count() == 1, "round {round}: {outcome}");
         mark.assert_gone();
         check_idle();
     }
@@ -55,9 +65,8 @@ fn random_kills_on_a_cluster_leave_nothing() {
             |line: &str| line.starts_with('/') && (line.contains("churn") || line.contains("oshrun --agent"));
         processes.filter(|process| is_ours(&process.line)).map(|process| process.id).collect()
     };
-    // UCX's own shared-memory transports leave a file behind if they are killed while making it.
     soak(
-        |job| cluster.launch(job).options(["-H", "node1:2,node2:2", "-x", "UCX_TLS=tcp"]),
+        |job| cluster.launch(job).options(["-H", "node1:2,node2:2"]),
         500_000,
         victims,
         || cluster.assert_idle(),
