@@ -31,7 +31,7 @@ mod tree;
 
 pub use build::{Build, compile};
 pub use job::Job;
-pub use needs::{find_program, have, have_program, have_root};
+pub use needs::{find_program, have, have_library, have_program, have_root};
 pub use process::{Outcome, Running, TIME_LIMIT, command, run, spawn};
 pub use programs::{API_PROGRAMS, api_build, api_program};
 pub use tree::{bin, prefix, root, scratch, target, xtask};

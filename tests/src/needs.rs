@@ -25,6 +25,13 @@ pub fn have_program(name: &str) -> bool {
     have(name, find_program(name).is_some())
 }
 
+/// [`have`] for a shared library of the system's, such as `libucp.so.0`.
+#[track_caller]
+#[must_use]
+pub fn have_library(file: &str) -> bool {
+    have(file, crate::run(crate::command("/sbin/ldconfig").arg("-p")).stdout.contains(file))
+}
+
 /// [`have`] for running as root.
 #[track_caller]
 #[must_use]

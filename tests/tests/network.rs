@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use shmem_tests::beds::{Cluster, Host};
-use shmem_tests::{API_PROGRAMS, Job, Outcome, api_program, command, compile, have, run, scratch};
+use shmem_tests::{API_PROGRAMS, Job, Outcome, api_program, compile, have_library, scratch};
 
 const MODES: [&str; 3] = ["full", "async", "direct"];
 
@@ -24,8 +24,7 @@ const OFI_SHM: Transport =
 
 impl Transport {
     fn is_installed(self) -> bool {
-        let known = run(command("/sbin/ldconfig").arg("-p")).stdout;
-        have(self.library, known.contains(self.library))
+        have_library(self.library)
     }
 
     fn job(self, program: impl AsRef<Path>) -> Job {

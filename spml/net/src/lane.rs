@@ -86,9 +86,14 @@ impl Lane {
         engine
     }
 
+    /// Whether a thread is blocked on the lock.
+    pub fn is_wanted(&self) -> bool {
+        self.queued.load(Relaxed) > 0
+    }
+
     /// Locks unless another thread has the lock or wants it.
     fn lock_if_free(&self) -> Option<Guard<'_>> {
-        let engine = (self.queued.load(Relaxed) == 0).then(|| self.try_lock())??;
+        let engine = (!self.is_wanted()).then(|| self.try_lock())??;
         self.note_use();
         Some(engine)
     }
@@ -127,6 +132,8 @@ impl Lane {
     /// Sends all batches and polls, unless another thread is at work here.
     pub fn progress(&self) -> Result<bool> {
         let Some(mut engine) = self.lock_if_free() else {
+            // If that is the progress thread, it can stand back now.
+            self.polled.store(true, Relaxed);
             thread::yield_now();
             return Ok(false);
         };
@@ -165,7 +172,7 @@ impl Lane {
             if happened {
                 silent_since = None;
             }
-            let alone = self.queued.load(Relaxed) == 0;
+            let alone = !self.is_wanted();
             if done(&engine) || (alone && (happened || self.patience.should_spin())) {
                 continue;
             }
@@ -204,7 +211,7 @@ impl Lane {
         if engine.has_room(link) {
             return Ok(engine);
         }
-        if engine.awaits_too_much() {
+        if engine.awaits_too_much(link) {
             engine.send_all_batches();
         }
         self.wait(engine, |engine| engine.has_room(link))

@@ -129,6 +129,9 @@ fn tend(lane: &Lane, backoff: &mut Duration, fds: &mut Vec<RawFd>) -> Result<Dur
         lane.overdue.store(true, Relaxed);
         return Ok(STANDBY);
     }
+    if lane.is_wanted() {
+        return Ok(SHORTEST_SLEEP);
+    }
     let mut engine = lane.lock_unnoticed();
     engine.send_all_batches();
     if lane.poll_unnoticed(&mut engine)? {

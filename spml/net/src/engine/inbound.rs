@@ -60,6 +60,7 @@ impl Engine {
                     let dest = self.links[id].awaited.pop_front();
                     let dest = dest.filter(|dest| dest.bytes() == data.len()).ok_or_else(malformed)?;
                     self.awaited_bytes -= data.len() + RECORD_OVERHEAD;
+                    self.links[id].awaited_bytes -= data.len() + RECORD_OVERHEAD;
                     // SAFETY: the promise made when the reply was asked for; the lengths agree.
                     unsafe { dest.scatter(data) };
                 }

@@ -41,6 +41,7 @@ pub struct Link {
     pub acknowledged: u64,
     /// Where the replies go, in the order they will come.
     pub awaited: VecDeque<Blocks>,
+    pub awaited_bytes: usize,
 
     /// How many incoming messages have been applied.
     pub applied: u64,
@@ -70,6 +71,7 @@ impl Link {
             asked: 0,
             acknowledged: 0,
             awaited: VecDeque::new(),
+            awaited_bytes: 0,
             applied: 0,
             early: BTreeMap::new(),
             native: Window::default(),

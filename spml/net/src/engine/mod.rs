@@ -30,6 +30,9 @@ use outbound::Flight;
 /// the launcher is about to end this PE too and has the better explanation.
 const GRACE: Duration = Duration::from_secs(2);
 
+/// A gap this long between polls means that the job was stopped, and that time does not count against a peer.
+const SUSPENSION: Duration = Duration::from_secs(5);
+
 /// One worker, and the state of all traffic through it.
 pub struct Engine {
     /// `None` after shutdown. Comes before the buffers that it may point into, so that it is dropped first.
@@ -42,6 +45,8 @@ pub struct Engine {
     /// How many messages a link may have unacknowledged. Some transports would buffer any number at a
     /// receiver that is slower than its senders.
     window: u64,
+    /// How many bytes of replies one link may await. Every PE may ask the same peer at once.
+    reply_window: usize,
 
     links: Vec<Link>,
     link_ids: FxHashMap<Station, LinkId>,
@@ -55,6 +60,9 @@ pub struct Engine {
     stalled: Vec<LinkId>,
     /// Links that were greeted and have not answered, with the time of the greeting, oldest first.
     greeted: VecDeque<(LinkId, Instant)>,
+    /// When deadlines were last checked, and first checked after a suspension.
+    checked: Instant,
+    resumed: Instant,
     /// The memory that peers may need for the replies that are awaited.
     awaited_bytes: usize,
     /// How much has been posted since the last poll.
@@ -90,6 +98,7 @@ impl Engine {
             needs_flush: can.needs_flush,
             timeout: config.connect_timeout,
             window: (2048 / config.n_pes).clamp(8, 64).into(),
+            reply_window: ((64 << 20) / config.n_pes as usize).max(can.max_message),
             links: Vec::new(),
             link_ids: FxHashMap::default(),
             ledgers: Slab::new(),
@@ -97,6 +106,8 @@ impl Engine {
             flights: Slab::new(),
             stalled: Vec::new(),
             greeted: VecDeque::new(),
+            checked: Instant::now(),
+            resumed: Instant::now(),
             awaited_bytes: 0,
             unpolled_bytes: 0,
             spare_buffers: Vec::new(),
@@ -158,7 +169,6 @@ impl Engine {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
-        self.unpolled_bytes = 0;
         let polled = worker.poll(&mut self.events);
         let happened = polled.unwrap_or_else(|why| {
             self.break_off(Error(format!("the network failed at PE {}: {why}", self.me.pe)));
@@ -170,6 +180,8 @@ impl Engine {
         if !self.stalled.is_empty() {
             self.retry();
         }
+        // Last, or the answers sent above could keep this PE from ever starting anything of its own.
+        self.unpolled_bytes = 0;
         self.check_deadlines();
         self.check().map(|()| happened)
     }
@@ -198,14 +210,16 @@ impl Engine {
         while self.greeted.front().is_some_and(|&(id, _)| self.links[id].acknowledged > 0) {
             self.greeted.pop_front();
         }
+        if self.greeted.is_empty() && self.stalled.is_empty() && self.broken.is_none() {
+            return;
+        }
+        let now = Instant::now();
+        if now - mem::replace(&mut self.checked, now) > SUSPENSION {
+            self.resumed = now;
+        }
         let stalled = self.stalled.iter().map(|&id| (id, self.links[id].stalled_since));
-        let late = self
-            .greeted
-            .front()
-            .copied()
-            .into_iter()
-            .chain(stalled)
-            .find(|(_, since)| since.elapsed() > self.timeout);
+        let mut waits = self.greeted.front().copied().into_iter().chain(stalled);
+        let late = waits.find(|&(_, since)| now - since.max(self.resumed) > self.timeout);
         match (&self.broken, late) {
             (Some((why, since)), _) if late.is_some() || since.elapsed() > GRACE => self.fail(why.clone()),
             (_, Some((id, _))) => {

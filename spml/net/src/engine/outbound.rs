@@ -70,6 +70,7 @@ impl Engine {
     fn await_reply(&mut self, id: LinkId, dest: Blocks) {
         self.awaited_bytes += dest.bytes() + RECORD_OVERHEAD;
         let link = &mut self.links[id];
+        link.awaited_bytes += dest.bytes() + RECORD_OVERHEAD;
         link.awaited.push_back(dest);
         // The reply brings an acknowledgement with it.
         link.asked = link.sent + 1;
@@ -238,14 +239,14 @@ impl Engine {
         let link = &self.links[id];
         link.sent - link.acknowledged < self.window
             && self.flights.len() < MAX_FLIGHTS
-            && !self.awaits_too_much()
+            && !self.awaits_too_much(id)
             && self.unpolled_bytes < POLL_INTERVAL
             && self.failure.is_none()
     }
 
     #[inline]
-    pub fn awaits_too_much(&self) -> bool {
-        self.awaited_bytes > MAX_AWAITED_BYTES
+    pub fn awaits_too_much(&self, id: LinkId) -> bool {
+        self.awaited_bytes > MAX_AWAITED_BYTES || self.links[id].awaited_bytes > self.reply_window
     }
 
     pub(super) fn launch(&mut self, id: LinkId, flight: Flight) {

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use proptest::prelude::*;
 
+use crate::engine::Engine;
 use crate::memory::Memory;
 use crate::wire::{self, Header, Reader, Span, Station};
 use crate::*;
@@ -108,6 +109,28 @@ fn the_target_refuses_what_is_outside_its_memory() {
     assert!(refusal(Remote { segment: 3, ..at(1, 0) }, wire::VERSION).contains("outside symmetric memory"));
     assert!(refusal(at(1, 4), wire::VERSION).contains("not aligned"));
     assert!(refusal(at(1, 0), 9).contains("version 9 of the network protocol"));
+}
+
+#[test]
+fn answering_peers_leaves_room_for_operations_of_its_own() {
+    let fabric = Fabric::default();
+    let transport = fabric.transport(0, false, false);
+    let mut bytes = [0u8; 400];
+    let regions = [Region { base: bytes.as_mut_ptr(), len: bytes.len() }; 3];
+    // SAFETY: the bytes outlive both.
+    let (worker, memory) = unsafe { (transport.worker(&regions).unwrap(), Memory::new(regions)) };
+    let card = worker.card().to_vec();
+    let mut engine = Engine::new(worker, transport.capabilities(), &job::config(0, 2), 0, memory);
+    // The worker stands in for the peer too, and must not hear itself.
+    fabric.unplug(0);
+    let link = engine.greet(1, &card).unwrap();
+
+    let mut message = vec![0; Header::LEN];
+    Header { from: Station { pe: 1, lane: 0 }, number: 1, applied: 0, wants_ack: false }.write(&mut message);
+    (0..20).for_each(|_| wire::write_get(&mut message, Span::new(at(0, 0), Strides::contiguous(400))));
+    fabric.deliver(0, &message);
+    engine.poll().unwrap();
+    assert!(engine.has_room(link));
 }
 
 #[test]
