@@ -73,7 +73,9 @@ fn copy_tree(from: &Path, to: &Path) -> Result<()> {
 /// Installs the commands, the libraries, and what it takes to build against them.
 fn programs(prefix: &Path) -> Result<()> {
     let packages = PACKAGES.iter().flat_map(|package| ["--package", package]);
-    shell::run(shell::cargo().args(["build", "--release"]).args(packages))?;
+    // Naming the binaries spares optimizing `shmemrun`, which here is only a link.
+    let binaries = COMMANDS.iter().flat_map(|(_, binary)| ["--bin", binary]);
+    shell::run(shell::cargo().args(["build", "--release", "--lib"]).args(packages).args(binaries))?;
     let built = shell::target()?.join("release");
 
     for (command, binary) in COMMANDS {
