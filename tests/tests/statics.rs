@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use shmem_tests::{Build, Job, api_build, have_program, prefix};
+use shmem_tests::{Build, Job, api_build, bin, command, have, have_program, prefix, root, run, scratch};
 
 const PROGRAMS: [&str; 4] = ["early", "fork", "threads", "large"];
 
@@ -43,6 +43,12 @@ fn with_the_static_library() {
 
 #[test]
 fn under_address_sanitizer() {
+    let probe = ["-fsanitize=address", "examples/hello_oshmem.c", "-o"];
+    let linked =
+        run(command(bin("oshcc")).current_dir(root()).args(probe).arg(scratch().path().join("probe")));
+    if !have("the compiler's AddressSanitizer library", linked.status.success()) {
+        return;
+    }
     for flags in [&["-fsanitize=address"][..], &["-fsanitize=address", "-static-libshmem"]] {
         for name in ["early", "fork"] {
             passes(Job::new(build(name, flags)));
