@@ -306,13 +306,19 @@ impl Team {
             let Some(hosts) = &self.hosts else {
                 // Relaxed: the barriers order these.
                 self.slot().contribution.store(len as u64, Relaxed);
-                let len_of = |from| host.slot_of(from).contribution.load(Relaxed) as usize;
                 return host.together(|| {
-                    sized((0..host.size()).map(len_of).sum());
-                    (0..host.size()).filter(|&from| len_of(from) > 0).fold(dest, |next, from| {
-                        ptr::copy(host.at(from, source), next, len_of(from));
-                        next.add(len_of(from))
-                    });
+                    let (mut offset, mut total) = (0, 0usize);
+                    for from in 0..host.size() {
+                        if from == self.rank {
+                            offset = total;
+                        }
+                        total = total.saturating_add(host.slot_of(from).contribution.load(Relaxed) as usize);
+                    }
+                    sized(total);
+                    // Each member copies its own part, since one that gives nothing need not know the source.
+                    host.staggered()
+                        .filter(|_| len > 0)
+                        .for_each(|to| ptr::copy(source, host.at(to, dest).add(offset), len));
                 });
             };
             // No leader knows every length. Each lays out its host's part among zeros, and those are merged.
@@ -320,7 +326,7 @@ impl Team {
             let offset =
                 self.staged(len, |scratch, len| self.scan(fabric, scratch, scratch, len, sum, false));
             let total = self.reduce_value(fabric, len, sum);
-            sized(total);
+            sized(total.max(offset.saturating_add(len)));
             if total == 0 {
                 return;
             }

@@ -27,8 +27,8 @@
 //! | [`Lock`] | a fair lock across PEs |
 //!
 //! Peers write to symmetric memory at any time, so it is never behind a reference, except within
-//! [`Symmetric::with_local`], when none of them can. A put that races with another access is no undefined
-//! behaviour, but the element may end up with bytes of both.
+//! [`Symmetric::with_local`], when none of them can. A transfer that races with a write is allowed, as one by a
+//! network card would be, but an element may end up with some bytes of the old value and some of the new.
 //!
 //! A method marked *collective* must be called by every PE of the job, or of the team, in the same order.
 //! Dropping a value never communicates: what is not freed explicitly is freed when [`run`] ends.

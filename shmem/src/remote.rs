@@ -166,7 +166,9 @@ impl<T: Pod> Remote<'_, [T]> {
                 self.pe,
                 Completion::Blocking,
             )
-        }
+        };
+        // The compiler must not take the copy to equal memory that peers go on writing.
+        std::hint::black_box(dest);
     }
 
     /// Reads the elements into a new vector.

@@ -7,7 +7,7 @@ use sshmem::statics;
 use crate::check::Argument;
 use crate::runtime::Runtime;
 use crate::team::TeamState;
-use crate::{ActiveSet, Call, Team};
+use crate::{ActiveSet, Call, Team, error};
 
 /// Who takes part in a collective.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +29,9 @@ impl Runtime {
         len: usize,
         arguments: impl FnOnce() -> [(&'static str, Argument); N],
     ) {
+        if error::is_detached() {
+            error::refuse_detached(call);
+        }
         status::enter(call.0);
         self.count(call, len);
         if let Some(checker) = &self.checker {
@@ -85,6 +88,9 @@ fn arrays(dest: *const u8, source: *const u8, len: usize) -> [(&'static str, Arg
 
 /// Quiets the default context and waits for all PEs.
 pub fn barrier_all(call: Call) {
+    if error::is_detached() {
+        return;
+    }
     let runtime = Runtime::of(call);
     runtime.enter(call, &runtime.world, 0, || []);
     runtime.barrier(call);
@@ -92,12 +98,17 @@ pub fn barrier_all(call: Call) {
 
 /// Quiets the default context and waits for the group.
 pub fn barrier(call: Call, group: Group) {
-    Runtime::of(call).complete(call);
-    sync(call, group);
+    if !error::is_detached() {
+        Runtime::of(call).complete(call);
+        sync(call, group);
+    }
 }
 
 /// Waits for the group.
 pub fn sync(call: Call, group: Group) {
+    if error::is_detached() {
+        return;
+    }
     group.run(call, |runtime, team| {
         runtime.enter(call, team, 0, || []);
         team.algorithms.sync(&runtime.fabric(call));

@@ -9,7 +9,7 @@ use spml::{Context, Node, window};
 use crate::handle::Entry;
 use crate::runtime::Runtime;
 use crate::setup::locked;
-use crate::{Call, Team};
+use crate::{Call, Team, error};
 
 /// A handle to a context, as C has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -151,7 +151,7 @@ impl Ctx {
     /// Completes the context's operations and destroys it.
     pub fn destroy(self, call: Call) {
         let runtime = Runtime::of(call);
-        let Some(state) = self.state(runtime, call) else { return };
+        let Some(state) = self.state(runtime, call).filter(|_| !error::is_detached()) else { return };
         if self == Self::DEFAULT {
             call.fail("SHMEM_CTX_DEFAULT cannot be destroyed");
         }

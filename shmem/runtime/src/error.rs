@@ -14,6 +14,9 @@ use crate::runtime::{Runtime, launcher};
 /// Set once this process has begun to end the job. It guards no data.
 static ENDING: AtomicBool = AtomicBool::new(false);
 
+/// See [`is_detached`]. It guards no data.
+static DETACHED: AtomicBool = AtomicBool::new(false);
+
 /// The name of the routine that the program called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Call(pub &'static CStr);
@@ -141,6 +144,7 @@ pub(crate) fn end_job(status: i32) -> ! {
         // SAFETY: always sound.
         unsafe { libc::_exit(status) }
     }
+    DETACHED.store(true, Relaxed);
     flush();
     if let Ok(launcher) = launcher() {
         launcher.abort(status, None);
@@ -148,14 +152,40 @@ pub(crate) fn end_job(status: i32) -> ! {
     std::process::exit(status)
 }
 
-/// Whether the job is ending, so that no peer can be counted on.
-pub(crate) fn is_ending() -> bool {
-    ENDING.load(Relaxed)
+/// Whether no peer will answer this process: the job is ending, or it is a PE's forked child. Exit handlers
+/// commonly free and finalize in both cases, and those calls then do nothing.
+#[inline]
+pub(crate) fn is_detached() -> bool {
+    DETACHED.load(Relaxed)
 }
 
-/// Writes out what the program has buffered.
+/// Has forked children know that they are no PEs.
+pub(crate) fn detach_children() {
+    extern "C" fn child() {
+        DETACHED.store(true, Relaxed);
+    }
+    // SAFETY: the handler is a plain function of a library that is never unloaded.
+    unsafe { libc::pthread_atfork(None, None, Some(child)) };
+}
+
+/// Ends a detached process that wants a result from its peers, and leaves the job alone.
+#[cold]
+pub(crate) fn refuse_detached(call: Call) -> ! {
+    if !ENDING.load(Relaxed) {
+        print(line(format_args!("{call}: a forked child is no PE, and cannot take part in a collective")));
+    }
+    flush();
+    // SAFETY: always sound.
+    unsafe { libc::_exit(1) }
+}
+
+/// Writes out what the program has buffered, as `exit` does. `fflush(NULL)` would also wait for any thread that is
+/// blocked reading a stream.
 pub(crate) fn flush() {
+    unsafe extern "C" {
+        fn fcloseall() -> i32;
+    }
     let _ = io::stdout().flush();
-    // SAFETY: a null stream means all of them.
-    unsafe { libc::fflush(std::ptr::null_mut()) };
+    // SAFETY: despite its name, glibc's leaves the streams open, and only stops buffering them.
+    unsafe { fcloseall() };
 }

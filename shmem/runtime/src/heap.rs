@@ -135,7 +135,7 @@ pub fn allocate_zeroed(call: Call, count: usize, size: usize) -> *mut u8 {
 
 /// Frees a block, or nothing for null.
 pub unsafe fn free(call: Call, pointer: *mut u8) {
-    if pointer.is_null() {
+    if pointer.is_null() || error::is_detached() {
         return;
     }
     let runtime = Runtime::of(call);

@@ -3,11 +3,12 @@
 //! On one host a lock is a ticket lock in PE 0's word, which changes hands in one cache-line transfer. Across a
 //! network, polling a remote word would flood it, so a lock is an MCS queue in which each PE watches its own word.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::ptr;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::thread::{self, ThreadId};
 
 use modex::status;
 use scoll::Fabric;
@@ -19,7 +20,7 @@ use crate::setup::locked;
 
 /// The locks that this PE holds or is queued for. A queue has one place for a PE, so its threads take turns here.
 #[derive(Default)]
-pub(crate) struct Held(Mutex<HashSet<usize>>);
+pub(crate) struct Held(Mutex<HashMap<usize, ThreadId>>);
 
 struct Lock {
     runtime: &'static Runtime,
@@ -32,7 +33,9 @@ pub unsafe fn set(call: Call, lock: *mut i64) {
     let lock = Lock::new(call, lock);
     status::enter(call.0);
     if lock.is_tracked() {
-        if lock.runtime.checker.as_ref().is_some_and(|checker| !checker.threaded) && lock.is_held() {
+        if lock.runtime.checker.as_ref().is_some_and(|checker| checker.is_single_threaded())
+            && lock.holder() == Some(thread::current().id())
+        {
             call.fail(format_args!("this PE already holds the lock at {:#x}", lock.address));
         }
         lock.runtime.wait(call, || lock.claim());
@@ -57,7 +60,7 @@ pub unsafe fn try_set(call: Call, lock: *mut i64) -> bool {
 /// Quiets the default context and releases the lock.
 pub unsafe fn clear(call: Call, lock: *mut i64) {
     let lock = Lock::new(call, lock);
-    if lock.is_tracked() && !lock.is_held() {
+    if lock.is_tracked() && lock.holder().is_none() {
         call.fail(format_args!("this PE does not hold the lock at {:#x}", lock.address));
     }
     lock.runtime.default.quiet(call);
@@ -86,12 +89,13 @@ impl Lock {
         self.is_queue() || self.runtime.checker.is_some()
     }
 
-    fn is_held(&self) -> bool {
-        locked(&self.runtime.locks.0).contains(&self.address)
+    fn holder(&self) -> Option<ThreadId> {
+        locked(&self.runtime.locks.0).get(&self.address).copied()
     }
 
     fn claim(&self) -> bool {
-        locked(&self.runtime.locks.0).insert(self.address)
+        let mut held = locked(&self.runtime.locks.0);
+        !held.contains_key(&self.address) && held.insert(self.address, thread::current().id()).is_none()
     }
 
     fn disclaim(&self) {

@@ -1,6 +1,7 @@
 //! Waiting for and testing variables that other PEs write.
 
 use std::cell::Cell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::atomic::Ordering::Acquire;
 use std::sync::atomic::fence;
 
@@ -196,7 +197,7 @@ impl<T: Ivar> Set<T> {
     /// The index of a variable that meets its condition; if `block`, waits for one.
     /// Repeated calls report each such variable in turn.
     pub unsafe fn any(self, call: Call, block: bool) -> Option<usize> {
-        let start = Turns::next(self.variables as usize) % self.count.max(1);
+        let start = Turns::next(self.variables as usize, self.count) % self.count.max(1);
         // SAFETY: the contract is the same.
         let found = unsafe { self.search(call, block, || self.included(start).find(|&i| self.is_met(i))) }?;
         Turns::pass(self.variables as usize, found + 1);
@@ -217,31 +218,30 @@ impl<T: Ivar> Set<T> {
     }
 }
 
-/// Where this thread's next search of an array starts: after the last hit if the array is the one last searched,
-/// and otherwise at random, which no pattern of calls can fall in step with.
+/// Where this thread's next search of an array starts: after the last hit, so that each variable has its turn.
+/// For another array, and after every second time round, it starts at random instead, which no pattern of calls
+/// or of status arrays can fall in step with.
 #[derive(Clone, Copy)]
 struct Turns {
     array: usize,
     next: usize,
-    random: usize,
+    hits: usize,
 }
 
 thread_local! {
-    static TURNS: Cell<Turns> = const { Cell::new(Turns { array: 0, next: 0, random: 0 }) };
+    static TURNS: Cell<Turns> = const { Cell::new(Turns { array: 0, next: 0, hits: 0 }) };
 }
 
 impl Turns {
-    fn next(array: usize) -> usize {
+    fn next(array: usize, count: usize) -> usize {
         let turns = TURNS.get();
-        if turns.array == array { turns.next } else { turns.random >> 32 }
+        if turns.array == array && !turns.hits.is_multiple_of(2 * count + 1) {
+            return turns.next;
+        }
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(turns.hits) as usize
     }
 
     fn pass(array: usize, next: usize) {
-        let random = TURNS
-            .get()
-            .random
-            .wrapping_mul(6_364_136_223_846_793_005)
-            .wrapping_add(1_442_695_040_888_963_407);
-        TURNS.set(Self { array, next, random });
+        TURNS.set(Self { array, next, hits: TURNS.get().hits + 1 });
     }
 }

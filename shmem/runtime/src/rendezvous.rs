@@ -25,11 +25,12 @@ struct Purpose {
     name: Name,
     offset: usize,
     len: usize,
+    alignment: usize,
 }
 
 /// Completes every context's operations, and returns once all PEs have made the same `call` about `len` bytes at
-/// `address`, which is in the heap or null. One thread at a time may call it.
-pub fn rendezvous(call: Call, address: *const u8, len: usize) {
+/// `address`, which is in the heap or null, with the same `alignment`. One thread at a time may call it.
+pub fn rendezvous(call: Call, address: *const u8, (len, alignment): (usize, usize)) {
     let runtime = Runtime::of(call);
     let (world, fabric) = (runtime.world.members(), runtime.fabric(call));
     modex::status::enter(call.0);
@@ -37,7 +38,7 @@ pub fn rendezvous(call: Call, address: *const u8, len: usize) {
     let offset = runtime.heap.span.offset_of(address as usize, 1).unwrap_or(0);
     // SAFETY: the board is this PE's to write, and its reader finished before the last rendezvous did.
     let ours = unsafe {
-        board.write(Purpose { serial: (*board).serial + 1, name: Name::of(call), offset, len });
+        board.write(Purpose { serial: (*board).serial + 1, name: Name::of(call), offset, len, alignment });
         board.read()
     };
     runtime.contexts.for_each(|context| context.quiet(call));
@@ -50,8 +51,15 @@ pub fn rendezvous(call: Call, address: *const u8, len: usize) {
     if theirs.serial != ours.serial {
         call.fail(format_args!("all PEs must make this call together, but PE {next} made another"));
     } else if theirs != ours {
-        let describe =
-            |p: Purpose| format!("{} for {} bytes at byte {} of the heap", p.name.text(), p.len, p.offset);
+        let describe = |p: Purpose| {
+            format!(
+                "{} for {} bytes aligned to {} at byte {} of the heap",
+                p.name.text(),
+                p.len,
+                p.alignment,
+                p.offset
+            )
+        };
         call.fail(format_args!(
             "collectives differ: this PE called {}, but PE {next} {}",
             describe(ours),

@@ -74,18 +74,10 @@ impl Runtime {
         })
     }
 
-    /// Sets everything up, for the `generation`-th time in this process. `threaded` says that several threads
-    /// may be in the library at once.
-    pub fn start(
-        call: Call,
-        settings: Settings,
-        generation: u32,
-        threaded: bool,
-    ) -> Result<&'static Self, Error> {
+    /// Sets everything up, for the `generation`-th time in this process.
+    pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Error> {
         let launcher = launcher()?;
         let (pe, n_pes) = (launcher.identity().rank, launcher.identity().size);
-        let profiler =
-            settings.profile.as_deref().map(|folder| Profiler::get(folder, pe, n_pes)).transpose()?;
         let (node, slots) = connect(launcher, &settings, generation)?;
         let (world, shared) = (Members::all(n_pes), Members::from_list(node.neighbours()));
         let predefined = |members: Members, slot| {
@@ -93,7 +85,7 @@ impl Runtime {
             let spread = spread(&node, launcher, &settings, &members);
             TeamState::new(members, rank, spread, slot, &slots, 0)
         };
-        let runtime = Box::leak(Box::new(Self {
+        let mut runtime = Box::new(Self {
             teams: Pool::new(!settings.check),
             contexts: Pool::new(!settings.check),
             active_sets: ActiveSets::default(),
@@ -102,8 +94,8 @@ impl Runtime {
             default: CtxState::new(&node, Team::WORLD, world, false).map_err(Error::new)?,
             own: Context::new(&node, false).map_err(Error::new)?,
             heap: Heap::new(node.memory().heap()),
-            checker: settings.check.then_some(Checker { threaded }),
-            profiler,
+            checker: settings.check.then(Checker::default),
+            profiler: None,
             rendezvous: Rendezvous::default(),
             locks: Default::default(),
             node,
@@ -111,21 +103,23 @@ impl Runtime {
             launcher,
             settings,
             generation,
-        }));
-        CURRENT.store(runtime, Release);
-        if !runtime.is_observed() {
-            runtime.node.open_window();
-        }
-        runtime.count(call, 0);
+        });
         // Neighbours' statics can be reached once they have all got here.
         runtime.shared.algorithms.sync(&runtime.fabric(call));
+        // A profile starts only now, or it would mostly show the order in which the PEs were launched.
+        runtime.profiler =
+            runtime.settings.profile.as_deref().map(|folder| Profiler::get(folder, pe, n_pes)).transpose()?;
+        if runtime.checker.is_none() && runtime.profiler.is_none() {
+            runtime.node.open_window();
+        }
         let heap = size::display(runtime.node.memory().heap().len);
         tracing::debug!(
             pes = n_pes,
             neighbours = runtime.node.neighbours().len(),
             "initialized with a heap of {heap}"
         );
-        Ok(runtime)
+        CURRENT.store(Box::into_raw(runtime), Release);
+        Ok(())
     }
 
     /// Completes all traffic, waits for every PE, and frees everything.
@@ -149,12 +143,6 @@ impl Runtime {
         tracing::debug!(blobs, endpoints, "finalized");
         // SAFETY: the pointer came from a box, and the caller vouches that nothing else uses it.
         drop(unsafe { Box::from_raw(CURRENT.swap(ptr::null_mut(), Acquire)) });
-    }
-
-    /// Whether every call must take the general path, to be checked or counted.
-    #[inline]
-    pub fn is_observed(&self) -> bool {
-        self.checker.is_some() || self.profiler.is_some()
     }
 
     #[inline]

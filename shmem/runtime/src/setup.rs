@@ -1,7 +1,9 @@
 //! Init, finalize, global exit and queries about the job.
 
-use std::ptr;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
+use std::time::Duration;
+use std::{ptr, thread};
 
 use modex::status::{self, Phase};
 use sshmem::statics;
@@ -10,13 +12,14 @@ use crate::runtime::{Runtime, launcher};
 use crate::settings::{self, Settings};
 use crate::{Call, Error, SPECIFICATION, Team, VENDOR, collectives, error, log};
 
+/// How long a `start_pes` program that exits with a failure waits for the other PEs to exit too.
+const FAILED_EXIT_PATIENCE: Duration = Duration::from_millis(500);
+
 struct Lifecycle {
     /// The inits not yet finalized.
     depth: u32,
     /// The outermost inits so far.
     generation: u32,
-    /// The process that initialized, as opposed to a child that it forked.
-    process: u32,
 }
 
 /// Locks `mutex`. A panic ends the job, so there is no poisoned state to fear.
@@ -24,7 +27,7 @@ pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-static LIFECYCLE: Mutex<Lifecycle> = Mutex::new(Lifecycle { depth: 0, generation: 0, process: 0 });
+static LIFECYCLE: Mutex<Lifecycle> = Mutex::new(Lifecycle { depth: 0, generation: 0 });
 
 /// Initializes the library, or counts one more init. Any thread level is provided; `threaded` only says whether
 /// the program asked for several threads in the library at once.
@@ -39,9 +42,12 @@ pub fn try_init(call: Call, threaded: bool) -> Result<(), Error> {
             greet(&settings, identity.rank);
         }
         lifecycle.generation += 1;
-        lifecycle.process = std::process::id();
-        Runtime::start(call, settings, lifecycle.generation, threaded)?;
+
+        Runtime::start(call, settings, lifecycle.generation)?;
         status::set_phase(Phase::Running);
+    }
+    if let Some(checker) = Runtime::of(call).checker.as_ref().filter(|_| threaded) {
+        checker.expect_threads();
     }
     lifecycle.depth += 1;
     Ok(())
@@ -55,6 +61,7 @@ pub fn init(call: Call, threaded: bool) {
 /// What a process does the first time it initializes.
 fn greet(settings: &Settings, pe: u32) {
     buffer_stdout_by_line();
+    error::detach_children();
     if settings.debug {
         log::start();
     }
@@ -87,17 +94,15 @@ fn buffer_stdout_by_line() {
 /// # Safety
 /// No other call may overlap the last.
 pub unsafe fn finalize(call: Call) {
-    // Exit handlers get here after a global exit, and in forked children, where no peer will answer.
-    if error::is_ending() {
+    if error::is_detached() {
         return;
     }
     let mut lifecycle = locked(&LIFECYCLE);
-    if lifecycle.generation > 0 && (lifecycle.depth == 0 || lifecycle.process != std::process::id()) {
+    if lifecycle.generation > 0 && lifecycle.depth == 0 {
         return;
     }
     if lifecycle.depth == 1 {
         status::set_phase(Phase::Finalizing);
-        error::flush();
         // SAFETY: the contract is the same.
         unsafe { Runtime::stop(call) };
         status::set_phase(Phase::Finalized);
@@ -107,17 +112,26 @@ pub unsafe fn finalize(call: Call) {
     lifecycle.depth -= 1;
 }
 
-/// The init of old programs: repeats do nothing, and a successful exit finalizes.
+/// The init of old programs: repeats do nothing, and exit finalizes.
 pub fn start_pes(call: Call) {
     unsafe extern "C" {
         fn on_exit(handler: extern "C" fn(i32, *mut libc::c_void), argument: *mut libc::c_void) -> i32;
     }
     extern "C" fn finalize_at_exit(status: i32, _: *mut libc::c_void) {
-        // A PE that fails must not wait for the others, which may be waiting for it.
-        if status == 0 {
-            // SAFETY: the program is over.
-            unsafe { finalize(Call(c"shmem_finalize")) }
+        // A PE that fails must not wait for ever for others, which may be waiting for it. But old programs end
+        // with any status, so it waits a little.
+        let (_finished, finishing) = mpsc::channel::<()>();
+        if status != 0 && is_initialized() && !error::is_detached() {
+            thread::spawn(move || {
+                if finishing.recv_timeout(FAILED_EXIT_PATIENCE) == Err(RecvTimeoutError::Timeout) {
+                    error::flush();
+                    // SAFETY: always sound.
+                    unsafe { libc::_exit(status) }
+                }
+            });
         }
+        // SAFETY: the program is over.
+        unsafe { finalize(Call(c"shmem_finalize")) }
     }
     static AT_EXIT: Once = Once::new();
     if !is_initialized() {

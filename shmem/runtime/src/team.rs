@@ -10,7 +10,7 @@ use crate::handle::Entry;
 use crate::runtime::Runtime;
 use crate::setup::locked;
 use crate::slots::Slots;
-use crate::{Call, Ctx};
+use crate::{Call, Ctx, error};
 
 /// A handle to a team, as C has it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -151,7 +151,7 @@ impl Team {
     /// Destroys the team and its contexts.
     pub fn destroy(self, call: Call) {
         let runtime = Runtime::of(call);
-        let Some(team) = self.state(runtime, call) else { return };
+        let Some(team) = self.state(runtime, call).filter(|_| !error::is_detached()) else { return };
         if matches!(self, Self::WORLD | Self::SHARED) {
             call.fail("a predefined team cannot be destroyed");
         }

@@ -9,6 +9,7 @@ use std::time::Duration;
 use bytemuck::{Pod, Zeroable};
 use scoll::{Fabric as _, Members};
 
+use super::Checker;
 use super::shape::Shape;
 use crate::Call;
 use crate::error::Name;
@@ -19,14 +20,17 @@ use crate::slots::Slots;
 /// How long a PE waits before it first looks. Each later look comes after twice as long.
 const PATIENCE: Duration = Duration::from_millis(500);
 
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Notice {
     name: Name,
     /// Tells this team from others with the same members: the offset of its slot or pSync.
     identity: u64,
+    /// How long the wait has lasted, which stands still in a PE that is merely stopped.
+    waited_ms: u64,
     /// Tells this wait from the PE's others.
     serial: u32,
+
     /// Zeros if the PE is not waiting.
     shape: Shape,
 }
@@ -42,7 +46,7 @@ impl Runtime {
         meet: impl FnOnce(&Fabric) -> T,
     ) -> T {
         let mut fabric = self.fabric(call);
-        if self.checker.as_ref().is_none_or(|checker| checker.threaded) {
+        if !self.checker.as_ref().is_some_and(Checker::is_single_threaded) {
             return meet(&fabric);
         }
         let board = self.slots.at(Slots::NOTICE).as_ptr().cast::<Notice>();
@@ -63,11 +67,13 @@ impl Runtime {
                 .map_or(0, |(segment, offset)| (offset as u64) << 2 | segment as u64),
             serial: read(self.pe()).serial.wrapping_add(1),
             shape: Shape::of(members),
+            waited_ms: 0,
         };
 
-        // A member seen elsewhere may only have got ahead, so it must be in the same wait at the next look too.
-        let (next_look, suspect) = (Cell::new(PATIENCE), Cell::new(None));
+        // A member seen elsewhere may only have got ahead, so it must still be in the same wait at the next look.
+        let (next_look, suspect) = (Cell::new(PATIENCE), Cell::new(None::<(u32, Notice)>));
         let watchdog = |waited: Duration| {
+            post(Notice { waited_ms: waited.as_millis() as u64, ..own });
             if waited < next_look.get() {
                 return;
             }
@@ -77,7 +83,10 @@ impl Runtime {
                     && notice.shape.includes(self.pe())
             };
             let found = members.iter().map(|pe| (pe, read(pe))).find(elsewhere);
-            if let Some((pe, theirs)) = found.filter(|_| suspect.replace(found) == found) {
+            if let Some(((earlier_pe, earlier), (pe, theirs))) = suspect.replace(found).zip(found)
+                && (earlier_pe, earlier.serial) == (pe, theirs.serial)
+                && theirs.waited_ms > earlier.waited_ms
+            {
                 own.shape.differs(call, self.pe(), (pe, theirs.name, theirs.shape));
             }
         };

@@ -7,17 +7,31 @@ mod arguments;
 mod deadlock;
 mod shape;
 
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+
 pub use arguments::Argument;
 
 use crate::Call;
 use crate::runtime::Runtime;
 
+#[derive(Default)]
 pub struct Checker {
-    /// Whether several threads may be in the library at once, so that one being stuck proves nothing.
-    pub threaded: bool,
+    /// It guards no data.
+    threaded: AtomicBool,
 }
 
 impl Checker {
+    /// Notes that the program has asked to have several threads in the library at once.
+    pub fn expect_threads(&self) {
+        self.threaded.store(true, Relaxed);
+    }
+
+    /// Whether a thread that is stuck means that the PE is.
+    pub fn is_single_threaded(&self) -> bool {
+        !self.threaded.load(Relaxed)
+    }
+
     /// Ends the job if `len` bytes at `address` are in the heap but not within one block.
     pub fn access(&self, runtime: &Runtime, call: Call, address: *const u8, len: usize, pe: u32) {
         let Some(offset) = runtime.heap.span.offset_of(address as usize, 1).filter(|_| len > 0) else {
