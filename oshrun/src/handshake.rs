@@ -64,7 +64,8 @@ pub fn verify(secret: &[u8], role: Role, received: &Greeting, dialled: IpAddr) -
     (digest(received) == digest(&greeting(secret, role, host, dialled))).then_some(host)
 }
 
-/// Has the kernel notice a dead peer or a cut link within 15 s, even while either end is stopped or busy.
+/// Has the kernel notice a dead peer or a cut link within 15 s. A peer that is stopped or busy passes for alive as
+/// long as its socket has room for what it is sent.
 pub fn watch_link(stream: &TcpStream) -> io::Result<()> {
     stream.set_nodelay(true)?;
     sockopt::set_socket_keepalive(stream, true)?;

@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use modex::wire::Bytes;
 use rustix::event::{EventfdFlags, PollFd, PollFlags};
-use rustix::fs::FileType;
 use rustix::io::Errno;
 
 use crate::protocol::{Stream, output_cost};
@@ -40,8 +39,6 @@ impl Bell {
 /// A file that output goes to.
 #[derive(Default)]
 struct Sink {
-    /// Writing to a disk or to /dev/null waits for nobody, and needs no thread.
-    is_prompt: bool,
     writer: Option<Sender<(Stream, Bytes, Receipt)>>,
     /// The PE whose line has been left unfinished.
     open_line: Option<u32>,
@@ -95,18 +92,9 @@ impl Console {
     pub fn new(tag: bool, poller: &Poller) -> io::Result<Self> {
         let wake = rustix::event::eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?;
         poller.add(&wake, Source::Console, 0)?;
-        let mut files = Vec::new();
-        for fd in [Stream::Out, Stream::Err].map(descriptor) {
-            let file = rustix::fs::fstat(fd)?;
-            let kind = FileType::from_raw_mode(file.st_mode);
-            files.push((
-                file.st_dev,
-                file.st_ino,
-                kind.is_file() || (kind.is_char_device() && !fd.is_terminal()),
-            ));
-        }
-        files.dedup();
-        let sinks = files.iter().map(|&(.., is_prompt)| Sink { is_prompt, ..Sink::default() }).collect();
+        let identity = |stream| rustix::fs::fstat(descriptor(stream)).map(|file| (file.st_dev, file.st_ino));
+        let mut sinks = vec![Sink::default()];
+        sinks.extend((identity(Stream::Out)? != identity(Stream::Err)?).then(Sink::default));
         let (sender, events) = mpsc::channel();
         Ok(Self { sinks, tag, unwritten: 0, bell: Bell(sender, Arc::new(wake)), events, reader: None })
     }
@@ -176,7 +164,7 @@ impl Console {
         self.unwritten += 1;
         let bell = self.bell.clone();
         let sink = self.sink(stream);
-        if !sink.is_prompt && sink.writer.is_none() {
+        if sink.writer.is_none() {
             let ((writer, pieces), bell) = (mpsc::channel::<(Stream, Bytes, Receipt)>(), bell.clone());
             let started = thread::Builder::new().spawn(move || {
                 for (stream, bytes, receipt) in pieces {

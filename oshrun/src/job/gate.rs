@@ -13,6 +13,9 @@ use crate::sys::{self, Poller, Source};
 /// How many callers may be unproven at once, beyond one for each host. After that the oldest is dropped.
 const SPARE_CALLERS: usize = 256;
 
+/// Room for all the output that an agent may send while oshrun is stopped. The kernel may grant only 400 KiB.
+const RECEIVE_BUFFER: usize = 4 << 20;
+
 pub struct Gate {
     listener: TcpListener,
     poller: Poller,
@@ -35,6 +38,7 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
     if address.is_ipv6() {
         rustix::net::sockopt::set_ipv6_v6only(&socket, false)?;
     }
+    rustix::net::sockopt::set_socket_recv_buffer_size(&socket, RECEIVE_BUFFER)?;
     rustix::net::bind(&socket, &address)?;
     rustix::net::listen(&socket, i32::MAX)?;
     Ok(socket.into())

@@ -38,9 +38,10 @@ use crate::{Result, reason};
 /// The exit status after `--timeout`, as from `timeout`.
 const TIMED_OUT: u8 = 124;
 
-/// The output that may be on its way from all hosts together, and the least and most from one.
-const WINDOW: u32 = 16 << 20;
-const HOST_WINDOW: (u32, u32) = (16 << 10, 1 << 20);
+/// The output that may be on its way from a host. A remote host's must fit in a socket's buffer, with a read or two
+/// to spare, or stopping oshrun would look like a cut link.
+const LOCAL_WINDOW: u32 = 1 << 20;
+const REMOTE_WINDOW: u32 = 64 << 10;
 
 /// How long agents get to say what their PEs are doing.
 const SURVEY_PATIENCE: Duration = Duration::from_secs(5);
@@ -140,7 +141,11 @@ impl Job<'_> {
             variables: settings.variables.into_iter().collect(),
             folder: env::current_dir().unwrap_or_default().into(),
             wdir: wdir.map_err(|error| format!("--wdir: {}", reason(error)))?.map(Into::into),
-            window: (WINDOW / used).clamp(HOST_WINDOW.0, HOST_WINDOW.1),
+            window: if self.roster.local.is_some() && self.roster.hosts.len() == 1 {
+                LOCAL_WINDOW
+            } else {
+                REMOTE_WINDOW
+            },
             // The PEs are not in the terminal's foreground group, so they cannot read it themselves.
             relay_input: self.roster.local != Some(hosts[0]) || io::stdin().is_terminal(),
             terminal: io::stdout().is_terminal(),

@@ -79,10 +79,15 @@ impl Group {
         signals::send(-self.id, signal);
     }
 
-    /// Whether `pid` has moved to another group, as `timeout` and `setsid` do.
-    pub fn has_lost(&self, pid: i32) -> bool {
-        // SAFETY: `getpgid` takes no pointers.
-        ![-1, self.id].contains(&unsafe { libc::getpgid(pid) })
+    /// If `pid` has moved to a group of its own or of its wrapper's, as under `timeout` and `setsid`, what to signal
+    /// to reach it and its children.
+    pub fn stray(&self, pid: i32) -> Option<i32> {
+        // SAFETY: these calls take no pointers.
+        match unsafe { (libc::getpgid(pid), libc::getpgrp()) } {
+            (-1, _) => None,
+            (group, _) if group == self.id => None,
+            (group, ours) => Some(if group == ours || group <= 1 { pid } else { -group }),
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use std::io::{self, Read};
 use std::os::fd::FromRawFd;
 use std::{mem, ptr};
 
-use libc::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTTIN, SIGTTOU};
+use libc::{SIGCHLD, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTSTP, SIGTTIN, SIGTTOU};
 
 use super::{Poller, Source};
 
@@ -33,10 +33,8 @@ impl Signals {
             let caught = || wanted.iter().copied().filter(|&signal| signal != SIGHUP || !under_nohup);
             // With SIGTTIN blocked, reading the terminal from the background fails instead of stopping us.
             libc::sigprocmask(libc::SIG_BLOCK, &set(caught().chain([SIGCHLD, SIGTTIN])), ptr::null_mut());
-            // An ignored SIGCHLD would discard exit statuses, and PEs must not inherit an ignored SIGINT.
-            for signal in [SIGCHLD, SIGINT, SIGQUIT] {
-                libc::signal(signal, libc::SIG_DFL);
-            }
+            // An ignored SIGCHLD would discard exit statuses.
+            libc::signal(SIGCHLD, libc::SIG_DFL);
             match libc::signalfd(-1, &set(caught().chain([SIGCHLD])), libc::SFD_CLOEXEC | libc::SFD_NONBLOCK)
             {
                 -1 => return Err(io::Error::last_os_error()),
@@ -55,11 +53,16 @@ impl Signals {
     }
 }
 
-/// Gives a new child the signal settings that programs expect. It is async-signal-safe.
+/// Gives a new child, once it has left our group, the signal settings that programs expect. It is async-signal-safe.
 pub fn restore() {
     // SAFETY: the pointers are to a live value or null.
     unsafe {
-        libc::signal(SIGPIPE, libc::SIG_DFL);
+        // Ignoring a signal discards it if it is pending. What the terminal sent while the child was still in our
+        // group was meant for us, and a child that stopped before its `exec` would hold us for ever.
+        for signal in [SIGINT, SIGQUIT, SIGTSTP, SIGPIPE] {
+            libc::signal(signal, libc::SIG_IGN);
+            libc::signal(signal, libc::SIG_DFL);
+        }
         // Children are never the terminal's foreground, and touching it must not stop them all in silence.
         libc::signal(SIGTTIN, libc::SIG_IGN);
         libc::signal(SIGTTOU, libc::SIG_IGN);

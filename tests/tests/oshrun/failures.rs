@@ -80,6 +80,9 @@ fn a_failure_after_finalize_lets_the_others_finish() {
 fn a_failure_in_a_program_without_shmem_ends_the_others_and_their_children() {
     let stubborn = "trap '' TERM; [ $OSHRUN_PE = 2 ] && exit 3; sleep 1000 & wait";
     ends(script(3, stubborn), 3, &["PE 2 on", "exited with status 3"]);
+    let stray =
+        r#"[ $OSHRUN_PE = 0 ] || exec timeout 1000 sh -c "trap '' TERM; sleep 1000"; sleep 0.3; exit 3"#;
+    ends(script(2, stray), 3, &["PE 0 on"]);
     ends(script(2, "sleep 1000 &"), 0, &[]);
 }
 

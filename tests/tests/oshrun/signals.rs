@@ -6,7 +6,7 @@ use libc::{SIGCONT, SIGINT, SIGKILL, SIGTERM, SIGTSTP};
 use shmem_tests::beds::Cluster;
 use shmem_tests::{Job, Running, TIME_LIMIT, compile};
 
-use crate::{Mark, eventually, scenario, script};
+use crate::{Mark, eventually, kill, scenario, script};
 
 fn wait_for_lines(running: &mut Running, line: &str, count: usize) {
     eventually(line, || running.wait_for(line).matches(line).count() == count);
@@ -74,4 +74,31 @@ fn ctrl_z_stops_the_whole_job_until_it_is_continued() {
     running.signal(SIGCONT);
     running.signal(libc::SIGUSR1);
     assert_eq!(running.wait(TIME_LIMIT).succeeds_quietly().stdout, "ready\nreleased\n");
+}
+
+#[test]
+fn the_terminals_signals_miss_pes_that_are_being_started() {
+    let mut running = script(200, "echo ready").spawn();
+    let group = -(running.child.id() as i32);
+    running.wait_for("ready");
+    eventually("the job ends", || {
+        kill(group, libc::SIGQUIT);
+        kill(group, SIGTSTP);
+        std::thread::sleep(std::time::Duration::from_millis(2));
+        kill(group, SIGCONT);
+        running.child.try_wait().unwrap().is_some()
+    });
+    assert_eq!(running.wait(TIME_LIMIT).succeeds().stdout.lines().count(), 200);
+}
+
+#[test]
+fn a_stopped_oshrun_is_not_taken_for_a_cut_link() {
+    let Some(cluster) = Cluster::new(1) else { return };
+    let job = script(16, "echo ready; sleep 1; yes | head -c 200000").options(["-H", "node1:16"]);
+    let mut running = cluster.launch(job).spawn();
+    running.wait_for("ready");
+    running.signal(libc::SIGSTOP);
+    std::thread::sleep(std::time::Duration::from_secs(16));
+    running.signal(SIGCONT);
+    assert_eq!(running.wait(TIME_LIMIT).succeeds_quietly().stdout.len(), 16 * 200_006);
 }

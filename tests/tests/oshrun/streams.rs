@@ -57,6 +57,13 @@ fn a_closed_pipe_ends_the_job_quietly() {
 }
 
 #[test]
+fn a_pes_own_filter_may_finish_however_slow_the_reader() {
+    let job = Job::new("bash").pes(1).args(["-c", "exec > >(cat); head -c 1230000 /dev/zero"]);
+    let job = job.under(["sh", "-c", r#""$@" | { sleep 2; wc -c; }"#, "sh"]);
+    assert_eq!(ends(job, 0, &[]).stdout, "1230000\n");
+}
+
+#[test]
 fn a_full_disk_is_reported() {
     let job = script(2, "echo lost").under(["sh", "-c", r#"exec "$@" >/dev/full"#, "sh"]);
     ends(job, 1, &["cannot write the job's output: No space left"]);

@@ -44,8 +44,10 @@ pub enum Stage {
     Asked {
         since: Instant,
     },
+    /// The PEs have gone. Their children have `left` to finish, on a clock that runs only while output is being read.
     Lingering {
-        until: Instant,
+        left: Duration,
+        running_since: Option<Instant>,
     },
     Killed,
 }
@@ -173,9 +175,10 @@ impl Crew {
     fn signal_all(&self, signal: i32) {
         self.group.signal(signal);
         for pe in &self.pes {
-            let program = pe.connection.as_ref().map(|it| it.pid).filter(|&pid| pe.child != Some(pid));
-            let strays = pe.child.into_iter().chain(program).filter(|&pid| self.group.has_lost(pid));
-            strays.for_each(|pid| signals::send(pid, signal));
+            let processes = pe.child.into_iter().chain(pe.connection.as_ref().map(|it| it.pid));
+            let mut strays: Vec<_> = processes.filter_map(|pid| self.group.stray(pid)).collect();
+            strays.dedup();
+            strays.into_iter().for_each(|target| signals::send(target, signal));
         }
     }
 
@@ -196,7 +199,7 @@ impl Crew {
         let grace = |length, while_busy| Stage::Grace { until: Instant::now() + length, while_busy };
         match (ending, self.stage) {
             (Ending::Kill, _) => self.kill(),
-            (Ending::Now, Stage::Running | Stage::Grace { .. }) => self.ask(),
+            (Ending::Now, Stage::Running | Stage::Grace { .. }) | (_, Stage::Lingering { .. }) => self.ask(),
             (Ending::Soon, Stage::Running) => self.stage = grace(SOON, true),
             (Ending::Patient, Stage::Running) => self.stage = grace(PATIENT, false),
             _ => {}
@@ -216,6 +219,10 @@ impl Crew {
         self.group.signal(SIGCONT);
     }
 
+    fn linger(&mut self, left: Duration, now: Instant) {
+        self.stage = Stage::Lingering { left, running_since: (!self.output.is_paused()).then_some(now) };
+    }
+
     fn kill(&mut self) {
         self.starting = None;
         self.stage = Stage::Killed;
@@ -227,7 +234,8 @@ impl Crew {
         match self.stage {
             Stage::Running => None,
             Stage::Grace { while_busy: true, .. } => Some(Instant::now() + GLANCE),
-            Stage::Grace { until, .. } | Stage::Lingering { until } => Some(until),
+            Stage::Grace { until, .. } => Some(until),
+            Stage::Lingering { left, running_since } => running_since.map(|since| since + left),
             Stage::Asked { since } => {
                 let is_exiting = self.pes.iter().any(|pe| pe.has_aborted && pe.connection.is_some());
                 Some(since + if is_exiting { EXIT_HANDLERS } else { FLUSH })
@@ -240,14 +248,15 @@ impl Crew {
         let is_due = self.stage_deadline().is_some_and(|deadline| deadline <= now);
         let is_idle = |(pe, slot): (&Pe, &Slot)| pe.child.is_none() || pe.has_aborted || slot.is_waiting();
         match self.stage {
-            Stage::Running | Stage::Grace { .. } if self.is_deserted() => {
-                self.stage = Stage::Lingering { until: now + LINGER };
-            }
-            Stage::Grace { until, .. } if until <= now => self.ask(),
+            Stage::Running if self.is_deserted() => self.linger(LINGER, now),
+            Stage::Grace { until, .. } if until <= now || self.is_deserted() => self.ask(),
             Stage::Grace { while_busy: true, .. } if self.pes.iter().zip(self.board.slots).all(is_idle) => {
                 self.ask()
             }
             Stage::Asked { .. } | Stage::Lingering { .. } if is_due => self.kill(),
+            Stage::Lingering { left, running_since } => {
+                self.linger(left.saturating_sub(now - running_since.unwrap_or(now)), now);
+            }
             Stage::Killed if is_due && !self.output.read(&mut self.outbox)? => {
                 self.output.close_all(&mut self.outbox)
             }

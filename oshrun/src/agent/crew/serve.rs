@@ -45,7 +45,7 @@ impl Crew {
         let welcome = Welcome { rank: pe.rank, run: pe.runs, host_key, ..self.welcome.clone() };
         channel.send(&Reply::Welcome { welcome });
         pe.runs += 1;
-        let has_strayed = pe.child != Some(pid) && self.group.has_lost(pid);
+        let has_strayed = pe.child != Some(pid) && self.group.stray(pid).is_some();
         pe.tripwire = has_strayed.then(|| Tripwire::new(pid).ok()).flatten();
         let connection = Connection { channel, pid, exit_signal: hello.exit_signal };
         self.connections += usize::from(pe.connection.replace(connection).is_none());
