@@ -14,10 +14,14 @@ use crate::status::{self, Phase};
 /// The connection, and the process that owns it: a forked child inherits the exit handler but not the job.
 static CONNECTION: OnceLock<(&dyn Store, u32)> = OnceLock::new();
 static ABORTED: AtomicBool = AtomicBool::new(false);
+/// The status of an exit that began before the PE had finalized.
+static UNFINISHED: OnceLock<c_int> = OnceLock::new();
 
 unsafe extern "C" {
     /// Like `atexit`, but the handler learns the status.
     fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+    /// Flushes every stream as `exit` does. `fflush(NULL)` would wait for a thread that is reading stdin.
+    fn fcloseall() -> c_int;
 }
 
 pub fn arrange(store: &'static dyn Store) {
@@ -40,19 +44,36 @@ pub fn abort(store: &dyn Store, status: i32, message: Option<&str>) {
     store.abort(status);
 }
 
+/// Says goodbye while the launcher's library is still whole, if the PE is ready to.
 extern "C" fn at_exit(status: c_int, _: *mut c_void) {
-    let Some(&(store, owner)) = CONNECTION.get() else { return };
-    // Relaxed: a thread that aborted is normally this one, and otherwise the job is ending anyway.
-    if owner != std::process::id() || ABORTED.load(Ordering::Relaxed) {
-        return;
+    match connection() {
+        Some(store) if status::phase() == Phase::Finalized => store.finalize(),
+        Some(_) => _ = UNFINISHED.set(status & 0xff),
+        None => {}
     }
+}
+
+/// Runs after the program's own exit handlers and destructors, any of which may yet finalize.
+#[used]
+#[unsafe(link_section = ".fini_array.00100")]
+static LAST_OF_ALL: extern "C" fn() = last_of_all;
+
+extern "C" fn last_of_all() {
+    let (Some(store), Some(&status)) = (connection(), UNFINISHED.get()) else { return };
     if status::phase() == Phase::Finalized {
         return store.finalize();
     }
-    // SAFETY: a null stream means every stream. The launcher may kill us before `exit` flushes them.
-    unsafe { libc::fflush(std::ptr::null_mut()) };
-    let (rank, host, status) = (store.rank(), super::survey::host_name(), status & 0xff);
+    // SAFETY: `exit` does the same next, but the launcher may kill us first.
+    unsafe { fcloseall() };
+    let (rank, host) = (store.rank(), super::survey::host_name());
     let message =
         format!("shmem: PE {rank} on {host}: exited with status {status} without calling shmem_finalize");
     abort(store, status.max(1), Some(&message));
+}
+
+/// The connection, if this process still owes it a last word.
+fn connection() -> Option<&'static dyn Store> {
+    let &(store, owner) = CONNECTION.get()?;
+    // Relaxed: a thread that aborted is normally this one, and otherwise the job is ending anyway.
+    (owner == std::process::id() && !ABORTED.load(Ordering::Relaxed)).then_some(store)
 }

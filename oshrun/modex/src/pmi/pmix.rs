@@ -5,6 +5,7 @@ use std::ffi::{CStr, CString, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
+use super::mpi::OpenMpiSession;
 use super::pmix_sys::{self as sys, Info, Library, Proc, Status};
 use super::{Delivery, Store, wire};
 use crate::{Error, Mode, Result};
@@ -19,6 +20,7 @@ pub struct Pmix {
     size: u32,
     /// The fence of the latest exchange, which may still be running.
     exchange: Mutex<Option<Arc<Fence>>>,
+    session: Mutex<Option<OpenMpiSession>>,
 }
 
 /// A fence's outcome, and the arguments that the library may read until then.
@@ -37,10 +39,11 @@ enum Value {
 impl Pmix {
     pub fn open() -> Result<Self> {
         let library = Library::load()?;
+        let session = Mutex::new(OpenMpiSession::open_if_needed());
         let mut me = Proc { namespace: [0; 256], rank: 0 };
         // SAFETY: `me` is writable, and there are no directives.
         let status = unsafe { (library.init)(&mut me, null(), 0) };
-        let mut pmix = Self { library, me, size: 0, exchange: Mutex::default() };
+        let mut pmix = Self { library, me, size: 0, exchange: Mutex::default(), session };
         pmix.check("PMIx_Init", status)?;
         match pmix.lookup(sys::RANK_WILDCARD, c"pmix.job.size", &[])? {
             Value::Number(size) if me.rank < size => pmix.size = size,
@@ -222,6 +225,9 @@ impl Store for Pmix {
 
     fn finalize(&self) {
         let _ = self.finish_exchange();
+        if let Some(session) = self.session.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            session.close();
+        }
         // SAFETY: this pairs with our `PMIx_Init`. The library stays up if MPI still uses it.
         unsafe { (self.library.finalize)(null(), 0) };
     }
