@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use shmem_tests::beds::{Cluster, Slurm};
-use shmem_tests::{Job, Outcome, Running, compile};
+use shmem_tests::{Job, Outcome, Running, api_program, compile};
 
 const HOSTS: [&str; 2] = ["-H", "node1:3,node2,node3:2"];
 const BY_SLOT: [&str; 6] = ["node1", "node1", "node1", "node2", "node3", "node3"];
@@ -57,6 +57,20 @@ fn three_unequal_hosts_over_libfabric() {
 #[test]
 fn three_unequal_hosts_through_sshd() {
     exercise(Cluster::with_sshd(3), "auto", &[("node", BY_NODE)]);
+}
+
+#[test]
+fn teams_and_collectives_hold_on_uneven_and_cyclic_spreads() {
+    let Some(cluster) = Cluster::new(3) else { return };
+    for name in ["teams", "collectives", "active_sets"] {
+        for (hosts, map, transport) in
+            [("node1,node2:3,node3", "slot", "ofi"), ("node1:2,node2:3", "node", "ucx")]
+        {
+            let job = cluster.launch(Job::new(api_program(name))).pes(5).env("UCX_TLS", "tcp");
+            let outcome = job.options(["-H", hosts, "--map-by", map, "--spml", transport]).run();
+            assert_eq!(outcome.succeeds().stdout, "ok\n");
+        }
+    }
 }
 
 #[test]

@@ -69,6 +69,7 @@ impl<'a> Launcher<'a> {
             assert!(outcome.status.code() == Some(status(asked)), "{outcome}");
             assert!(outcome.stdout.contains("all started\n"), "{outcome}");
         }
+        self.run(program("ending"), &["late"]).succeeds();
         self.run(program("ending"), &["exit", "0"]).fails_with("without calling shmem_finalize");
     }
 }
@@ -101,6 +102,12 @@ fn hydra_across(cluster: &Cluster) -> Launcher<'_> {
         cluster.agent().display()
     );
     Launcher::new(&[0, 0, 2, 0], &line, |name| cluster.login.command(name))
+}
+
+/// Emulates `hosts` on one, to keep MPICH 4.0 on shared memory: over UCX's TCP, its finalize sometimes hangs.
+fn hydra_for_mpich<'a>(host: &'a Host, hosts: &str, first_neighbours: &'a [usize]) -> Launcher<'a> {
+    let line = format!("env UCX_TLS=sm,self SHMEM_SPML=ofi mpiexec.hydra -launcher fork -hosts {hosts}");
+    Launcher::new(first_neighbours, &line, |name| host.command(name))
 }
 
 fn mpirun_across(cluster: &Cluster) -> Launcher<'_> {
@@ -178,14 +185,14 @@ fn beside_open_mpi_in_any_order() {
 fn beside_mpich_on_one_host_in_any_order() {
     let (Some(program), Some(host)) = (with_mpi("mpicc.mpich"), Host::alone()) else { return };
     for order in ORDERS {
-        Launcher::new(&[0, 0], "mpiexec.hydra", |name| host.command(name)).report(&program, &order);
+        hydra_for_mpich(&host, "a:2", &[0, 0]).report(&program, &order);
     }
 }
 
 #[test]
 fn beside_mpich_across_hosts_mpi_must_end_last() {
-    let (Some(program), Some(cluster)) = (with_mpi("mpicc.mpich"), Cluster::new(2)) else { return };
-    let hydra = hydra_across(&cluster);
+    let (Some(program), Some(host)) = (with_mpi("mpicc.mpich"), Host::alone()) else { return };
+    let hydra = hydra_for_mpich(&host, "a:2,b", &[0, 0, 2]);
     hydra.report(&program, &["mpi", "shmem"]);
     hydra.report(&program, &["shmem", "shmem"]);
     hydra.run(&program, &["mpi", "mpi"]).fails_with("call shmem_finalize first");

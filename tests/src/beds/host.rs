@@ -107,7 +107,7 @@ impl Host {
         let is_the_beds = |process: &Process| {
             let is_keeper = |id| self.keepers.iter().any(|keeper| keeper.id() as i32 == id);
             // After a link is cut, sshd keeps its end of the session for hours.
-            let is_helper = ["sshd: ", "slurmctld: "].iter().any(|title| process.line.starts_with(title));
+            let is_helper = ["sshd: ", ": slurmscriptd"].iter().any(|title| process.line.contains(title));
             is_helper || is_keeper(process.id) || parent(process.id).is_some_and(is_keeper)
         };
         self.everything().into_iter().filter(|process| !is_the_beds(process)).collect()
