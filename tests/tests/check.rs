@@ -48,7 +48,7 @@ fn mistakes_are_reported_on_shared_memory() {
 
 #[test]
 fn mistakes_are_reported_over_a_network() {
-    let Some(host) = Host::alone() else { return };
+    let Some(host) = Host::with_ucx() else { return };
     reports_every_mistake(|job| job.options(["--no-shm", "--spml", "ucx"]).under(host.enter()));
     host.assert_idle();
 }

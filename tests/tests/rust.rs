@@ -24,14 +24,9 @@ fn every_method_gives_the_right_result() {
 
 #[test]
 fn every_method_gives_the_right_result_over_a_network() {
-    let Some(host) = Host::alone() else { return };
-    if have(
-        "a network transport",
-        !run(&mut command(shmem_tests::bin("oshinfo"))).stdout.contains("ucx: not"),
-    ) {
-        let job = Job::new(API).pes(3).options(["--no-shm", "--spml", "ucx"]).under(host.enter());
-        assert_eq!(job.run().succeeds().stdout, "ok\n");
-    }
+    let Some(host) = Host::with_ucx() else { return };
+    let job = Job::new(API).pes(3).options(["--no-shm", "--spml", "ucx"]).under(host.enter());
+    assert_eq!(job.run().succeeds().stdout, "ok\n");
 }
 
 #[test]
@@ -85,22 +80,26 @@ fn xtask_runs_a_rust_example() {
 }
 
 #[test]
-fn a_git_dependency_is_all_that_a_program_needs() {
+fn cargo_install_and_a_git_dependency_are_all_that_it_takes() {
     if !have_program("git") || !have("a git checkout", root().join(".git").exists()) {
         return;
     }
-    let project = scratch();
-    let dependency = format!("shmem = {{ git = \"file://{}\" }}", root().display());
+    let (folder, url) = (scratch(), format!("file://{}", root().display()));
+    let project = folder.path();
+    let dependency = format!("shmem = {{ git = \"{url}\" }}");
     let manifest = format!("[package]\nname = \"user\"\nedition = \"2024\"\n[dependencies]\n{dependency}\n");
-    fs::write(project.path().join("Cargo.toml"), manifest).unwrap();
-    fs::create_dir(project.path().join("src")).unwrap();
-    fs::copy(root().join("examples/ring.rs"), project.path().join("src/main.rs")).unwrap();
-    build(
-        command(env!("CARGO"))
-            .current_dir(&project)
-            .env("CARGO_TARGET_DIR", project.path().join("target"))
-            .arg("build"),
-    );
-    let outcome = Job::new(project.path().join("target/debug/user")).pes(4).run().succeeds();
-    assert_eq!(outcome.stdout, "ring: 400 hops in 100 laps: correct\n");
+    fs::write(project.join("Cargo.toml"), manifest).unwrap();
+    fs::create_dir(project.join("src")).unwrap();
+    fs::copy(root().join("examples/ring.rs"), project.join("src/main.rs")).unwrap();
+    for args in [&["install", "--git", &url, "oshrun", "--debug", "--root", "."][..], &["build"]] {
+        build(
+            command(env!("CARGO"))
+                .current_dir(project)
+                .env("CARGO_TARGET_DIR", project.join("target"))
+                .args(args),
+        );
+    }
+    let outcome =
+        run(command(project.join("bin/oshrun")).current_dir(project).args(["-np", "4", "target/debug/user"]));
+    assert_eq!(outcome.succeeds().stdout, "ring: 400 hops in 100 laps: correct\n");
 }

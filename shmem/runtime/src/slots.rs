@@ -71,12 +71,13 @@ impl Slots {
     }
 
     /// Finds a slot that is free on all the members of a new team, and takes it if this PE is a `member`.
-    /// `max` is a collective over at least those members.
+    /// `max` is a collective over the team being split, whose slot is `parent`.
     ///
     /// Each takes its lowest free slot. If they differ, all try again from the highest. No lock is held
-    /// meanwhile, so threads can make different teams at once.
-    pub fn agree(&self, member: bool, mut max: impl FnMut([u16; 2]) -> [u16; 2]) -> Option<u16> {
-        let mut floor = 0;
+    /// meanwhile, so threads can make different teams at once. Such threads could chase each other up the whole
+    /// pool, so further tries skip ahead by a distance that depends on the parent, which they cannot share.
+    pub fn agree(&self, parent: u16, member: bool, mut max: impl FnMut([u16; 2]) -> [u16; 2]) -> Option<u16> {
+        let (mut floor, mut scatter) = (0, 0_u32);
         loop {
             let own = member.then(|| self.take(floor));
             let [highest, inverted_lowest] = max(own.map_or([0, 0], |own| [own, !own]));
@@ -84,7 +85,48 @@ impl Slots {
                 return Some(highest);
             }
             own.into_iter().for_each(|own| self.release(own));
-            floor = Some(highest).filter(|&highest| highest != Self::NONE)?;
+            floor = Some(highest)
+                .filter(|&highest| highest != Self::NONE)?
+                .saturating_add((scatter >> 26) as u16);
+            scatter = scatter.wrapping_add(u32::from(parent) + 1).wrapping_mul(0x9e37_79b9);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two PEs make a team from each of two parents at once, and their threads always arrive in opposite orders.
+    #[test]
+    fn racing_splits_settle_quickly() {
+        use std::sync::mpsc::channel;
+
+        let pes = [(); 2].map(|()| Slots::new(Span { start: 0, len: Slots::segment_len(true) }));
+        std::thread::scope(|scope| {
+            let start = |pe: usize, parent| {
+                let ((offer, offered), (answer, answered)) = (channel(), channel());
+                let slots = &pes[pe];
+                let max = move |own| offer.send(own).map(|()| answered.recv().unwrap()).unwrap();
+                let thread = scope.spawn(move || slots.agree(parent, true, max));
+                (offered.recv().ok(), offered, answer, thread)
+            };
+            // Each thread has taken its slot before the next one moves.
+            let mut threads = [start(0, 200), start(0, 201), start(1, 201), start(1, 200)];
+            for _ in 0..8 {
+                let offers = threads.each_ref().map(|thread| thread.0);
+                for (index, (offer, offered, answer, _)) in threads.iter_mut().enumerate() {
+                    if let Some((own, other)) = offers[index].zip(offers[3 - index]) {
+                        answer.send([own[0].max(other[0]), own[1].max(other[1])]).unwrap();
+                        *offer = offered.recv().ok();
+                    }
+                }
+            }
+            let [a, b, other_b, other_a] = threads.map(|(_, _, answer, thread)| {
+                drop(answer);
+                thread.join().unwrap().unwrap()
+            });
+            assert!(a == other_a && b == other_b && a != b);
+        });
     }
 }

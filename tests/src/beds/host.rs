@@ -10,7 +10,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::{eventually, write_script};
-use crate::{command, have_program, have_root, run, scratch};
+use crate::{command, have_library, have_program, have_root, run, scratch};
 
 /// UCX finds interfaces in `/sys`, which shows the network of whoever mounted it.
 const SET_UP: &str = r#"
@@ -55,6 +55,11 @@ impl Host {
     /// A host called `alone` whose only interface is loopback.
     pub fn alone() -> Option<Self> {
         Self::new("alone", "127.0.0.1 alone\n")
+    }
+
+    /// The same, if UCX is installed.
+    pub fn with_ucx() -> Option<Self> {
+        if have_library("libucp.so.0") { Self::alone() } else { None }
     }
 
     /// `addresses` are lines for its `/etc/hosts`.
