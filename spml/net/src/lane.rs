@@ -59,8 +59,9 @@ impl Lane {
         })
     }
 
+    /// Locks if it can, without counting as use by the program.
     #[inline]
-    fn try_lock(&self) -> Option<Guard<'_>> {
+    pub fn try_lock(&self) -> Option<Guard<'_>> {
         match self.engine.try_lock() {
             Ok(engine) => Some(engine),
             Err(TryLockError::Poisoned(poisoned)) => Some(poisoned.into_inner()),

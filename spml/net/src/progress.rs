@@ -17,8 +17,8 @@ use crate::network::Shared;
 use crate::transport::{Wakeup, signals};
 use crate::{Error, Result};
 
-/// How often the thread looks in on a lane that the program is polling.
-const STANDBY: Duration = Duration::from_millis(1);
+/// How often the thread looks in on a lane that the program is polling. Each look interrupts the program.
+const STANDBY: Duration = Duration::from_millis(3);
 /// How long a batch may stay open while the program is not polling.
 const LINGER: Duration = Duration::from_micros(200);
 /// The first sleep after traffic, where more traffic cannot wake the thread. Sleeps double from there.
@@ -126,7 +126,14 @@ fn run(shared: &Shared, stop: &AtomicBool) -> Result<()> {
 /// can be left alone.
 fn tend(lane: &Lane, backoff: &mut Duration, fds: &mut Vec<RawFd>) -> Result<Duration> {
     if lane.polled.swap(false, Relaxed) {
-        lane.overdue.store(true, Relaxed);
+        match lane.try_lock() {
+            // The polling may have stopped since.
+            Some(mut engine) => {
+                engine.send_all_batches();
+                lane.poll_unnoticed(&mut engine)?;
+            }
+            None => lane.overdue.store(true, Relaxed),
+        }
         return Ok(STANDBY);
     }
     if lane.is_wanted() {
