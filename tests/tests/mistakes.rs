@@ -126,7 +126,7 @@ fn oshinfo_describes_the_installation() {
     assert!(run(command(bin("oshinfo")).arg("--version")).succeeds().stdout.ends_with("(OpenSHMEM 1.6)\n"));
     run(command(bin("oshinfo")).arg("--bogus")).fails_with("usage: oshinfo");
     // It tries the transports, which must not find a real network.
-    let Some(host) = Host::alone() else { return };
+    let Some(host) = Host::with_ucx() else { return };
     let outcome = run(host.command(bin("oshinfo")).env("SHMEM_MODEX", "direct")).succeeds();
     for line in ["  ucx: ", "  ofi: ", "  SHMEM_SPML\n", "  SHMEM_MODEX=direct\n"] {
         assert!(outcome.stdout.contains(line), "{outcome}");

@@ -69,8 +69,9 @@ impl ActiveSet {
         }
         // Relaxed: it is only a count. Members must agree on whether to keep the team, so all need room.
         let mut full = u16::from(sets.kept.fetch_add(1, Relaxed) >= MOST_KEPT);
+        let offset = runtime.node.memory().locate(self.psync, 1).map_or(0, |(_, offset)| offset);
         let slot = runtime.watched(call, &members, self.psync, |fabric| {
-            runtime.slots.agree(true, |[a, b]| {
+            runtime.slots.agree(offset, true, |[a, b]| {
                 // SAFETY: the array was seen to be symmetric.
                 let [a, b, any_full] = unsafe { psync::max(fabric, &members, rank, psync, [a, b, full]) };
                 full = any_full;

@@ -71,13 +71,13 @@ impl Slots {
     }
 
     /// Finds a slot that is free on all the members of a new team, and takes it if this PE is a `member`.
-    /// `max` is a collective over the team being split, whose slot is `parent`.
+    /// `max` is a collective over at least those members, and `seed` tells it from those of other threads.
     ///
     /// Each takes its lowest free slot. If they differ, all try again from the highest. No lock is held
     /// meanwhile, so threads can make different teams at once. Such threads could chase each other up the whole
-    /// pool, so further tries skip ahead by a distance that depends on the parent, which they cannot share.
-    pub fn agree(&self, parent: u16, member: bool, mut max: impl FnMut([u16; 2]) -> [u16; 2]) -> Option<u16> {
-        let (mut floor, mut scatter) = (0, 0_u32);
+    /// pool, so further tries skip ahead by a distance that depends on the seed.
+    pub fn agree(&self, seed: usize, member: bool, mut max: impl FnMut([u16; 2]) -> [u16; 2]) -> Option<u16> {
+        let (mut floor, mut scatter) = (0, 0_usize);
         loop {
             let own = member.then(|| self.take(floor));
             let [highest, inverted_lowest] = max(own.map_or([0, 0], |own| [own, !own]));
@@ -87,8 +87,8 @@ impl Slots {
             own.into_iter().for_each(|own| self.release(own));
             floor = Some(highest)
                 .filter(|&highest| highest != Self::NONE)?
-                .saturating_add((scatter >> 26) as u16);
-            scatter = scatter.wrapping_add(u32::from(parent) + 1).wrapping_mul(0x9e37_79b9);
+                .saturating_add((scatter >> 58) as u16);
+            scatter = scatter.wrapping_add(seed + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         }
     }
 }

@@ -56,7 +56,7 @@ impl TeamState {
         let rank = members.rank_of(runtime.pe());
         let max =
             |lanes| self.algorithms.reduce_value(&runtime.fabric(call), lanes, Kernel::of::<Max, u16>());
-        let slot = runtime.slots.agree(self.slot, rank.is_some(), max)?;
+        let slot = runtime.slots.agree(self.slot.into(), rank.is_some(), max)?;
         let Some(rank) = rank else { return Some(Team::INVALID) };
         let spread = runtime.spread(&members);
         let state = Self::new(members, rank, spread, slot, &runtime.slots, num_contexts);
