@@ -60,7 +60,7 @@ impl<K> Context<'_, K> {
     ///     }
     /// });
     /// assert!(rows.iter().enumerate().all(|(pe, row)| *row == [pe, pe]));
-    /// # shmem::Result::Ok(()) })?
+    /// # Ok::<_, shmem::Error>(()) }).flatten().unwrap();
     /// ```
     pub fn scope<'env, R>(&self, body: impl FnOnce(&Scope<'env>) -> R) -> R {
         let scope = Scope { context: self.handle, _borrows: PhantomData };

@@ -3,14 +3,15 @@
 //! ```
 //! use shmem::Atomic;
 //!
-//! shmem::run(|world| {
-//!     let visitors = world.value::<Atomic<u64>>(0)?; // every PE has one
-//!     visitors.on(0).add(1); // and every PE adds to that of PE 0
-//!     world.barrier();
-//!     assert_eq!(visitors.on(0).load(), world.n_pes() as u64);
-//!     shmem::Result::Ok(())
-//! })??;
-//! # shmem::Result::Ok(())
+//! fn main() -> shmem::Result<()> {
+//!     shmem::run(|world| {
+//!         let visitors = world.value::<Atomic<u64>>(0)?; // every PE has one
+//!         visitors.on(0).add(1); // and every PE adds to that of PE 0
+//!         world.barrier();
+//!         assert_eq!(visitors.on(0).load(), world.n_pes() as u64);
+//!         Ok(())
+//!     })?
+//! }
 //! ```
 //!
 //! Start the program with `oshrun -np 4 PROGRAM`. Started alone, it is a job of one PE.

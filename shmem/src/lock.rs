@@ -13,7 +13,7 @@ use crate::{Symmetric, World};
 /// lock.with(|| total.on(0).write(total.on(0).read() + 0.5));
 /// world.barrier();
 /// assert_eq!(total.on(0).read(), 0.5 * world.n_pes() as f64);
-/// # shmem::Result::Ok(()) })?
+/// # Ok::<_, shmem::Error>(()) }).flatten().unwrap();
 /// ```
 #[derive(Debug)]
 pub struct Lock<'w>(pub(crate) Symmetric<'w, i64>);

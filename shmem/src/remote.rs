@@ -24,7 +24,7 @@ use crate::{Element, Signal, Sym, pe_number};
 /// inbox.on(next).put_signal(b"hello", arrived.view(), SignalOp::Set(1));
 /// arrived.view().wait_until(Cmp::Eq, 1);
 /// assert_eq!(inbox.view().local().to_vec(), b"hello");
-/// # shmem::Result::Ok(()) })?
+/// # Ok::<_, shmem::Error>(()) }).flatten().unwrap();
 /// ```
 pub struct Remote<'a, T: ?Sized> {
     pub(crate) place: Sym<'a, T>,

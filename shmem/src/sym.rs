@@ -17,7 +17,7 @@ use crate::{Context, Element, Remote};
 /// let halo = cells.slice(90..);
 /// halo.at(9).local().write(1.5);
 /// assert_eq!(cells.at(99).local().read(), 1.5);
-/// # shmem::Result::Ok(()) })?
+/// # Ok::<_, shmem::Error>(()) }).flatten().unwrap();
 /// ```
 pub struct Sym<'a, T: ?Sized> {
     pub(crate) pointer: NonNull<T>,

@@ -22,7 +22,7 @@ use crate::{Context, Element, Error, Remote, Result, Sym, World};
 /// let next = (world.my_pe() + 1) % world.n_pes();
 /// assert_eq!(squares.slice(2..).on(next).to_vec(), [4, 9]);
 /// squares.free(world);
-/// # shmem::Result::Ok(()) })?
+/// # Ok::<_, shmem::Error>(()) }).flatten().unwrap();
 /// ```
 pub struct Symmetric<'w, T: ?Sized> {
     view: Sym<'w, T>,

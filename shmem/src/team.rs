@@ -29,7 +29,7 @@ use crate::{Context, Error, Private, Result, Sym, pe_number};
 ///     assert_eq!(ones.at(7).local().read() as usize, evens.n_pes());
 ///     evens.destroy();
 /// }
-/// # shmem::Result::Ok(()) })?
+/// # Ok::<_, shmem::Error>(()) }).flatten().unwrap();
 /// ```
 #[derive(Debug)]
 pub struct Team<'w> {

@@ -70,7 +70,7 @@ impl<'a, T: Element<Plain: Integer>> Sym<'a, [T]> {
 ///     heard += 1;
 /// }
 /// assert_eq!(heard, world.n_pes());
-/// # shmem::Result::Ok(()) })?
+/// # Ok::<_, shmem::Error>(()) }).flatten().unwrap();
 /// ```
 #[derive(Debug)]
 pub struct Watch<'a, T> {

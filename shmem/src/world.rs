@@ -15,7 +15,7 @@ use crate::{Context, Element, Error, Lock, Result, Symmetric, Team};
 /// ```
 /// let (me, all) = shmem::run(|world| (world.my_pe(), world.n_pes()))?;
 /// assert!(me < all);
-/// # shmem::Result::Ok(())
+/// # Ok::<_, shmem::Error>(())
 /// ```
 pub fn run<T>(job: impl FnOnce(&World) -> T) -> Result<T> {
     const CALL: Call = Call(c"shmem::run");
