@@ -78,8 +78,18 @@ impl Tally {
     /// Counts one more, and returns the total.
     #[inline]
     pub fn next(&self) -> u64 {
-        let total = self.0.load(Relaxed) + 1;
-        self.0.store(total, Relaxed);
+        let total = self.get() + 1;
+        self.set(total);
         total
+    }
+
+    #[inline]
+    pub fn get(&self) -> u64 {
+        self.0.load(Relaxed)
+    }
+
+    #[inline]
+    pub fn set(&self, total: u64) {
+        self.0.store(total, Relaxed);
     }
 }

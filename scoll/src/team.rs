@@ -166,11 +166,11 @@ impl Team {
                     return host
                         .together(|| host.spread(dest, source, len, root, (!to_root).then_some(root)));
                 }
-                return host.exchange(source, if self.rank == root { len } else { 0 }, |from, bytes| {
-                    if from == root && (to_root || self.rank != root) {
-                        ptr::copy_nonoverlapping(bytes, dest, len);
-                    }
-                });
+                let bytes = host.announce(source, len, root);
+                if to_root || self.rank != root {
+                    ptr::copy_nonoverlapping(bytes, dest, len);
+                }
+                return;
             };
             let (root_host, place) = hosts.spread.place(root);
             let here = root_host == hosts.index;

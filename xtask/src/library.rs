@@ -41,6 +41,8 @@ pub fn link(built: &Path) -> Result<()> {
         shell::run(Command::new(words.next().unwrap_or(default)).args(words).current_dir(built))
     };
     tool("LD", "ld", "-r --gc-sections --force-group-allocation -o shmem.o twins.ld libshmem_capi.a")?;
+    // A short path that starts a cache line is fetched in one piece.
+    tool("OBJCOPY", "objcopy", "--set-section-alignment .text.shmem_*=64 shmem.o")?;
     tool("OBJCOPY", "objcopy", "--keep-global-symbols=global.txt -R .llvmbc -R .llvmcmd shmem.o")?;
     // Exit handlers, fork handlers and threads outlive any dlclose, so the library stays loaded.
     let options = format!("-Wl,-soname,{SONAME},-Bsymbolic,--gc-sections,-z,defs,-z,now,-z,nodelete");

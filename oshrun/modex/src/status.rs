@@ -142,16 +142,17 @@ impl<const N: usize> Field<N> {
     }
 
     fn store(&self, bytes: &[u8]) {
-        let mut words = [[0; 8]; N];
-        let length = bytes.len().min(8 * N);
-        words.as_flattened_mut()[..length].copy_from_slice(&bytes[..length]);
-        for (cell, word) in self.0.iter().zip(words) {
-            cell.store(u64::from_ne_bytes(word), Relaxed);
+        // Programs that alternate between collectives come here for each, and a padded copy would stall the loads.
+        let (whole, rest) = bytes.as_chunks();
+        let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        for (index, cell) in self.0.iter().enumerate() {
+            let padded = if index == whole.len() { last } else { 0 };
+            cell.store(whole.get(index).map_or(padded, |&word| u64::from_le_bytes(word)), Relaxed);
         }
     }
 
     fn load(&self) -> Vec<u8> {
-        self.0.iter().flat_map(|cell| cell.load(Relaxed).to_ne_bytes()).collect()
+        self.0.iter().flat_map(|cell| cell.load(Relaxed).to_le_bytes()).collect()
     }
 
     fn text(&self) -> String {

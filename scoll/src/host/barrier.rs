@@ -18,6 +18,7 @@ impl<F: Fabric> Host<'_, F> {
         if self.size() == 1 {
             return;
         }
+        self.neighbours.finished.set(self.neighbours.exchanges.get());
         let epoch = self.neighbours.barriers.next() as u32;
         // At each level, `width` arrivals come from members `span` apart.
         let (mut level, mut span, mut width, mut climbing) = (0, 1, self.size(), true);

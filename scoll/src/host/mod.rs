@@ -17,11 +17,19 @@ pub struct Neighbours {
     pub index: u32,
     barriers: Tally,
     exchanges: Tally,
+    /// The last exchange that every member is known to have finished.
+    finished: Tally,
 }
 
 impl Neighbours {
     pub fn new(pes: Members, index: u32) -> Self {
-        Self { pes, index, barriers: Tally::default(), exchanges: Tally::default() }
+        Self {
+            pes,
+            index,
+            barriers: Tally::default(),
+            exchanges: Tally::default(),
+            finished: Tally::default(),
+        }
     }
 }
 
