@@ -35,6 +35,12 @@ pub trait Fabric {
     /// Where this process sees the copy of `address` that belongs to `pe`, a member on the same host.
     fn near(&self, address: *const u8, pe: u32) -> *mut u8;
 
+    /// Copies `len` bytes that this process can address. The ranges may overlap.
+    ///
+    /// # Safety
+    /// Both ranges must be valid.
+    unsafe fn copy(&self, dest: *mut u8, source: *const u8, len: usize);
+
     /// Sends `len` bytes to `dest` on `pe`. The source is free again on return.
     ///
     /// # Safety

@@ -1,6 +1,6 @@
 //! Each collective, as steps within and between hosts.
 
-use std::ptr::{self, NonNull};
+use std::ptr::NonNull;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
 use bytemuck::Pod;
@@ -168,7 +168,7 @@ impl Team {
                 }
                 let bytes = host.announce(source, len, root);
                 if to_root || self.rank != root {
-                    ptr::copy_nonoverlapping(bytes, dest, len);
+                    fabric.copy(dest, bytes, len);
                 }
                 return;
             };
@@ -207,7 +207,7 @@ impl Team {
                     return host.together(|| host.reduce(dest, source, len, kernel, host.size()));
                 }
                 return host.exchange(source, len, |from, bytes| match from {
-                    0 => ptr::copy_nonoverlapping(bytes, dest, len),
+                    0 => fabric.copy(dest, bytes, len),
                     _ => kernel.apply(dest, dest, bytes, len),
                 });
             };
@@ -237,7 +237,7 @@ impl Team {
                 if len > leaders.doubling_limit() {
                     return leaders.halving_reduce(dest, source, len, kernel);
                 }
-                ptr::copy(source, dest, len);
+                fabric.copy(dest, source, len);
                 leaders.doubling_reduce(dest, len, kernel, &self.slot().inbox);
             });
             self.follow(fabric, dest, len);
@@ -262,7 +262,7 @@ impl Team {
                 return host.together(|| host.scan(dest, source, len, kernel, inclusive));
             };
             // Rank order may hop between hosts at every step, so this one is not split into levels.
-            ptr::copy(source, dest, len);
+            fabric.copy(dest, source, len);
             Peers { fabric, flags: &self.slot().ranks, circle: &hosts.ranks }
                 .prefix_scan(dest, len, kernel, inclusive);
         }
@@ -273,8 +273,9 @@ impl Team {
         let host = self.host(fabric);
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
-            let place =
-                |dest: *mut u8, rank, bytes: *const u8| ptr::copy(bytes, dest.add(rank as usize * len), len);
+            let place = |dest: *mut u8, rank, bytes: *const u8| {
+                fabric.copy(dest.add(rank as usize * len), bytes, len)
+            };
             let Some(hosts) = &self.hosts else {
                 if host.can_exchange(len) {
                     return host.exchange(source, len, |from, bytes| place(dest, from, bytes));
@@ -318,7 +319,7 @@ impl Team {
                     // Each member copies its own part, since one that gives nothing need not know the source.
                     host.staggered()
                         .filter(|_| len > 0)
-                        .for_each(|to| ptr::copy(source, host.at(to, dest).add(offset), len));
+                        .for_each(|to| fabric.copy(host.at(to, dest).add(offset), source, len));
                 });
             };
             // No leader knows every length. Each lays out its host's part among zeros, and those are merged.
@@ -334,7 +335,7 @@ impl Team {
                 dest.write_bytes(0, total);
             }
             host.barrier();
-            ptr::copy(source, host.at(0, dest).add(offset), len);
+            fabric.copy(host.at(0, dest).add(offset), source, len);
             self.merge(fabric, hosts, dest, dest, total, Kernel::of::<Or, u8>());
         }
     }
@@ -346,7 +347,7 @@ impl Team {
         unsafe {
             let pull = |rank, theirs: *const u8| {
                 strides.for_each_run(rank, self.rank, |to, from, len| {
-                    ptr::copy(theirs.add(from), dest.add(to), len)
+                    fabric.copy(dest.add(to), theirs.add(from), len)
                 })
             };
             let Some(hosts) = &self.hosts else {

@@ -6,7 +6,7 @@ use std::ptr;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use crate::{Atomic, AtomicOp, Strides};
+use crate::{Atomic, AtomicOp, Strides, bulk};
 
 /// Copies `len` bytes. A scalar is moved in one piece, so a waiter never sees half of it, nor sees it twice.
 ///
@@ -20,6 +20,7 @@ pub unsafe fn copy(dest: *mut u8, source: *const u8, len: usize) {
             8 => copy_one::<u64>(dest, source),
             4 => copy_one::<u32>(dest, source),
             2 => copy_one::<u16>(dest, source),
+            bulk::THRESHOLD.. => bulk::copy(dest, source, len),
             _ => ptr::copy(source, dest, len),
         }
     }
@@ -48,7 +49,7 @@ pub unsafe fn copy_strided(dest: (*mut u8, isize), source: (*const u8, isize), b
             4 => blocks.for_each(|(dest, source)| copy_one::<u32>(dest, source)),
             8 => blocks.for_each(|(dest, source)| copy_one::<u64>(dest, source)),
             16 => blocks.for_each(|(dest, source)| copy_one::<u128>(dest, source)),
-            _ => blocks.for_each(|(dest, source)| ptr::copy(source, dest, block)),
+            _ => blocks.for_each(|(dest, source)| copy(dest, source, block)),
         }
     }
 }

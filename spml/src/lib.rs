@@ -6,9 +6,11 @@
 //! | `node` | the general path: which way an address on a PE is reached, or why it cannot be |
 //! | `context` | the operations, over either way |
 //! | [`direct`] | copies and atomics on memory that this process can address |
+//! | `bulk` | the best copy for a large transfer |
 //! | `wait` | the one way to wait: spin, then yield, then sleep |
 //! | [`net`] | the transports, a crate of their own |
 
+mod bulk;
 mod context;
 pub mod direct;
 mod node;

@@ -4,7 +4,6 @@
 //! exchange, which also says that it has finished the one before. A mailbox's bytes are written again two exchanges
 //! later at the earliest, and only once every member is known to have finished reading them.
 
-use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::Host;
@@ -54,7 +53,7 @@ impl<F: Fabric> Host<'_, F> {
                 (0..self.size()).for_each(|index| _ = self.posted_by(index, stamp - 1));
             }
             // SAFETY: the bytes fit, and nobody still reads this mailbox (see above).
-            unsafe { ptr::copy_nonoverlapping(source, own.bytes.as_ptr(), len) };
+            unsafe { self.fabric.copy(own.bytes.as_ptr(), source, len) };
         }
         // Release, and Acquire below: the stamp publishes the bytes, and ends this member's earlier reads.
         own.stamp.store(stamp, Release);

@@ -5,7 +5,6 @@
 //! Callers put a barrier before and after.
 
 use std::mem::MaybeUninit;
-use std::ptr;
 
 use super::Host;
 use crate::{Fabric, Kernel};
@@ -44,7 +43,7 @@ impl<F: Fabric> Host<'_, F> {
             let dest = self.at(index, dest);
             if Some(index) != skip && dest != source {
                 // SAFETY: the range lies within both arrays.
-                unsafe { ptr::copy(source.add(offset), dest.add(offset), len) }
+                unsafe { self.fabric.copy(dest.add(offset), source.add(offset), len) }
             }
         };
         if len < self.size() as usize * PIECE {
@@ -86,7 +85,7 @@ impl<F: Fabric> Host<'_, F> {
                 for to in
                     (0..receivers).map(|index| self.at(index, dest).add(offset)).filter(|&to| to != total)
                 {
-                    ptr::copy_nonoverlapping(total, to, len);
+                    self.fabric.copy(to, total, len);
                 }
             }
         }
@@ -106,12 +105,12 @@ impl<F: Fabric> Host<'_, F> {
                     let own = self.at(index, source).add(offset);
                     if index == 0 {
                         before.write_bytes(0, len);
-                        ptr::copy_nonoverlapping(own, through, len);
+                        self.fabric.copy(through, own, len);
                     } else {
                         kernel.apply(through, before, own, len);
                     }
                     let result = if inclusive { through } else { before };
-                    ptr::copy_nonoverlapping(result, self.at(index, dest).add(offset), len);
+                    self.fabric.copy(self.at(index, dest).add(offset), result, len);
                 }
                 (before, through) = (through, before);
             }

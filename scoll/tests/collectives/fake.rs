@@ -103,6 +103,11 @@ impl Fabric for Fake<'_> {
         self.on(pe, address)
     }
 
+    unsafe fn copy(&self, dest: *mut u8, source: *const u8, len: usize) {
+        // SAFETY: the contract is the same.
+        unsafe { dest.copy_from(source, len) }
+    }
+
     unsafe fn put(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
         // SAFETY: the contract is the same.
         unsafe { self.send(dest, source, len, None, pe) }

@@ -41,6 +41,12 @@ impl scoll::Fabric for Fabric<'_> {
         self.call.expect(self.runtime.node.pointer(address, pe)).expect("the PE is a neighbour")
     }
 
+    #[inline]
+    unsafe fn copy(&self, dest: *mut u8, source: *const u8, len: usize) {
+        // SAFETY: the contract is the same.
+        unsafe { spml::direct::copy(dest, source, len) }
+    }
+
     unsafe fn put(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
         // SAFETY: the contract is the same.
         self.call.expect(unsafe {
