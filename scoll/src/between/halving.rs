@@ -16,8 +16,8 @@ impl<F: Fabric> Peers<'_, F> {
     pub unsafe fn halving_reduce(&self, dest: *mut u8, mut source: *const u8, len: usize, kernel: Kernel) {
         let top = self.size().ilog2();
         let has_extra = self.index() + (1 << top) < self.size();
-        // SAFETY: every range lies within the arrays. A peer's range is read only after it has signalled that it
-        // is ready, and written only by the peer that read it.
+        // SAFETY: every range lies within the arrays. A peer's range is touched only after it has signalled that
+        // it is ready, and then only by that round's partner.
         unsafe {
             // Partners must read the same array, so if any has to fold a peer in first, all start from `dest`.
             if !self.size().is_power_of_two() && source != dest {
@@ -33,10 +33,19 @@ impl<F: Fabric> Peers<'_, F> {
                 self.absorb(Peer::Above(top), dest, dest, len, kernel);
             }
             for k in 0..top {
-                let kept = self.kept(k, len, kernel.size);
-                self.signal(self.across(k));
-                self.receive(self.across(k));
-                self.absorb(self.across(k), dest.add(kept.start), source.add(kept.start), kept.len(), kernel);
+                let (kept, partner) = (self.kept(k, len, kernel.size), self.across(k));
+                let (out, own) = (dest.add(kept.start), source.add(kept.start));
+                self.signal(partner);
+                self.receive(partner);
+                if source == dest {
+                    self.absorb(partner, out, own, kept.len(), kernel);
+                } else {
+                    // In the first round `dest` is free to take the other half by a put, which beats a get.
+                    let given = if let Peer::Above(_) = partner { kept.end..len } else { 0..kept.start };
+                    self.send(partner, dest.add(given.start), source.add(given.start), given.len());
+                    self.receive(partner);
+                    kernel.apply(out, own, out, kept.len());
+                }
                 source = dest;
             }
             for k in (0..top).rev() {

@@ -206,7 +206,8 @@ impl Worker for UcxWorker {
         let request = unsafe {
             match op {
                 Op::Send { data, len } => {
-                    parameters.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS;
+                    // Or UCX would send even a few bytes by its zero-copy protocol, which is slower for them.
+                    parameters.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FLAG_FAST_CMPL;
                     parameters.flags = UCP_AM_SEND_FLAG_EAGER;
                     (library.ucp_am_send_nbx)(
                         endpoint,
