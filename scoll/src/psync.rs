@@ -2,24 +2,26 @@
 //!
 //! An active set has only the caller's pSync array, which must be all zeros again on return. That is enough to
 //! agree on a slot, after which the set is a [`Team`](crate::Team) like any other.
+//!
+//! Open MPI ignores pSync, so programs that work there may fill it just before the call, or never. Nothing is
+//! therefore written to a member's array until that member has arrived, wiped it and said so.
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ptr;
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicU64, fence};
+use std::time::{Duration, Instant};
 
 use crate::slot::ROUNDS;
 use crate::{Fabric, Members};
 
-/// The words of a pSync array that are used: one for each child in a binomial tree, and one for the parent.
-pub type PSync = [AtomicU64; ROUNDS + 1];
+/// The words of a pSync array that are used: one for each child in a binomial tree, and the two below.
+pub type PSync = [AtomicU64; ROUNDS + 2];
+const FROM_PARENT: u32 = ROUNDS as u32;
+const OPEN: usize = ROUNDS + 1;
 
-/// The fourth lane of every message, which makes it nonzero and tells it from leftover data.
+/// The fourth lane of every message, which makes it nonzero.
 const MARK: u16 = 0xf3a7;
-
-/// Whether a word of a pSync array holds what a member in [`max`] has put there.
-pub fn is_message(word: u64) -> bool {
-    bytemuck::cast::<_, [u16; 4]>(word)[3] == MARK
-}
 
 /// The greatest of all members' `values`, lane by lane. It can be repeated at once with the same `psync`.
 ///
@@ -47,13 +49,40 @@ pub unsafe fn max(
         let [a, b, c, _]: [u16; 4] = bytemuck::cast(word.swap(0, Relaxed));
         [a, b, c]
     };
+    // The sign names the set, since a program may go on to another set with the same array.
+    let set = [0, members.size() - 1].map(|rank| members.at(rank));
+    let sign = BuildHasherDefault::<DefaultHasher>::new().hash_one((set, members.size())) | 1;
+    psync.iter().for_each(|word| word.store(0, Relaxed));
+    // Release: the wipe comes before any message.
+    psync[OPEN].store(sign, Release);
     let children = (0..rank.trailing_zeros().min(ROUNDS as u32)).filter(|k| rank + (1 << k) < members.size());
     let mut greatest =
         children.clone().map(receive).fold(values, |a, b| std::array::from_fn(|i| a[i].max(b[i])));
+    // Relaxed: the children have all seen it, and look again only after the signals below.
+    psync[OPEN].store(0, Relaxed);
     if rank > 0 {
-        send(greatest, rank.trailing_zeros(), rank & (rank - 1));
-        greatest = receive(ROUNDS as u32);
+        let parent = rank & (rank - 1);
+        // SAFETY: the caller vouches for the array.
+        unsafe { watch(fabric, &psync[OPEN], members.at(parent), sign) };
+        send(greatest, rank.trailing_zeros(), parent);
+        greatest = receive(FROM_PARENT);
     }
-    children.rev().for_each(|k| send(greatest, ROUNDS as u32, rank + (1 << k)));
+    children.rev().for_each(|k| send(greatest, FROM_PARENT, rank + (1 << k)));
     greatest
+}
+
+/// Waits until `word` on `pe` holds `value`. Each look may interrupt that PE, so they come ever more rarely.
+unsafe fn watch(fabric: &impl Fabric, word: &AtomicU64, pe: u32, value: u64) {
+    let (began, mut next_look) = (Instant::now(), Duration::ZERO);
+    fabric.wait(|| {
+        let (waited, mut seen) = (began.elapsed(), 0_u64);
+        if waited >= next_look {
+            next_look = waited + (waited / 8).min(Duration::from_millis(20));
+            // SAFETY: the caller vouches for the word.
+            unsafe { fabric.get((&raw mut seen).cast(), word.as_ptr().cast(), size_of::<u64>(), pe) };
+        }
+        seen == value
+    });
+    // The parent's wipe, which `value` published, comes before what is sent to it next.
+    fence(Acquire);
 }

@@ -69,6 +69,14 @@ int main(int argc, char **argv) {
         shmem_long_collect(SHMEM_TEAM_WORLD, gathered, me == 0 ? NULL : data, me);
         CHECK(gathered[0] == 5 && gathered[1] == 0);
     }
+    CASE("pSync filled late") {
+        static long psync[SHMEM_SYNC_SIZE];
+        if (me == 0) usleep(20000);
+        FOR(i, SHMEM_SYNC_SIZE) psync[i] = SHMEM_SYNC_VALUE;
+        data[0] = me + 1;
+        shmem_fcollect64(gathered, data, 1, 0, 0, npes, psync);
+        CHECK(gathered[0] == 1 && gathered[1] == 2);
+    }
     CASE("alternating masks") {
         int seen[3] = {0}, only_last[3] = {1, 1, 0};
         FOR(i, 1000) {

@@ -14,6 +14,7 @@ fn each_ends_with_its_output_and_its_status() {
         ("handlers at global exit", 7),
         ("handlers in a child", 0),
         ("collect from null", 0),
+        ("pSync filled late", 0),
         ("alternating masks", 0),
         ("threads after a plain init", 0),
     ] {

@@ -158,10 +158,11 @@ proptest! {
     }
 
     #[test]
-    fn psync_finds_the_maximum_and_is_restored(pes in 1..14u32, seed: u64) {
+    fn psync_finds_the_maximum_whatever_it_held_and_is_left_zero(pes in 1..14u32, seed: u64) {
         fake::run(&Vec::from_iter(0..pes), seed, |fake| {
             // SAFETY: the memory is zeroed and symmetric.
             let words = unsafe { &*fake.address(0).cast::<psync::PSync>() };
+            words.iter().for_each(|word| word.store(seed, SeqCst));
             for round in 0..3 {
                 let values = [fake.pe as u16, !(fake.pe as u16), round];
                 // SAFETY: as above.

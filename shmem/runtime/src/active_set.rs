@@ -108,16 +108,16 @@ impl ActiveSet {
         runtime.require_symmetric(call, self.psync as *const u8, size_of::<[AtomicU64; SYNC_SIZE]>());
         // SAFETY: the words are symmetric, and C's type makes them aligned.
         let words = unsafe { &*(self.psync as *const [AtomicU64; SYNC_SIZE]) };
-        // Relaxed: this is only a look. A faster member's message may be there already.
-        let used = words.first_chunk().expect("a pSync array is long enough");
-        let examined: &[AtomicU64] = if runtime.checker.is_some() { words } else { used };
-        let mut values = examined.iter().map(|word| word.load(Relaxed)).enumerate();
-        if let Some((index, value)) = values.find(|&(_, value)| value != 0 && !psync::is_message(value)) {
+        // Relaxed: nobody else writes here before this PE has joined in.
+        let mut values = words.iter().map(|word| word.load(Relaxed)).enumerate();
+        if runtime.checker.is_some()
+            && let Some((index, value)) = values.find(|&(_, value)| value != 0)
+        {
             let value = value as i64;
             call.fail(format_args!(
                 "pSync was not initialized: pSync[{index}] holds {value}, not SHMEM_SYNC_VALUE"
             ));
         }
-        used
+        words.first_chunk().expect("a pSync array is long enough")
     }
 }

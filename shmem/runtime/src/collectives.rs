@@ -1,5 +1,7 @@
 //! Collectives, on teams and on active sets. Lengths are in bytes.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use modex::status;
 use scoll::{Kernel, Strides};
 use sshmem::statics;
@@ -33,6 +35,7 @@ impl Runtime {
             error::refuse_detached(call);
         }
         status::enter(call.0);
+        team.entered.store(team.entered.load(Relaxed) + 1, Relaxed);
         self.count(call, len);
         if let Some(checker) = &self.checker {
             checker.collective(self, call, team, &arguments());

@@ -5,6 +5,7 @@
 //! meanwhile, because a second barrier follows on a team that nothing else uses.
 
 use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
 use scoll::Fabric;
@@ -21,6 +22,7 @@ pub(crate) struct Rendezvous(OnceLock<TeamState>);
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 struct Purpose {
+    /// Counts all the world's collectives, so that a PE which has passed an ordinary barrier and come here differs.
     serial: usize,
     name: Name,
     offset: usize,
@@ -36,11 +38,10 @@ pub fn rendezvous(call: Call, address: *const u8, (len, alignment): (usize, usiz
     modex::status::enter(call.0);
     let board = runtime.slots.at(Slots::PURPOSE).as_ptr().cast::<Purpose>();
     let offset = runtime.heap.span.offset_of(address as usize, 1).unwrap_or(0);
+    let serial = runtime.world.entered.load(Relaxed) + 1;
+    let ours = Purpose { serial, name: Name::of(call), offset, len, alignment };
     // SAFETY: the board is this PE's to write, and its reader finished before the last rendezvous did.
-    let ours = unsafe {
-        board.write(Purpose { serial: (*board).serial + 1, name: Name::of(call), offset, len, alignment });
-        board.read()
-    };
+    unsafe { board.write(ours) };
     runtime.contexts.for_each(|context| context.quiet(call));
     runtime.enter(call, &runtime.world, 0, || []);
     runtime.barrier(call);

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicUsize;
 
 use scoll::kernel::Max;
 use scoll::{Kernel, Members, Spread};
@@ -21,6 +22,8 @@ pub(crate) struct TeamState {
     pub algorithms: scoll::Team,
     pub contexts: Mutex<HashSet<Ctx>>,
     pub slot: u16,
+    /// How many collectives this PE has entered. One thread at a time does, so it needs no ordering.
+    pub entered: AtomicUsize,
     /// Only remembered: a team can have any number of contexts.
     num_contexts: i32,
 }
@@ -37,7 +40,7 @@ impl TeamState {
     ) -> Self {
         // SAFETY: a slot is symmetric, zeroed while it is free, and taken until `dissolve`.
         let algorithms = unsafe { scoll::Team::new(members, rank, spread, slots.at(slot)) };
-        Self { algorithms, contexts: Mutex::default(), slot, num_contexts }
+        Self { algorithms, contexts: Mutex::default(), slot, entered: AtomicUsize::new(0), num_contexts }
     }
 
     #[inline]

@@ -6,7 +6,7 @@ use scoll::kernel::Or;
 use sshmem::Segment;
 
 use super::Checker;
-use super::shape::Shape;
+
 use crate::Call;
 use crate::error::Name;
 use crate::runtime::Runtime;
@@ -61,9 +61,6 @@ impl Argument {
 struct Signature {
     name: Name,
     arguments: [i64; 5],
-    /// Active sets that differ can still meet, if they share a pSync.
-    shape: Shape,
-    _padding: u32,
 }
 
 impl Checker {
@@ -78,21 +75,14 @@ impl Checker {
     ) {
         let codes =
             std::array::from_fn(|i| arguments.get(i).map_or(0, |(_, argument)| argument.encode(runtime)));
-        let own = Signature {
-            name: Name::of(call),
-            arguments: codes,
-            shape: Shape::of(team.members()),
-            _padding: 0,
-        };
+        let own = Signature { name: Name::of(call), arguments: codes };
         let offered = if team.algorithms.rank() == 0 { own } else { Signature::zeroed() };
         let first =
             runtime.watched(call, team.members(), runtime.slots.at(team.slot).as_ptr() as usize, |fabric| {
                 team.algorithms.reduce_value(fabric, offered, Kernel::of::<Or, u8>())
             });
         let (pe, first_pe) = (runtime.pe(), team.members().at(0));
-        if first.shape != own.shape {
-            own.shape.differs(call, pe, (first_pe, first.name, first.shape));
-        }
+
         if first.name != own.name {
             call.fail(format_args!(
                 "collectives differ: PE {pe} called {call}, but PE {first_pe} called {}",
