@@ -82,7 +82,7 @@ impl Runtime {
                 (notice.identity, notice.shape) != (own.identity, own.shape)
                     && notice.shape.includes(self.pe())
             };
-            let found = members.iter().map(|pe| (pe, read(pe))).find(elsewhere);
+            let found = self.fellows(members).map(|pe| (pe, read(pe))).find(elsewhere);
             if let Some(((earlier_pe, earlier), (pe, theirs))) = suspect.replace(found).zip(found)
                 && (earlier_pe, earlier.serial) == (pe, theirs.serial)
                 && theirs.waited_ms > earlier.waited_ms
@@ -95,5 +95,14 @@ impl Runtime {
         let outcome = meet(&fabric);
         post(Notice { shape: Shape::zeroed(), ..own });
         outcome
+    }
+
+    /// The members whose notices this PE reads. Over a network those are the ones a power of two away, as in the
+    /// collectives themselves, or one long wait would connect every PE to every other.
+    fn fellows(&self, members: &Members) -> impl Iterator<Item = u32> {
+        let (rank, size) = (members.rank_of(self.pe()).unwrap_or(0), members.size());
+        let distances =
+            (1..size).filter(|distance| distance.is_power_of_two() || self.node.network().is_none());
+        distances.map(move |distance| members.at((rank + distance) % size))
     }
 }
