@@ -26,6 +26,11 @@ static void tidy_up(void) {
     shmem_finalize();
 }
 
+static void reduce(void) {
+    static long psync[SHMEM_SYNC_SIZE], work[SHMEM_REDUCE_MIN_WRKDATA_SIZE];
+    shmem_long_sum_to_all(gathered, data, 1, 0, 0, npes, work, psync);
+}
+
 static void farewell(void) { puts("ok"); }
 
 static void *contend(void *unused) {
@@ -45,6 +50,12 @@ int main(int argc, char **argv) {
         if (_my_pe() == 1) return puts("ok"), 7;
         shmem_long_wait_until(data, SHMEM_CMP_EQ, 1);
     }
+    CASE("start_pes, one fails at a barrier") {
+        start_pes(0);
+        if (_my_pe() == 1) return puts("ok"), 7;
+        shmem_barrier_all();
+        puts("passed the barrier alone");
+    }
     begin();
     block = shmem_calloc(3, sizeof *block);
 
@@ -52,6 +63,7 @@ int main(int argc, char **argv) {
     CASE("reader at global exit") if (me == 0) block_a_thread_in_stdio(), printf("ok\n"), shmem_global_exit(7);
     CASE("reader at an error") if (me == 0) block_a_thread_in_stdio(), printf("ok\n"), shmem_long_p(data, 1, 99);
     CASE("handlers at global exit") if (me == 0) atexit(farewell), atexit(tidy_up), shmem_global_exit(7);
+    CASE("reduction at global exit") if (me == 0) atexit(reduce), puts("ok"), shmem_global_exit(7);
     CASE("handlers in a child") {
         if (me == 0) {
             int status;

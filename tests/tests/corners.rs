@@ -8,6 +8,8 @@ fn each_ends_with_its_output_and_its_status() {
     for (case, status) in [
         ("start_pes, all fail", 7),
         ("start_pes, one fails", 7),
+        ("start_pes, one fails at a barrier", 7),
+        ("reduction at global exit", 7),
         ("reader at finalize", 0),
         ("reader at global exit", 7),
         ("reader at an error", 1),

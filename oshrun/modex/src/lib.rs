@@ -6,7 +6,7 @@
 //! | `pmi` | other launchers, through PMI-1 or PMIx |
 //! | `lone` | a process that no launcher started |
 //! | [`status`] | what the PE is doing, for oshrun's reports |
-//! | `exit_signal` | flushing a PE's streams when another PE ends the job |
+//! | `streams`, `exit_signal` | flushing a PE's streams when it ends the job, and when another PE does |
 //! | [`protocol`] | what a PE and its agent say to each other |
 //! | [`server`] | the modex as oshrun serves it, free of input and output |
 //! | [`wire`](mod@wire) | how messages are encoded |
@@ -18,7 +18,10 @@ mod pmi;
 pub mod protocol;
 pub mod server;
 pub mod status;
+mod streams;
 pub mod wire;
+
+pub use streams::flush_streams;
 
 /// Connects to whatever started this process. Call it once: the connection lasts until exit.
 pub fn connect() -> Result<Box<dyn Launcher>> {

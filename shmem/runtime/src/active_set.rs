@@ -10,10 +10,10 @@ use std::sync::atomic::{AtomicU64, AtomicUsize};
 use scoll::Members;
 use scoll::psync::{self, PSync};
 
-use crate::Call;
 use crate::runtime::Runtime;
 use crate::table::{Key, Table};
 use crate::team::TeamState;
+use crate::{Call, error};
 
 /// Hidden teams last until finalize. Beyond this many, a set gets a team for each call.
 const MOST_KEPT: usize = 256;
@@ -62,6 +62,7 @@ impl ActiveSet {
     /// Checks the arguments and finds or makes the team, in `passing` if it cannot be kept.
     #[cold]
     fn team<'a>(self, runtime: &'a Runtime, call: Call, passing: &'a mut Option<TeamState>) -> &'a TeamState {
+        error::require_peers(call);
         let (members, rank) = self.members(runtime, call);
         let (psync, sets) = (self.psync(runtime, call), &runtime.active_sets);
         if let Some(team) = sets.teams.get(self) {

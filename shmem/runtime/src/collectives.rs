@@ -31,9 +31,7 @@ impl Runtime {
         len: usize,
         arguments: impl FnOnce() -> [(&'static str, Argument); N],
     ) {
-        if error::is_detached() {
-            error::refuse_detached(call);
-        }
+        error::require_peers(call);
         status::enter(call.0);
         team.entered.store(team.entered.load(Relaxed) + 1, Relaxed);
         self.count(call, len);

@@ -3,16 +3,18 @@
 use std::ffi::CStr;
 use std::fmt::{self, Display};
 use std::io::{self, Write};
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
+use modex::flush_streams;
 use sshmem::statics;
 
 use crate::runtime::{Runtime, launcher};
 
-/// Set once this process has begun to end the job. It guards no data.
-static ENDING: AtomicBool = AtomicBool::new(false);
+/// The job's status, once this process has begun to end it.
+static ENDING: OnceLock<i32> = OnceLock::new();
 
 /// See [`is_detached`]. It guards no data.
 static DETACHED: AtomicBool = AtomicBool::new(false);
@@ -121,34 +123,40 @@ pub(crate) fn print(line: impl Display) {
 
 /// Ends the job with one line, and status 1.
 pub(crate) fn fail(text: impl Display) -> ! {
+    fail_with(1, text)
+}
+
+/// Ends the job with one line, and `status`.
+pub(crate) fn fail_with(status: i32, text: impl Display) -> ! {
     let line = line(text);
-    flush();
-    let first_here = !ENDING.swap(true, Relaxed);
+    flush_streams();
+    let first_here = ENDING.set(status).is_ok();
     if !(first_here && Runtime::current().is_none_or(|runtime| runtime.node.memory().claim_failure())) {
         // Another thread or PE of this host is ending the job. Should it not manage, this one does.
         std::thread::sleep(std::time::Duration::from_secs(5));
     }
     match launcher() {
-        Ok(launcher) => launcher.abort(1, Some(&line)),
+        Ok(launcher) => launcher.abort(status, Some(&line)),
         Err(_) => print(line),
     }
     // SAFETY: always sound. The program's exit handlers are skipped, since they may call the library.
-    unsafe { libc::_exit(1) }
+    unsafe { libc::_exit(status) }
 }
 
 /// Ends the job with `status`, and this process as `exit` does.
 pub(crate) fn end_job(status: i32) -> ! {
-    if ENDING.swap(true, Relaxed) {
+    if ENDING.set(status).is_err() {
         // Exit must not run twice, whether this is another thread or one of the exit handlers.
-        flush();
+        flush_streams();
         // SAFETY: always sound.
         unsafe { libc::_exit(status) }
     }
-    DETACHED.store(true, Relaxed);
-    flush();
+    flush_streams();
     if let Ok(launcher) = launcher() {
         launcher.abort(status, None);
     }
+    // Only now, or another thread's collective could end the process before the launcher has heard.
+    DETACHED.store(true, Relaxed);
     std::process::exit(status)
 }
 
@@ -168,24 +176,20 @@ pub(crate) fn detach_children() {
     unsafe { libc::pthread_atfork(None, None, Some(child)) };
 }
 
-/// Ends a detached process that wants a result from its peers, and leaves the job alone.
-#[cold]
-pub(crate) fn refuse_detached(call: Call) -> ! {
-    if !ENDING.load(Relaxed) {
-        print(line(format_args!("{call}: a forked child is no PE, and cannot take part in a collective")));
+/// Ends the process if it is detached, since `call` wants a result from its peers. The job is left alone.
+#[inline]
+pub(crate) fn require_peers(call: Call) {
+    if is_detached() {
+        refuse(call);
     }
-    flush();
-    // SAFETY: always sound.
-    unsafe { libc::_exit(1) }
 }
 
-/// Writes out what the program has buffered, as `exit` does. `fflush(NULL)` would also wait for any thread that is
-/// blocked reading a stream.
-pub(crate) fn flush() {
-    unsafe extern "C" {
-        fn fcloseall() -> i32;
+#[cold]
+fn refuse(call: Call) -> ! {
+    if ENDING.get().is_none() {
+        print(line(format_args!("{call}: a forked child is no PE, and cannot take part in a collective")));
     }
-    let _ = io::stdout().flush();
-    // SAFETY: despite its name, glibc's leaves the streams open, and only stops buffering them.
-    unsafe { fcloseall() };
+    flush_streams();
+    // SAFETY: always sound.
+    unsafe { libc::_exit(*ENDING.get().unwrap_or(&1)) }
 }

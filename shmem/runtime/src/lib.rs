@@ -6,7 +6,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | [`setup`] | init, finalize, global exit and queries about the job |
+//! | [`setup`], `start_pes` | init, finalize, global exit and queries about the job; the init of old programs |
 //! | [`settings`] | the table of environment variables, and reading them |
 //! | [`heap`], `huge_pages` | the symmetric heap, and huge pages for what is filled of it |
 //! | `team`, `active_set`, `slots` | teams, the teams behind active sets, and the slots that both need |
@@ -44,6 +44,7 @@ mod runtime;
 pub mod settings;
 pub mod setup;
 mod slots;
+mod start_pes;
 mod table;
 mod team;
 mod waiting;

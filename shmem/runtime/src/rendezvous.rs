@@ -43,6 +43,8 @@ pub fn rendezvous(call: Call, address: *const u8, (len, alignment): (usize, usiz
     // SAFETY: the board is this PE's to write, and its reader finished before the last rendezvous did.
     unsafe { board.write(ours) };
     runtime.contexts.for_each(|context| context.quiet(call));
+    // A collective that only some members of a team entered may have left puts under way.
+    call.expect(runtime.own.quiet(None));
     runtime.enter(call, &runtime.world, 0, || []);
     runtime.barrier(call);
 

@@ -128,6 +128,7 @@ impl Runtime {
     /// No other call may be under way.
     pub unsafe fn stop(call: Call) {
         let runtime = Self::of(call);
+        runtime.announce_leaving();
         runtime.contexts.for_each(|context| context.quiet(call));
         crate::collectives::barrier_all(call);
         if let Some(profiler) = runtime.profiler {

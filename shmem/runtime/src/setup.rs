@@ -1,9 +1,7 @@
 //! Init, finalize, global exit and queries about the job.
 
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Mutex, MutexGuard, Once, PoisonError};
-use std::time::Duration;
-use std::{ptr, thread};
+use std::ptr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use modex::status::{self, Phase};
 use sshmem::statics;
@@ -12,8 +10,7 @@ use crate::runtime::{Runtime, launcher};
 use crate::settings::{self, Settings};
 use crate::{Call, Error, SPECIFICATION, Team, VENDOR, collectives, error, log};
 
-/// How long a `start_pes` program that exits with a failure waits for the other PEs to exit too.
-const FAILED_EXIT_PATIENCE: Duration = Duration::from_millis(500);
+pub use crate::start_pes::start_pes;
 
 struct Lifecycle {
     /// The inits not yet finalized.
@@ -34,6 +31,7 @@ static LIFECYCLE: Mutex<Lifecycle> = Mutex::new(Lifecycle { depth: 0, generation
 pub fn try_init(call: Call, threaded: bool) -> Result<(), Error> {
     let mut lifecycle = locked(&LIFECYCLE);
     if lifecycle.depth == 0 {
+        error::require_peers(call);
         let identity = launcher()?.identity();
         status::set_phase(Phase::Initializing);
         status::enter(call.0);
@@ -110,35 +108,6 @@ pub unsafe fn finalize(call: Call) {
         collectives::barrier_all(call);
     }
     lifecycle.depth -= 1;
-}
-
-/// The init of old programs: repeats do nothing, and exit finalizes.
-pub fn start_pes(call: Call) {
-    unsafe extern "C" {
-        fn on_exit(handler: extern "C" fn(i32, *mut libc::c_void), argument: *mut libc::c_void) -> i32;
-    }
-    extern "C" fn finalize_at_exit(status: i32, _: *mut libc::c_void) {
-        // A PE that fails must not wait for ever for others, which may be waiting for it. But old programs end
-        // with any status, so it waits a little.
-        let (_finished, finishing) = mpsc::channel::<()>();
-        if status != 0 && is_initialized() && !error::is_detached() {
-            thread::spawn(move || {
-                if finishing.recv_timeout(FAILED_EXIT_PATIENCE) == Err(RecvTimeoutError::Timeout) {
-                    error::flush();
-                    // SAFETY: always sound.
-                    unsafe { libc::_exit(status) }
-                }
-            });
-        }
-        // SAFETY: the program is over.
-        unsafe { finalize(Call(c"shmem_finalize")) }
-    }
-    static AT_EXIT: Once = Once::new();
-    if !is_initialized() {
-        init(call, false);
-        // SAFETY: the handler is a plain function of a library that is never unloaded.
-        AT_EXIT.call_once(|| _ = unsafe { on_exit(finalize_at_exit, ptr::null_mut()) });
-    }
 }
 
 /// Ends every PE, and the job with `status`.

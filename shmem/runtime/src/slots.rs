@@ -22,11 +22,12 @@ impl Slots {
     pub const WORLD: u16 = 0;
     pub const SHARED: u16 = 1;
     pub const RENDEZVOUS: u16 = 2;
-    /// These two hold no team, but a rendezvous's purpose and the checker's notice.
+    /// These hold no team, but a rendezvous's purpose, the checker's notice and the word that a PE is finalizing.
     pub const PURPOSE: u16 = 3;
     pub const NOTICE: u16 = 4;
+    pub const LEAVING: u16 = 5;
     /// The rest of the reserved slots hold a PE's part of the profile.
-    const REPORT: u16 = 5;
+    const REPORT: u16 = 6;
     const RESERVED: u16 = 128;
     const NONE: u16 = u16::MAX;
 
@@ -77,19 +78,23 @@ impl Slots {
     /// meanwhile, so threads can make different teams at once. Such threads could chase each other up the whole
     /// pool, so further tries skip ahead by a distance that depends on the seed.
     pub fn agree(&self, seed: usize, member: bool, mut max: impl FnMut([u16; 2]) -> [u16; 2]) -> Option<u16> {
-        let (mut floor, mut scatter) = (0, 0_usize);
-        loop {
-            let own = member.then(|| self.take(floor));
-            let [highest, inverted_lowest] = max(own.map_or([0, 0], |own| [own, !own]));
-            if highest != Self::NONE && highest == !inverted_lowest {
-                return Some(highest);
+        let mut search = |step: usize| {
+            let (mut floor, mut scatter) = (0, 0_usize);
+            loop {
+                let own = member.then(|| self.take(floor));
+                let [highest, inverted_lowest] = max(own.map_or([0, 0], |own| [own, !own]));
+                if highest != Self::NONE && highest == !inverted_lowest {
+                    return Some(highest);
+                }
+                own.into_iter().for_each(|own| self.release(own));
+                floor = Some(highest)
+                    .filter(|&highest| highest != Self::NONE)?
+                    .saturating_add((scatter >> 58) as u16);
+                scatter = scatter.wrapping_add(step).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             }
-            own.into_iter().for_each(|own| self.release(own));
-            floor = Some(highest)
-                .filter(|&highest| highest != Self::NONE)?
-                .saturating_add((scatter >> 58) as u16);
-            scatter = scatter.wrapping_add(seed + 1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-        }
+        };
+        // A skip may have passed the last free slot.
+        search(seed + 1).or_else(|| search(0))
     }
 }
 

@@ -16,12 +16,13 @@ static CONNECTION: OnceLock<(&dyn Store, u32)> = OnceLock::new();
 static ABORTED: AtomicBool = AtomicBool::new(false);
 /// The status of an exit that began before the PE had finalized.
 static UNFINISHED: OnceLock<c_int> = OnceLock::new();
+/// They run first if a library's constructor called init. Only the exiting thread uses this.
+static DESTRUCTORS_HAVE_RUN: AtomicBool = AtomicBool::new(false);
 
 unsafe extern "C" {
     /// Like `atexit`, but the handler learns the status.
     fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
-    /// Flushes every stream as `exit` does. `fflush(NULL)` would wait for a thread that is reading stdin.
-    fn fcloseall() -> c_int;
+
 }
 
 pub fn arrange(store: &'static dyn Store) {
@@ -48,7 +49,12 @@ pub fn abort(store: &dyn Store, status: i32, message: Option<&str>) {
 extern "C" fn at_exit(status: c_int, _: *mut c_void) {
     match connection() {
         Some(store) if status::phase() == Phase::Finalized => store.finalize(),
-        Some(_) => _ = UNFINISHED.set(status & 0xff),
+        Some(_) => {
+            let _ = UNFINISHED.set(status & 0xff);
+            if DESTRUCTORS_HAVE_RUN.load(Ordering::Relaxed) {
+                last_of_all();
+            }
+        }
         None => {}
     }
 }
@@ -59,12 +65,13 @@ extern "C" fn at_exit(status: c_int, _: *mut c_void) {
 static LAST_OF_ALL: extern "C" fn() = last_of_all;
 
 extern "C" fn last_of_all() {
+    DESTRUCTORS_HAVE_RUN.store(true, Ordering::Relaxed);
     let (Some(store), Some(&status)) = (connection(), UNFINISHED.get()) else { return };
     if status::phase() == Phase::Finalized {
         return store.finalize();
     }
-    // SAFETY: `exit` does the same next, but the launcher may kill us first.
-    unsafe { fcloseall() };
+    // `exit` does the same next, but the launcher may kill us first.
+    crate::flush_streams();
     let (rank, host) = (store.rank(), super::survey::host_name());
     let message =
         format!("shmem: PE {rank} on {host}: exited with status {status} without calling shmem_finalize");
