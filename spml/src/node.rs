@@ -39,9 +39,13 @@ impl Node {
     }
 
     /// Lets calls take the short path, until the node is dropped.
-    pub fn open_window(&self) {
+    ///
+    /// # Safety
+    /// No other thread may use the [`window`] during this call, or while the node is dropped.
+    pub unsafe fn open_window(&self) {
         let spans = [self.memory.heap(), statics::first_run(), self.memory.runtime()];
-        window::open(&self.neighbours, spans, self.cpu_atomics(), self.link.is_none());
+        // SAFETY: the caller's promise.
+        unsafe { window::open(&self.neighbours, spans, self.cpu_atomics(), self.link.is_none()) };
     }
 
     /// The symmetric memory.
@@ -126,6 +130,7 @@ impl Node {
 
 impl Drop for Node {
     fn drop(&mut self) {
-        window::close();
+        // SAFETY: the promise made to `open_window`.
+        unsafe { window::close() };
     }
 }

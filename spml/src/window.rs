@@ -5,37 +5,43 @@
 //! before init, or any call while the job is checked or profiled. So none of those costs a hit anything.
 //! Its size is fixed, whatever the size of the job.
 //!
-//! Every access is relaxed. The bounds change only in init and finalize, which no other call may overlap, and an
-//! entry publishes nothing but a mapping, which the kernel has already made for all threads.
+//! The bounds change only in init and finalize, which no other call may overlap, so they are plain memory, which
+//! the compiler can fold into its comparisons. Entries are relaxed: one publishes nothing but a mapping, which the
+//! kernel has already made for all threads.
 
 use std::hint;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use sshmem::{Segment, Span};
 
 /// The window covers this many consecutive PE numbers.
 const WIDTH: usize = 4096;
 
+#[derive(Clone, Copy)]
 #[repr(C, align(64))]
-struct Window {
-    first_pe: AtomicU32,
+struct Bounds {
+    first_pe: u32,
     /// How many PEs from the first can be hit, by loads and stores and by atomics.
-    reach: [AtomicU32; 2],
-    local: AtomicBool,
-    /// The start and length of each segment here.
-    spans: [[AtomicUsize; 2]; 3],
-    /// Where each segment of each PE is mapped, or zero.
-    bases: [[AtomicUsize; WIDTH]; 3],
+    reach: [u32; 2],
+    local: bool,
+    /// Where each segment lies here.
+    spans: [Span; 3],
 }
 
-static WINDOW: Window = Window {
-    first_pe: AtomicU32::new(0),
-    reach: [const { AtomicU32::new(0) }; 2],
-    local: AtomicBool::new(false),
-    spans: [const { [const { AtomicUsize::new(0) }; 2] }; 3],
-    bases: [const { [const { AtomicUsize::new(0) }; WIDTH] }; 3],
-};
+const CLOSED: Bounds =
+    Bounds { first_pe: 0, reach: [0; 2], local: false, spans: [Span { start: 0, len: 0 }; 3] };
+
+static mut BOUNDS: Bounds = CLOSED;
+
+/// Where each segment of each PE is mapped, or zero.
+static BASES: [[AtomicUsize; WIDTH]; 3] = [const { [const { AtomicUsize::new(0) }; WIDTH] }; 3];
+
+#[inline(always)]
+fn bounds() -> Bounds {
+    // SAFETY: the callers of `open` and `close` keep them apart from all other calls.
+    unsafe { BOUNDS }
+}
 
 /// What a pointer is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,14 +74,11 @@ fn find_in<const N: usize>(
     len: usize,
     pe: u32,
 ) -> Option<*mut u8> {
-    let index = pe.wrapping_sub(WINDOW.first_pe.load(Relaxed));
-    if index >= WINDOW.reach[access as usize].load(Relaxed) {
-        return None;
-    }
+    let index = index(access, pe)?;
     let within = |segment: Segment| {
-        let offset = span(segment).offset_of(address as usize, len)?;
+        let offset = bounds().spans[segment as usize].offset_of(address as usize, len)?;
         // SAFETY: the reach is never more than the width.
-        Some((unsafe { WINDOW.bases[segment as usize].get_unchecked(index as usize) }.load(Relaxed), offset))
+        Some((unsafe { BASES[segment as usize].get_unchecked(index) }.load(Relaxed), offset))
     };
     let (base, offset) = within(segments[0]).or_else(|| {
         hint::cold_path();
@@ -85,51 +88,54 @@ fn find_in<const N: usize>(
 }
 
 #[inline(always)]
-fn span(segment: Segment) -> Span {
-    let [start, len] = &WINDOW.spans[segment as usize];
-    Span { start: start.load(Relaxed), len: len.load(Relaxed) }
+fn index(access: Access, pe: u32) -> Option<usize> {
+    let index = pe.wrapping_sub(bounds().first_pe);
+    (index < bounds().reach[access as usize]).then_some(index as usize)
 }
 
 /// Whether the window is open and has `len` bytes at `address` in the heap or the statics.
 #[inline(always)]
 pub fn covers(address: *const u8, len: usize) -> bool {
-    let within = |segment| span(segment).offset_of(address as usize, len).is_some();
+    let within =
+        |segment: Segment| bounds().spans[segment as usize].offset_of(address as usize, len).is_some();
     within(Segment::Heap) || within(Segment::Statics)
 }
 
 /// Whether the window is open and the job has no network, so that ordering takes only a processor fence.
 #[inline(always)]
 pub fn is_local() -> bool {
-    WINDOW.local.load(Relaxed)
+    bounds().local
 }
 
 /// Opens the window on `neighbours`, in ascending order, whose segments lie at `spans` here.
-pub(crate) fn open(neighbours: &[u32], spans: [Span; 3], cpu_atomics: bool, local: bool) {
-    let reach = (neighbours[neighbours.len() - 1] - neighbours[0] + 1).min(WIDTH as u32);
-    for ([start, len], span) in WINDOW.spans.iter().zip(spans) {
-        start.store(span.start, Relaxed);
-        len.store(span.len, Relaxed);
-    }
-    WINDOW.first_pe.store(neighbours[0], Relaxed);
-    WINDOW.reach[Access::Plain as usize].store(reach, Relaxed);
-    WINDOW.reach[Access::Atomic as usize].store(if cpu_atomics { reach } else { 0 }, Relaxed);
-    WINDOW.local.store(local, Relaxed);
+///
+/// # Safety
+/// No other thread may be using the window.
+pub(crate) unsafe fn open(neighbours: &[u32], spans: [Span; 3], cpu_atomics: bool, local: bool) {
+    let width = (neighbours[neighbours.len() - 1] - neighbours[0] + 1).min(WIDTH as u32);
+    let reach = [width, if cpu_atomics { width } else { 0 }];
+    // SAFETY: the caller's promise.
+    unsafe { BOUNDS = Bounds { first_pe: neighbours[0], reach, local, spans } };
 }
 
 /// Remembers where a segment of `pe` is mapped, if the window is open and that wide.
 pub(crate) fn remember(segment: Segment, pe: u32, base: usize) {
-    let index = pe.wrapping_sub(WINDOW.first_pe.load(Relaxed));
-    if index < WINDOW.reach[Access::Plain as usize].load(Relaxed) {
-        WINDOW.bases[segment as usize][index as usize].store(base, Relaxed);
+    if let Some(index) = index(Access::Plain, pe) {
+        BASES[segment as usize][index].store(base, Relaxed);
     }
 }
 
 /// Makes everything a miss again.
-pub(crate) fn close() {
-    let reach = WINDOW.reach[Access::Plain as usize].swap(0, Relaxed) as usize;
-    WINDOW.reach[Access::Atomic as usize].store(0, Relaxed);
-    WINDOW.local.store(false, Relaxed);
-    let entries = WINDOW.bases.iter().flat_map(|bases| &bases[..reach]).chain(WINDOW.spans.as_flattened());
+///
+/// # Safety
+/// As for [`open`], if it is open.
+pub(crate) unsafe fn close() {
+    let width = bounds().reach[Access::Plain as usize] as usize;
+    if width > 0 {
+        // SAFETY: the caller's promise.
+        unsafe { BOUNDS = CLOSED };
+    }
+    let entries = BASES.iter().flat_map(|bases| &bases[..width]);
     // Writing only what was set leaves untouched pages untouched.
     entries.filter(|entry| entry.load(Relaxed) != 0).for_each(|entry| entry.store(0, Relaxed));
 }

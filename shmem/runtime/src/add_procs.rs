@@ -8,8 +8,9 @@ use sshmem::Memory;
 use crate::settings::Settings;
 use crate::{Error, error};
 
-/// Up to this many PEs, one allgatherv costs less than each PE's few fetches.
-const MOST_PES_TO_GATHER: u32 = 128;
+/// One allgatherv was never slower than each PE's few fetches, as far as 256 PEs. But its bytes grow as hosts
+/// times PEs, and from here on they are megabytes.
+const MOST_PES_TO_GATHER: u32 = 1024;
 
 /// Loads the transport that the settings choose.
 pub fn open(launcher: &dyn Launcher, settings: &Settings) -> Result<Opened, Error> {

@@ -110,7 +110,8 @@ impl Runtime {
         runtime.profiler =
             runtime.settings.profile.as_deref().map(|folder| Profiler::get(folder, pe, n_pes)).transpose()?;
         if runtime.checker.is_none() && runtime.profiler.is_none() {
-            runtime.node.open_window();
+            // SAFETY: no other call may overlap the first init or the last finalize.
+            unsafe { runtime.node.open_window() };
         }
         let heap = size::display(runtime.node.memory().heap().len);
         tracing::debug!(
