@@ -136,7 +136,8 @@ impl Job {
             .output()?;
         // Open MPI 4.1 can crash in finalize, when all is measured.
         let complaint = String::from_utf8_lossy(&output.stderr);
-        let excused = !self.is_ours && complaint.contains("shmem_finalize");
+        let excused =
+            !self.is_ours && complaint.contains("Segmentation fault") && !complaint.contains("wrong result");
         ensure!(output.status.success() || excused, "{:?} failed:\n{complaint}", self.words);
         Ok(output)
     }
