@@ -25,7 +25,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 pub use kernel::Kernel;
 pub use members::{Members, Spread};
-pub use slot::Slot;
+pub use slot::{Annex, Slot};
 pub use team::{Strides, Team};
 
 /// What collectives need from the layer below. Remote memory is named by its local, symmetric address.

@@ -41,6 +41,13 @@ pub struct Slot {
 
 const _: () = assert!(size_of::<Slot>() == 4096);
 
+/// More room, which a few teams can be given to make their collectives between hosts faster. It need not be zeroed.
+#[repr(C, align(4096))]
+pub struct Annex {
+    pub(crate) inbox: Bytes<{ 64 << 10 }>,
+    pub(crate) scratch: Bytes<{ 8 << 10 }>,
+}
+
 #[repr(C, align(64))]
 pub struct Arrivals {
     pub count: AtomicU32,
@@ -67,6 +74,10 @@ unsafe impl<const LEN: usize> Sync for Bytes<LEN> {}
 impl<const LEN: usize> Bytes<LEN> {
     pub fn as_ptr(&self) -> *mut u8 {
         self.0.get().cast()
+    }
+
+    pub fn as_slice(&self) -> *mut [u8] {
+        self.0.get()
     }
 }
 

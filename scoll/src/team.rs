@@ -8,7 +8,7 @@ use bytemuck::Pod;
 use crate::between::{Circle, Peers};
 use crate::host::{Host, Neighbours};
 use crate::kernel::{Or, Sum};
-use crate::slot::{SCRATCH_LEN, Slot, Tally};
+use crate::slot::{Annex, SCRATCH_LEN, Slot, Tally};
 use crate::{Fabric, Kernel, Members, Spread};
 
 /// One member's side of a team.
@@ -20,6 +20,7 @@ pub struct Team {
     members: Members,
     rank: u32,
     slot: NonNull<Slot>,
+    annex: Option<NonNull<Annex>>,
     neighbours: Neighbours,
     hosts: Option<Box<Hosts>>,
 }
@@ -69,14 +70,22 @@ impl Team {
     /// The side of the member at `rank`.
     ///
     /// # Safety
-    /// `slot` must be symmetric, zeroed on every member, and this team's alone while it lives.
-    pub unsafe fn new(members: Members, rank: u32, spread: Spread, slot: NonNull<Slot>) -> Self {
+    /// `slot` must be symmetric, zeroed on every member, and this team's alone while it lives. So must the `annex`,
+    /// apart from being zeroed, if the members have one.
+    pub unsafe fn new(
+        members: Members,
+        rank: u32,
+        spread: Spread,
+        slot: NonNull<Slot>,
+        annex: Option<NonNull<Annex>>,
+    ) -> Self {
         if spread.hosts.len() == 1 {
             return Self {
                 neighbours: Neighbours::new(members.clone(), rank),
                 members,
                 rank,
                 slot,
+                annex,
                 hosts: None,
             };
         }
@@ -87,7 +96,7 @@ impl Team {
         let leaders = Circle::new(pes(spread.hosts.iter().map(|ranks| ranks.at(0)).collect()), index);
         let ranks = Circle::new(members.clone(), rank);
         let hosts = Some(Box::new(Hosts { spread, index, leaders, ranks, alltoalls: Tally::default() }));
-        Self { members, rank, slot, neighbours, hosts }
+        Self { members, rank, slot, annex, neighbours, hosts }
     }
 
     /// The team's PEs.
@@ -106,6 +115,11 @@ impl Team {
     fn slot(&self) -> &Slot {
         // SAFETY: `new`'s caller keeps the slot alive.
         unsafe { self.slot.as_ref() }
+    }
+
+    fn annex(&self) -> Option<&Annex> {
+        // SAFETY: `new`'s caller keeps the annex alive.
+        self.annex.map(|annex| unsafe { annex.as_ref() })
     }
 
     #[inline]
@@ -231,14 +245,15 @@ impl Team {
         len: usize,
         kernel: Kernel,
     ) {
+        let inbox = self.annex().map_or(self.slot().inbox.as_slice(), |annex| annex.inbox.as_slice());
         // SAFETY: the caller vouches for the arrays.
         unsafe {
             self.lead(fabric, hosts, |leaders| {
-                if len > leaders.doubling_limit() {
+                if len > leaders.doubling_limit(inbox) {
                     return leaders.halving_reduce(dest, source, len, kernel);
                 }
                 fabric.copy(dest, source, len);
-                leaders.doubling_reduce(dest, len, kernel, &self.slot().inbox);
+                leaders.doubling_reduce(dest, len, kernel, inbox);
             });
             self.follow(fabric, dest, len);
         }
@@ -273,21 +288,53 @@ impl Team {
         let host = self.host(fabric);
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
-            let place = |dest: *mut u8, rank, bytes: *const u8| {
-                fabric.copy(dest.add(rank as usize * len), bytes, len)
-            };
+            let place = |rank, bytes: *const u8| fabric.copy(dest.add(rank as usize * len), bytes, len);
             let Some(hosts) = &self.hosts else {
                 if host.can_exchange(len) {
-                    return host.exchange(source, len, |from, bytes| place(dest, from, bytes));
+                    return host.exchange(source, len, place);
                 }
                 return host
-                    .together(|| host.staggered().for_each(|from| place(dest, from, host.at(from, source))));
+                    .together(|| host.staggered().for_each(|from| place(from, host.at(from, source))));
             };
             host.barrier();
-            place(host.at(0, dest), self.rank, source);
-            self.lead(fabric, hosts, |leaders| leaders.bruck_allgather(dest, len, &hosts.spread.hosts));
-            self.follow(fabric, dest, len * self.members.size() as usize);
+            self.gather(fabric, hosts, dest, source, |rank| rank as usize * len);
         }
+    }
+
+    /// Concatenates the sources between hosts, once this host's members have all arrived. `start` gives the
+    /// offset in `dest` of each rank's part, and of the end.
+    unsafe fn gather(
+        &self,
+        fabric: &impl Fabric,
+        hosts: &Hosts,
+        dest: *mut u8,
+        source: *const u8,
+        start: impl Fn(u32) -> usize,
+    ) {
+        let own = start(self.rank)..start(self.rank + 1);
+        // SAFETY: the caller vouches for the arrays.
+        unsafe {
+            fabric.copy(self.host(fabric).at(0, dest).add(own.start), source, own.len());
+            self.lead(fabric, hosts, |leaders| leaders.bruck_allgather(dest, &start, &hosts.spread.hosts));
+            self.follow(fabric, dest, start(self.members.size()));
+        }
+    }
+
+    /// The running sums of the members' `len`s, from zero to the total, unless the team has no room for them.
+    fn starts(&self, fabric: &impl Fabric, len: usize) -> Option<Vec<usize>> {
+        let room = self.annex().map_or(self.slot().scratch.as_slice(), |annex| annex.scratch.as_slice());
+        let (table, size) = (room.cast::<usize>(), self.members.size() as usize);
+        let bytes = Some(size * size_of::<usize>()).filter(|&bytes| bytes <= room.len())?;
+        // SAFETY: the table fits, and peers use the space only during the reduction.
+        let lens = unsafe {
+            table.write_bytes(0, size);
+            table.add(self.rank as usize).write(len);
+            self.reduce(fabric, table.cast(), table.cast(), bytes, Kernel::of::<Or, usize>());
+            std::slice::from_raw_parts(table, size)
+        };
+        let mut starts = vec![0_usize];
+        lens.iter().for_each(|&len| starts.push(starts[starts.len() - 1].saturating_add(len)));
+        Some(starts)
     }
 
     /// Concatenates the members' sources in every `dest`, where each member has its own `len`.
@@ -322,6 +369,14 @@ impl Team {
                         .for_each(|to| fabric.copy(host.at(to, dest).add(offset), source, len));
                 });
             };
+            if let Some(starts) = self.starts(fabric, len) {
+                let total = starts[starts.len() - 1];
+                sized(total);
+                if total > 0 {
+                    self.gather(fabric, hosts, dest, source, |rank| starts[rank as usize]);
+                }
+                return;
+            }
             // No leader knows every length. Each lays out its host's part among zeros, and those are merged.
             let sum = Kernel::of::<Sum, usize>();
             let offset =

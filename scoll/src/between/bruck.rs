@@ -5,11 +5,12 @@ use super::{Peer, Peers};
 use crate::{Fabric, Members};
 
 impl<F: Fabric> Peers<'_, F> {
-    /// Completes `dest`, an array of blocks of `len` bytes, of which the peer at index i has `owned[i]`.
+    /// Completes `dest`, an array of blocks of which the peer at index i has `owned[i]`. `start` gives the offset
+    /// of each block, and of the end.
     ///
     /// # Safety
     /// See the module above.
-    pub unsafe fn bruck_allgather(&self, dest: *mut u8, len: usize, owned: &[Members]) {
+    pub unsafe fn bruck_allgather(&self, dest: *mut u8, start: impl Fn(u32) -> usize, owned: &[Members]) {
         for k in 0..self.rounds() {
             let to = Peer::Above(k);
             let missing = (1 << k).min(self.size() - (1 << k));
@@ -17,10 +18,17 @@ impl<F: Fabric> Peers<'_, F> {
             let mut blocks: Vec<u32> = peers.flat_map(|peer| owned[peer as usize].iter()).collect();
             blocks.sort_unstable();
             for run in blocks.chunk_by(|a, b| a + 1 == *b) {
-                // SAFETY: the blocks lie within `dest`.
-                unsafe {
-                    let start = dest.add(run[0] as usize * len);
-                    self.fabric.put(start, start, run.len() * len, self.pe(to));
+                let bytes = start(run[0])..start(run[run.len() - 1] + 1);
+                if !bytes.is_empty() {
+                    // SAFETY: the blocks lie within `dest`.
+                    unsafe {
+                        self.fabric.put(
+                            dest.add(bytes.start),
+                            dest.add(bytes.start),
+                            bytes.len(),
+                            self.pe(to),
+                        )
+                    };
                 }
             }
             self.signal(to);

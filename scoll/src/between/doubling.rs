@@ -1,35 +1,30 @@
 //! Reduction by recursive doubling, for short arrays: one message each way in each round.
 //!
 //! Peers beyond the largest power of two hand their values to one within it, and get the result back.
-//! Messages land in the slot's inbox, which has a box for each round, twice over: a peer can run at most one
+//! Messages land in the team's inbox, which has a box for each round, twice over: a peer can run at most one
 //! reduction ahead, since it cannot finish that one without this peer.
 
 use std::ptr;
 
 use super::{Peer, Peers};
-use crate::slot::{Bytes, INBOX_LEN};
+
 use crate::{Fabric, Kernel};
 
 impl<F: Fabric> Peers<'_, F> {
     /// The longest array that [`doubling_reduce`](Self::doubling_reduce) takes.
-    pub fn doubling_limit(&self) -> usize {
-        INBOX_LEN / 2 / self.rounds() as usize / 16 * 16
+    pub fn doubling_limit(&self, inbox: *mut [u8]) -> usize {
+        inbox.len() / 2 / self.rounds() as usize / 16 * 16
     }
 
     /// Replaces every peer's `data` with the combination of them all.
     ///
     /// # Safety
     /// See the module above. `len` must be within the limit.
-    pub unsafe fn doubling_reduce(
-        &self,
-        data: *mut u8,
-        len: usize,
-        kernel: Kernel,
-        inbox: &Bytes<INBOX_LEN>,
-    ) {
+    pub unsafe fn doubling_reduce(&self, data: *mut u8, len: usize, kernel: Kernel, inbox: *mut [u8]) {
         let turn = self.circle.small_reductions.next() as usize % 2;
-        let landing =
-            |k: u32| inbox.as_ptr().wrapping_add(turn * INBOX_LEN / 2 + k as usize * self.doubling_limit());
+        let landing = |k: u32| {
+            inbox.cast::<u8>().wrapping_add(turn * inbox.len() / 2 + k as usize * self.doubling_limit(inbox))
+        };
         let top = self.size().ilog2();
         let has_extra = self.index() + (1 << top) < self.size();
         // SAFETY: `len` bytes fit a box, and each box is read only after its signal.

@@ -19,6 +19,7 @@ struct Message {
 
 pub struct Fake<'a> {
     pub pe: u32,
+    pub seed: u64,
     base: usize,
     hosts: &'a [u32],
     random: Cell<u64>,
@@ -35,8 +36,15 @@ pub fn run(hosts: &[u32], seed: u64, body: impl Fn(&Fake) + Sync) {
             let body = &body;
             scope.spawn(move || {
                 let random = Cell::new(seed.wrapping_add(pe.into()));
-                let fake =
-                    Fake { pe, base, hosts, random, fences: Cell::new(0), in_flight: RefCell::default() };
+                let fake = Fake {
+                    pe,
+                    seed,
+                    base,
+                    hosts,
+                    random,
+                    fences: Cell::new(0),
+                    in_flight: RefCell::default(),
+                };
                 body(&fake);
                 while fake.deliver_one() {}
             });

@@ -11,7 +11,7 @@ use fake::Fake;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use scoll::kernel::Sum;
-use scoll::{Kernel, Members, Slot, Spread, Strides, Team, psync};
+use scoll::{Annex, Kernel, Members, Slot, Spread, Strides, Team, psync};
 
 const UNTOUCHED: u32 = 0xdead_beef;
 
@@ -43,9 +43,17 @@ fn input(step: usize, rank: u32, i: usize) -> u32 {
 
 fn join(fake: &Fake, hosts: &[u32], members: &Members) -> Option<Team> {
     let spread = Spread::new(members, |pe| hosts[pe as usize]);
-    // SAFETY: the first page of each PE's memory is zeroed, and kept for this.
+    let annex = NonNull::new(fake.address(fake::MEMORY - size_of::<Annex>()).cast())
+        .filter(|_| fake.seed.is_multiple_of(2));
+    // SAFETY: both ends of each PE's memory are zeroed, and kept for this.
     Some(unsafe {
-        Team::new(members.clone(), members.rank_of(fake.pe)?, spread, NonNull::new(fake.address(0))?.cast())
+        Team::new(
+            members.clone(),
+            members.rank_of(fake.pe)?,
+            spread,
+            NonNull::new(fake.address(0))?.cast(),
+            annex,
+        )
     })
 }
 
@@ -201,6 +209,16 @@ fn arrays_longer_than_a_segment_arrive_whole() {
             perform(fake, &join(fake, &hosts, &Members::all(4)).unwrap(), &[(call, 300_001)], 400_000)
         });
     }
+}
+
+#[test]
+fn a_team_too_large_for_a_table_of_lengths_still_collects() {
+    let hosts: Vec<u32> = (0..19).map(|pe| pe % 5).collect();
+    // An odd seed gives no annex.
+    fake::run(&hosts, 1, |fake| {
+        let calls = [(Call::Collect, 7), (Call::Collect, 700)];
+        perform(fake, &join(fake, &hosts, &Members::all(19)).unwrap(), &calls, 32 << 10)
+    });
 }
 
 #[test]

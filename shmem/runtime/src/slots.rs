@@ -3,7 +3,7 @@
 use std::ptr::NonNull;
 use std::sync::Mutex;
 
-use scoll::Slot;
+use scoll::{Annex, Slot};
 use sshmem::Span;
 
 use crate::setup::locked;
@@ -11,6 +11,10 @@ use crate::setup::locked;
 /// A slot costs nothing until it is used, unless the network pins it.
 const SLOTS: usize = 65_472;
 const PINNED_SLOTS: usize = 4096;
+
+/// The world and the lowest slots of the pool have annexes, which lie at the end of the segment.
+const ANNEXES: usize = 64;
+const ANNEXES_LEN: usize = ANNEXES * size_of::<Annex>();
 
 pub struct Slots {
     segment: Span,
@@ -32,11 +36,11 @@ impl Slots {
     const NONE: u16 = u16::MAX;
 
     pub fn segment_len(pinned: bool) -> usize {
-        size_of::<Slot>() * if pinned { PINNED_SLOTS } else { SLOTS }
+        size_of::<Slot>() * if pinned { PINNED_SLOTS } else { SLOTS } + ANNEXES_LEN
     }
 
     pub fn new(segment: Span) -> Self {
-        let mut taken = vec![0; segment.len / size_of::<Slot>() / 64];
+        let mut taken = vec![0; (segment.len - ANNEXES_LEN) / size_of::<Slot>() / 64];
         taken[..usize::from(Self::RESERVED / 64)].fill(u64::MAX);
         Self { segment, taken: Mutex::new(taken) }
     }
@@ -44,6 +48,12 @@ impl Slots {
     pub fn at(&self, slot: u16) -> NonNull<Slot> {
         NonNull::new((self.segment.start + usize::from(slot) * size_of::<Slot>()) as *mut Slot)
             .expect("mapped")
+    }
+
+    pub fn annex(&self, slot: u16) -> Option<NonNull<Annex>> {
+        let index = if slot == Self::WORLD { 0 } else { usize::from(slot.checked_sub(Self::RESERVED)?) + 1 };
+        let first = self.segment.start + self.segment.len - ANNEXES_LEN;
+        NonNull::new((first + index * size_of::<Annex>()) as *mut Annex).filter(|_| index < ANNEXES)
     }
 
     pub fn report_space(&self) -> Span {

@@ -38,8 +38,9 @@ impl TeamState {
         slots: &Slots,
         num_contexts: i32,
     ) -> Self {
-        // SAFETY: a slot is symmetric, zeroed while it is free, and taken until `dissolve`.
-        let algorithms = unsafe { scoll::Team::new(members, rank, spread, slots.at(slot)) };
+        // SAFETY: a slot is symmetric, zeroed while it is free, and taken with its annex until `dissolve`.
+        let algorithms =
+            unsafe { scoll::Team::new(members, rank, spread, slots.at(slot), slots.annex(slot)) };
         Self { algorithms, contexts: Mutex::default(), slot, entered: AtomicUsize::new(0), num_contexts }
     }
 
