@@ -1,0 +1,122 @@
+//! The collectives that concatenate.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::{Hosts, Team};
+use crate::kernel::{Or, Sum};
+use crate::{Fabric, Kernel};
+
+#[expect(clippy::missing_safety_doc, reason = "the type's documentation covers them all")]
+impl Team {
+    /// Concatenates the members' sources, `len` bytes each, in every `dest`.
+    pub unsafe fn fcollect(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, len: usize) {
+        let host = self.host(fabric);
+        // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
+        unsafe {
+            let place = |rank, bytes: *const u8| fabric.copy(dest.add(rank as usize * len), bytes, len);
+            let Some(hosts) = &self.hosts else {
+                if host.can_exchange(len) {
+                    return host.exchange(source, len, place);
+                }
+                return host
+                    .together(|| host.staggered().for_each(|from| place(from, host.at(from, source))));
+            };
+            host.barrier();
+            self.gather(fabric, hosts, dest, source, |rank| rank as usize * len);
+        }
+    }
+
+    /// Concatenates the sources between hosts, once this host's members have all arrived. `start` gives the
+    /// offset in `dest` of each rank's part, and of the end.
+    unsafe fn gather(
+        &self,
+        fabric: &impl Fabric,
+        hosts: &Hosts,
+        dest: *mut u8,
+        source: *const u8,
+        start: impl Fn(u32) -> usize,
+    ) {
+        let own = start(self.rank)..start(self.rank + 1);
+        // SAFETY: the caller vouches for the arrays.
+        unsafe {
+            fabric.copy(self.host(fabric).at(0, dest).add(own.start), source, own.len());
+            self.lead(fabric, hosts, |leaders| leaders.bruck_allgather(dest, &start, &hosts.spread.hosts));
+            self.follow(fabric, dest, start(self.members.size()));
+        }
+    }
+
+    /// The running sums of the members' `len`s, from zero to the total, unless the team has no room for them.
+    fn starts(&self, fabric: &impl Fabric, len: usize) -> Option<Vec<usize>> {
+        let room = self.annex().map_or(self.slot().scratch.as_slice(), |annex| annex.scratch.as_slice());
+        let (table, size) = (room.cast::<usize>(), self.members.size() as usize);
+        let bytes = Some(size * size_of::<usize>()).filter(|&bytes| bytes <= room.len())?;
+        // SAFETY: the table fits, and peers use the space only during the reduction.
+        let lens = unsafe {
+            table.write_bytes(0, size);
+            table.add(self.rank as usize).write(len);
+            self.reduce(fabric, table.cast(), table.cast(), bytes, Kernel::of::<Or, usize>());
+            std::slice::from_raw_parts(table, size)
+        };
+        let mut starts = vec![0_usize];
+        lens.iter().for_each(|&len| starts.push(starts[starts.len() - 1].saturating_add(len)));
+        Some(starts)
+    }
+
+    /// Concatenates the members' sources in every `dest`, where each member has its own `len`.
+    ///
+    /// `sized` is told the total before `dest` is written, and may refuse by not returning.
+    pub unsafe fn collect(
+        &self,
+        fabric: &impl Fabric,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        sized: impl FnOnce(usize),
+    ) {
+        let host = self.host(fabric);
+        // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
+        unsafe {
+            let Some(hosts) = &self.hosts else {
+                // Relaxed: the barriers order these.
+                self.slot().contribution.store(len as u64, Relaxed);
+                return host.together(|| {
+                    let (mut offset, mut total) = (0, 0usize);
+                    for from in 0..host.size() {
+                        if from == self.rank {
+                            offset = total;
+                        }
+                        total = total.saturating_add(host.slot_of(from).contribution.load(Relaxed) as usize);
+                    }
+                    sized(total);
+                    // Each member copies its own part, since one that gives nothing need not know the source.
+                    host.staggered()
+                        .filter(|_| len > 0)
+                        .for_each(|to| fabric.copy(host.at(to, dest).add(offset), source, len));
+                });
+            };
+            if let Some(starts) = self.starts(fabric, len) {
+                let total = starts[starts.len() - 1];
+                sized(total);
+                if total > 0 {
+                    self.gather(fabric, hosts, dest, source, |rank| starts[rank as usize]);
+                }
+                return;
+            }
+            // No leader knows every length. Each lays out its host's part among zeros, and those are merged.
+            let sum = Kernel::of::<Sum, usize>();
+            let offset =
+                self.staged(len, |scratch, len| self.scan(fabric, scratch, scratch, len, sum, false));
+            let total = self.reduce_value(fabric, len, sum);
+            sized(total.max(offset.saturating_add(len)));
+            if total == 0 {
+                return;
+            }
+            if host.is_leader() {
+                dest.write_bytes(0, total);
+            }
+            host.barrier();
+            fabric.copy(host.at(0, dest).add(offset), source, len);
+            self.merge(fabric, hosts, dest, dest, total, Kernel::of::<Or, u8>());
+        }
+    }
+}
