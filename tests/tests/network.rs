@@ -201,7 +201,7 @@ fn a_pe_that_leaves_is_the_only_news(transport: Transport) {
 }
 
 fn hosts_mix_shared_memory_and_the_network(transport: Transport) {
-    let Some(cluster) = transport.is_installed().then(|| Cluster::new(3)).flatten() else { return };
+    let Some(cluster) = Cluster::new(3) else { return };
     let job =
         |name| cluster.launch(transport.job(api_program(name))).options(["-H", "node1:2,node2:1,node3:2"]);
     for name in ["atomics", "signals", "locks", "teams", "collectives", "reductions", "active_sets"] {
@@ -214,7 +214,7 @@ fn hosts_mix_shared_memory_and_the_network(transport: Transport) {
 }
 
 fn a_dead_address_is_given_up(transport: Transport) {
-    let Some(cluster) = transport.is_installed().then(|| Cluster::new(2)).flatten() else { return };
+    let Some(cluster) = Cluster::new(2) else { return };
     // Both nodes can reach the launcher, but what one sends to the other vanishes.
     let address = "$(getent ahostsv4 node2 | awk '{print $1; exit}')";
     cluster.node("node1").shell(&format!("ip neigh replace {address} lladdr 02:00:00:00:00:99 dev eth0"));

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use super::{Host, eventually, write_script};
+use super::{Host, eventually, have_transports, write_script};
 use crate::{Job, TIME_LIMIT, command, find_program, have_program, run};
 
 /// A host called `login`, which holds the switch, and nodes called `node1`, `node2` and so on.
@@ -22,6 +22,9 @@ fn address(number: usize) -> String {
 impl Cluster {
     /// `count` nodes, reached by a launch agent.
     pub fn new(count: usize) -> Option<Self> {
+        if !have_transports() {
+            return None;
+        }
         let names: Vec<_> =
             std::iter::once("login".into()).chain((1..=count).map(|n| format!("node{n}"))).collect();
         let addresses: String =

@@ -29,7 +29,12 @@ pub use slurm::Slurm;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::{command, run};
+use crate::{command, have_library, run};
+
+/// Whether both transports are installed, which a bed of several hosts needs.
+fn have_transports() -> bool {
+    ["libucp.so.0", "libfabric.so.1"].into_iter().all(have_library)
+}
 
 /// Polls until `done`, and returns whether that came within `limit`.
 fn eventually(limit: Duration, mut done: impl FnMut() -> bool) -> bool {

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::fs;
 use std::process::Command;
 
-use super::{Host, eventually};
+use super::{Host, eventually, have_transports};
 use crate::{TIME_LIMIT, find_program, have_program, run};
 
 const NODES: [&str; 2] = ["n1", "n2"];
@@ -18,7 +18,7 @@ pub struct Slurm {
 impl Slurm {
     /// Starts the daemons, and waits until both nodes take jobs.
     pub fn new() -> Option<Self> {
-        if !["slurmctld", "slurmd", "srun"].into_iter().all(have_program) {
+        if !(["slurmctld", "slurmd", "srun"].into_iter().all(have_program) && have_transports()) {
             return None;
         }
         let mut slurm = Self { host: Host::alone()? };

@@ -3,9 +3,10 @@
 use std::fs;
 
 use libc::{SIGABRT, SIGKILL, SIGSEGV};
+use shmem_tests::beds::Cluster;
 use shmem_tests::{Job, command, compile, have_root, run, scratch};
 
-use crate::{ends, scenario, script, sorted, two_nodes};
+use crate::{ends, scenario, script, sorted};
 
 const NO_CORE: [&str; 4] = ["sh", "-c", r#"ulimit -c 0 && exec "$@""#, "sh"];
 
@@ -127,7 +128,7 @@ fn the_flush_neither_upsets_malloc_nor_repeats_a_line() {
 
 #[test]
 fn failures_on_another_host_read_the_same() {
-    let Some(cluster) = two_nodes() else { return };
+    let Some(cluster) = Cluster::new(2) else { return };
     let launch = |job| cluster.launch(job).options(["-H", "node1,node2:3"]);
     check_global_exit(launch, 42);
     ends(

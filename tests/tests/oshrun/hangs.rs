@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
+use shmem_tests::beds::Cluster;
 use shmem_tests::{Build, Job, TIME_LIMIT, compile};
 
-use crate::{Mark, eventually, script, two_nodes};
+use crate::{Mark, eventually, script};
 
 const WAITER: &str = "  PE 1: shmem_long_wait_until, waiting for == 1, holds 0";
 
@@ -49,7 +50,7 @@ fn names_come_from_static_programs_too_and_are_left_out_of_stripped_ones() {
 
 #[test]
 fn states_are_grouped_across_hosts() {
-    let Some(cluster) = two_nodes() else { return };
+    let Some(cluster) = Cluster::new(2) else { return };
     let job = cluster.launch(merged(compile("tests/c/failures.c"), 5));
     assert_settles(job.options(["-H", "node1:3,node2:2", "--map-by", "node"]), &named_table("0,2-4"));
     cluster.assert_idle();

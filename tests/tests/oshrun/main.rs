@@ -12,8 +12,7 @@ use std::fs;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
-use shmem_tests::beds::Cluster;
-use shmem_tests::{Job, Outcome, TIME_LIMIT, compile, have_library};
+use shmem_tests::{Job, Outcome, TIME_LIMIT, compile};
 
 /// A job whose PEs run a shell script.
 fn script(pes: usize, text: &str) -> Job {
@@ -23,11 +22,6 @@ fn script(pes: usize, text: &str) -> Job {
 /// A job of `tests/c/failures.c`.
 fn scenario(pes: usize, args: &[&str]) -> Job {
     Job::new(compile("tests/c/failures.c")).pes(pes).args(args)
-}
-
-/// A cluster whose PEs can talk to each other.
-fn two_nodes() -> Option<Cluster> {
-    if have_library("libucp.so.0") { Cluster::new(2) } else { None }
 }
 
 fn sorted(text: &str) -> Vec<&str> {

@@ -6,7 +6,7 @@ use libc::{SIGCONT, SIGINT, SIGKILL, SIGTERM, SIGTSTP};
 use shmem_tests::beds::Cluster;
 use shmem_tests::{Job, Running, TIME_LIMIT, compile};
 
-use crate::{Mark, eventually, kill, scenario, script, two_nodes};
+use crate::{Mark, eventually, kill, scenario, script};
 
 fn wait_for_lines(running: &mut Running, line: &str, count: usize) {
     eventually(line, || running.wait_for(line).matches(line).count() == count);
@@ -46,7 +46,7 @@ fn ctrl_c_and_sigterm_reach_every_pe_and_a_second_kills() {
 
 #[test]
 fn signals_reach_other_hosts_alike() {
-    let Some(cluster) = two_nodes() else { return };
+    let Some(cluster) = Cluster::new(2) else { return };
     check_signals_reach_every_pe(|job| cluster.launch(job).options(["-H", "node1,node2:2"]));
 }
 

@@ -4,9 +4,10 @@
 
 use std::time::Duration;
 
+use shmem_tests::beds::Cluster;
 use shmem_tests::{Job, TIME_LIMIT};
 
-use crate::{Mark, kill, scenario, two_nodes};
+use crate::{Mark, kill, scenario};
 
 /// The short-lived leader of the PEs' process group looks like oshrun, but has no exit signal.
 fn is_ordinary(pid: i32) -> bool {
@@ -57,7 +58,7 @@ fn random_kills_on_one_host_leave_nothing() {
 
 #[test]
 fn random_kills_on_a_cluster_leave_nothing() {
-    let Some(cluster) = two_nodes() else { return };
+    let Some(cluster) = Cluster::new(2) else { return };
     let victims = |_: &Mark| {
         let processes = ["node1", "node2"].into_iter().flat_map(|node| cluster.node(node).processes());
         let is_ours =
