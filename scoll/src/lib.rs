@@ -67,6 +67,17 @@ pub trait Fabric {
     /// `dest` must be writable and `source` symmetric, for `len` bytes.
     unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32);
 
+    /// Reads one value from `source` on `pe`.
+    ///
+    /// # Safety
+    /// `source` must be symmetric.
+    unsafe fn read<T: bytemuck::Pod>(&self, source: *const T, pe: u32) -> T {
+        let mut value = T::zeroed();
+        // SAFETY: the caller vouches for the source, and any bytes are a `T`.
+        unsafe { self.get((&raw mut value).cast(), source.cast(), size_of::<T>(), pe) };
+        value
+    }
+
     /// Has earlier puts and signals to each PE arrive before later ones to the same PE.
     fn fence(&self);
 

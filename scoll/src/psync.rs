@@ -75,13 +75,13 @@ pub unsafe fn max(
 unsafe fn watch(fabric: &impl Fabric, word: &AtomicU64, pe: u32, value: u64) {
     let (began, mut next_look) = (Instant::now(), Duration::ZERO);
     fabric.wait(|| {
-        let (waited, mut seen) = (began.elapsed(), 0_u64);
-        if waited >= next_look {
-            next_look = waited + (waited / 8).min(Duration::from_millis(20));
-            // SAFETY: the caller vouches for the word.
-            unsafe { fabric.get((&raw mut seen).cast(), word.as_ptr().cast(), size_of::<u64>(), pe) };
+        let waited = began.elapsed();
+        if waited < next_look {
+            return false;
         }
-        seen == value
+        next_look = waited + (waited / 8).min(Duration::from_millis(20));
+        // SAFETY: the caller vouches for the word.
+        value == unsafe { fabric.read(word.as_ptr(), pe) }
     });
     // The parent's wipe, which `value` published, comes before what is sent to it next.
     fence(Acquire);

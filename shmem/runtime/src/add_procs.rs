@@ -8,8 +8,8 @@ use sshmem::Memory;
 use crate::settings::Settings;
 use crate::{Error, error};
 
-/// One allgatherv was never slower than each PE's few fetches, as far as 256 PEs. But its bytes grow as hosts
-/// times PEs, and from here on they are megabytes.
+/// One allgatherv costs about what each PE's few fetches do in a small job, and less at 256 PEs. But its bytes grow
+/// as hosts times PEs, and from here on they are megabytes.
 const MOST_PES_TO_GATHER: u32 = 1024;
 
 /// Loads the transport that the settings choose.

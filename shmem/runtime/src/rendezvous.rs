@@ -48,9 +48,9 @@ pub fn rendezvous(call: Call, address: *const u8, (len, alignment): (usize, usiz
     runtime.enter(call, &runtime.world, 0, || []);
     runtime.barrier(call);
 
-    let (mut theirs, next) = (Purpose::zeroed(), (runtime.pe() + 1) % world.size());
-    // SAFETY: the board is symmetric, and any bytes are a purpose.
-    unsafe { fabric.get((&raw mut theirs).cast(), board.cast(), size_of::<Purpose>(), next) };
+    let next = (runtime.pe() + 1) % world.size();
+    // SAFETY: the board is symmetric.
+    let theirs = unsafe { fabric.read(board, next) };
     if theirs.serial != ours.serial {
         call.fail(format_args!("all PEs must make this call together, but PE {next} made another"));
     } else if theirs != ours {

@@ -61,18 +61,10 @@ impl Runtime {
     /// Keeps finalize's barrier from releasing PEs that wait for this one in a barrier of their own.
     fn await_next_to_leave(&self) {
         self.announce_leaving();
-        let (next, mut seen) = ((self.pe() + 1) % self.world.members().size(), 0_u64);
-        while seen == 0 {
+        let next = (self.pe() + 1) % self.world.members().size();
+        // SAFETY: the word is symmetric.
+        while unsafe { self.fabric(CALL).read(self.leaving().as_ptr(), next) } == 0 {
             thread::sleep(Duration::from_millis(1));
-            // SAFETY: the word is symmetric.
-            unsafe {
-                self.fabric(CALL).get(
-                    (&raw mut seen).cast(),
-                    self.leaving().as_ptr().cast(),
-                    size_of::<u64>(),
-                    next,
-                )
-            };
         }
     }
 }

@@ -22,7 +22,6 @@ static DESTRUCTORS_HAVE_RUN: AtomicBool = AtomicBool::new(false);
 unsafe extern "C" {
     /// Like `atexit`, but the handler learns the status.
     fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
-
 }
 
 pub fn arrange(store: &'static dyn Store) {

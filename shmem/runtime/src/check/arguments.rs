@@ -6,7 +6,6 @@ use scoll::kernel::Or;
 use sshmem::Segment;
 
 use super::Checker;
-
 use crate::Call;
 use crate::error::Name;
 use crate::runtime::Runtime;

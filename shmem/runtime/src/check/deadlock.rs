@@ -50,12 +50,8 @@ impl Runtime {
             return meet(&fabric);
         }
         let board = self.slots.at(Slots::NOTICE).as_ptr().cast::<Notice>();
-        let read = |pe| {
-            let mut notice = Notice::zeroed();
-            // SAFETY: the board is symmetric, and any bytes are a notice.
-            unsafe { self.fabric(call).get((&raw mut notice).cast(), board.cast(), size_of::<Notice>(), pe) };
-            notice
-        };
+        // SAFETY: the board is symmetric.
+        let read = |pe| unsafe { self.fabric(call).read(board, pe) };
         // SAFETY: the board is this PE's to write. A reader trusts only what it reads twice.
         let post = |notice| unsafe { board.write_volatile(notice) };
         let own = Notice {
