@@ -49,7 +49,7 @@ fn mistakes_are_reported_on_shared_memory() {
 #[test]
 fn mistakes_are_reported_over_a_network() {
     let Some(host) = Host::with_ucx() else { return };
-    reports_every_mistake(|job| job.options(["--no-shm", "--spml", "ucx"]).under(host.enter()));
+    reports_every_mistake(|job| host.over_ucx(job));
     host.assert_idle();
 }
 

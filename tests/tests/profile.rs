@@ -43,7 +43,7 @@ fn counts_on_shared_memory() {
 #[test]
 fn counts_over_a_network() {
     let Some(host) = Host::with_ucx() else { return };
-    counts_exactly(|job| job.options(["--no-shm", "--spml", "ucx"]).under(host.enter()));
+    counts_exactly(|job| host.over_ucx(job));
 }
 
 #[test]

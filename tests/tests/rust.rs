@@ -25,7 +25,7 @@ fn every_method_gives_the_right_result() {
 #[test]
 fn every_method_gives_the_right_result_over_a_network() {
     let Some(host) = Host::with_ucx() else { return };
-    let job = Job::new(API).pes(3).options(["--no-shm", "--spml", "ucx"]).under(host.enter());
+    let job = host.over_ucx(Job::new(API).pes(3));
     assert_eq!(job.run().succeeds().stdout, "ok\n");
 }
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::{eventually, write_script};
-use crate::{command, have_library, have_program, have_root, run, scratch};
+use crate::{Job, command, have_library, have_program, have_root, run, scratch};
 
 /// UCX finds interfaces in `/sys`, which shows the network of whoever mounted it.
 const SET_UP: &str = r#"
@@ -89,9 +89,14 @@ impl Host {
         &self.name
     }
 
-    /// The wrapper for [`Job::under`](crate::Job::under) that runs a command here, keeping its process id.
+    /// The wrapper for [`Job::under`] that runs a command here, keeping its process id.
     pub fn enter(&self) -> [PathBuf; 1] {
         [self.folder().join("enter")]
+    }
+
+    /// Has `job` run here, with all its traffic going through UCX.
+    pub fn over_ucx(&self, job: Job) -> Job {
+        job.options(["--no-shm", "--spml", "ucx"]).under(self.enter())
     }
 
     /// A command that will run here.
