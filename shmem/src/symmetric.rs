@@ -1,7 +1,6 @@
 //! Owning symmetric memory.
 
 use std::fmt;
-
 use std::ops::RangeBounds;
 use std::ptr::NonNull;
 

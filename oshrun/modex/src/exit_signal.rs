@@ -14,8 +14,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::{mem, ptr, slice};
 
+use crate::streams::stdout;
+
 unsafe extern "C" {
-    static stdout: *mut libc::FILE;
     fn flockfile(stream: *mut libc::FILE);
 }
 

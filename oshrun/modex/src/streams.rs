@@ -9,7 +9,7 @@ use std::time::Duration;
 const PATIENCE: Duration = Duration::from_secs(1);
 
 unsafe extern "C" {
-    static stdout: *mut libc::FILE;
+    pub(crate) static stdout: *mut libc::FILE;
     fn fcloseall() -> i32;
 }
 

@@ -7,7 +7,6 @@
 use std::ptr;
 
 use super::{Peer, Peers};
-
 use crate::{Fabric, Kernel};
 
 impl<F: Fabric> Peers<'_, F> {

@@ -40,7 +40,6 @@ pub fn try_init(call: Call, threaded: bool) -> Result<(), Error> {
             greet(&settings, identity.rank);
         }
         lifecycle.generation += 1;
-
         Runtime::start(call, settings, lifecycle.generation)?;
         status::set_phase(Phase::Running);
     }

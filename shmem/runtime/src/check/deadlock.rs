@@ -30,7 +30,6 @@ struct Notice {
     waited_ms: u64,
     /// Tells this wait from the PE's others.
     serial: u32,
-
     /// Zeros if the PE is not waiting.
     shape: Shape,
 }
