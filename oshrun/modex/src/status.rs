@@ -72,6 +72,7 @@ pub fn blocked(call: &'static CStr, watch: Option<Watch>) {
     enter(call);
     let slot = slot();
     slot.depth.store(0, Relaxed);
+    slot.awaited.store(0, Relaxed);
     slot.address.store(watch.map_or(0, |watch| watch.address as u64), Relaxed);
     if let Some(watch) = watch {
         slot.comparison.store(watch.comparison.as_bytes());
@@ -79,6 +80,11 @@ pub fn blocked(call: &'static CStr, watch: Option<Watch>) {
         holds(watch.holds);
     }
     slot.waiting.store(1, Relaxed);
+}
+
+/// Records which PE the current wait is for, if it is for one. It comes after [`blocked`], which forgets the PE.
+pub fn awaits(pe: Option<u32>) {
+    slot().awaited.store(pe.map_or(0, |pe| pe.wrapping_add(1)), Relaxed);
 }
 
 /// Refreshes the value of the watched variable.
@@ -118,7 +124,8 @@ static PRIVATE: Slot = Slot::empty();
 static CURRENT: AtomicPtr<Slot> = AtomicPtr::new(ptr::from_ref(&PRIVATE).cast_mut());
 static LAST_CALL: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
 
-fn slot() -> &'static Slot {
+/// This process's slot.
+pub fn slot() -> &'static Slot {
     // SAFETY: only `&'static Slot`s are stored. Relaxed will do, since a slot is nothing but atomics.
     unsafe { &*CURRENT.load(Relaxed) }
 }
@@ -179,6 +186,8 @@ pub struct Slot {
     holds: Field<2>,
     depth: AtomicU32,
     callers: [AtomicU64; 40],
+    /// One more than the PE that the wait is for. Programs that never say leave it zero.
+    awaited: AtomicU32,
 }
 
 const _: () = assert!(size_of::<Slot>() == 512, "the size of a slot is part of the protocol");
@@ -209,6 +218,7 @@ impl Slot {
             holds: Field::empty(),
             depth: AtomicU32::new(0),
             callers: [const { AtomicU64::new(0) }; 40],
+            awaited: AtomicU32::new(0),
         }
     }
 
@@ -252,6 +262,11 @@ impl Slot {
             wanted: self.wanted.number(),
             holds: self.holds.number(),
         })
+    }
+
+    /// The PE that the last wait was for.
+    pub fn awaited(&self) -> Option<u32> {
+        self.awaited.load(Relaxed).checked_sub(1)
     }
 
     /// The return addresses of the last wait, innermost first, if it lasted long enough to note them.

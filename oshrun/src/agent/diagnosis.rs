@@ -11,18 +11,25 @@ use super::symbols::{Image, Symbols};
 use crate::protocol::{Ending, Up};
 use crate::sys::signals;
 
-/// What the live process `pid`, whose slot this is, is doing.
-pub fn state(slot: &Slot, pid: Option<i32>, symbols: &mut Symbols) -> String {
-    let call = match (slot.phase(), slot.call()) {
-        (Phase::NotStarted, _) => return "running, has not called shmem_init".into(),
-        (Phase::Finalized, _) => return "running, after shmem_finalize".into(),
-        (Phase::Initializing, _) => return "shmem_init".into(),
-        (Phase::Finalizing, _) => return "shmem_finalize".into(),
-        (Phase::Running, Some(call)) if slot.is_waiting() => call,
-        (Phase::Running, Some(call)) => return format!("running, last blocking call {call}"),
-        (Phase::Running, None) => return "running".into(),
+/// What a live PE is doing. `pid` is its program, if that has connected.
+pub fn state(slot: &Slot, pid: Option<i32>, is_stopped: bool, symbols: &mut Symbols) -> String {
+    let motion = if is_stopped { "stopped" } else { "running" };
+    let wait = match (slot.phase(), slot.call()) {
+        (Phase::NotStarted, _) => return format!("{motion}, has not called shmem_init"),
+        (Phase::Finalized, _) => return format!("{motion}, after shmem_finalize"),
+        (Phase::Initializing, _) => "shmem_init".into(),
+        (Phase::Finalizing, _) => "shmem_finalize".into(),
+        (Phase::Running, Some(call)) if slot.is_waiting() => wait(call, slot, pid, symbols),
+        (Phase::Running, Some(call)) => return format!("{motion}, last blocking call {call}"),
+        (Phase::Running, None) => return motion.into(),
     };
+    if is_stopped { format!("stopped in {wait}") } else { wait }
+}
+
+/// A wait in `call`, with all that the slot and the program's symbols say about it.
+fn wait(call: String, slot: &Slot, pid: Option<i32>, symbols: &mut Symbols) -> String {
     let (mut text, mut names) = (call, Vec::new());
+    text.extend(slot.awaited().map(|pe| format!(", waiting for PE {pe}")));
     let image = pid.map(Image::of);
     if let Some(watched) = slot.watched() {
         let _ =
@@ -75,9 +82,10 @@ pub fn failure(
     {
         how += " when the host or the job ran out of memory";
     }
-    let call = slot.call().map(|call| match slot.is_waiting() {
-        true => format!("; it was waiting in {call}"),
-        false => format!("; its last blocking call was {call}"),
+    let call = slot.call().map(|call| match (slot.is_waiting(), slot.awaited()) {
+        (true, Some(pe)) => format!("; it was waiting in {call} for PE {pe}"),
+        (true, None) => format!("; it was waiting in {call}"),
+        (false, _) => format!("; its last blocking call was {call}"),
     });
     let place = match slot.phase() {
         Phase::NotStarted => String::new(),
@@ -90,4 +98,21 @@ pub fn failure(
     let ending = if was_killed { Ending::Now } else { Ending::Soon };
     let ending = (slot.phase() != Phase::Finalized).then_some(ending);
     Some(Up::Failed { status: code, report: format!("{who} {how}{place}"), ending })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_names_the_pe_that_it_is_for() {
+        let state = |is_stopped| state(modex::status::slot(), None, is_stopped, &mut Symbols::default());
+        modex::status::set_phase(Phase::Running);
+        modex::status::blocked(c"shmem_long_g", None);
+        modex::status::awaits(Some(0));
+        assert_eq!(state(false), "shmem_long_g, waiting for PE 0");
+        assert_eq!(state(true), "stopped in shmem_long_g, waiting for PE 0");
+        modex::status::blocked(c"shmem_quiet", None);
+        assert_eq!(state(false), "shmem_quiet");
+    }
 }

@@ -3,6 +3,7 @@
 mod channel;
 mod group;
 mod poller;
+pub mod process;
 pub mod signals;
 
 use rustix::process::{Pid, Resource, Rlimit, WaitOptions, WaitStatus};

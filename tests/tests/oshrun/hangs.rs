@@ -66,3 +66,21 @@ fn a_timeout_ends_the_job_with_the_same_table() {
     mark.assert_gone();
     script(2, "sleep 1000").options(["--timeout", "0.2"]).run().fails_with("PEs 0-1: running");
 }
+
+#[test]
+fn a_stopped_pe_shows_as_stopped_even_under_a_wrapper() {
+    let program = compile("tests/c/failures.c");
+    let stop = libc::SIGSTOP.to_string();
+    let wrapped = script(2, r#""$@"; exit"#).args(["sh"]).args([&program]);
+    let jobs = [
+        (
+            Job::new(&program).pes(2).args(["raise", &stop]),
+            "  PE 1: stopped, last blocking call shmem_barrier_all\n",
+        ),
+        (wrapped.args(["raise", &stop]), "  PE 1: stopped, last blocking call shmem_barrier_all\n"),
+        (script(2, "sh -c 'kill -STOP $$'; exit"), "  PEs 0-1: stopped, has not called shmem_init\n"),
+    ];
+    for (running, line) in jobs.map(|(job, line)| (job.options(["--timeout", "4"]).spawn(), line)) {
+        running.wait(TIME_LIMIT).fails_with(line);
+    }
+}

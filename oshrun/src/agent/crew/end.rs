@@ -164,7 +164,8 @@ impl Crew {
         self.watchdog.suspicion += 1;
         if self.watchdog.suspicion > ticks {
             let how = if inits == 0 { "exited without calling shmem_init" } else { "finalized and exited" };
-            let (waiter, state) = (self.who(local), self.state(local, &mut Symbols::default()));
+            let (waiter, pid) = (self.who(local), self.pes[local].connection.as_ref().map(|it| it.pid));
+            let state = diagnosis::state(&self.board.slots[local], pid, false, &mut Symbols::default());
             let report =
                 format!("PE {rank} on {host_name} {how}, leaving {waiter} to wait for ever in {state}");
             self.outbox.push(Up::Failed { status: 1, report, ending: Some(Ending::Now) });

@@ -23,7 +23,7 @@ use super::output::Output;
 use super::symbols::Symbols;
 use crate::Result;
 use crate::protocol::{Down, Up};
-use crate::sys::{Channel, Group, Poller, Source, Tripwire};
+use crate::sys::{Channel, Group, Poller, Source, Tripwire, process};
 
 #[derive(Default)]
 struct Pe {
@@ -37,6 +37,16 @@ struct Pe {
     has_aborted: bool,
     /// For a program that has left the group, out of reach of the group's own.
     tripwire: Option<Tripwire>,
+}
+
+impl Pe {
+    /// Whether its program is stopped. Until the program has connected, it may be any process under the wrapper.
+    fn is_stopped(&self) -> bool {
+        match &self.connection {
+            Some(connection) => process::is_stopped(connection.pid),
+            None => self.child.into_iter().flat_map(process::tree).any(process::is_stopped),
+        }
+    }
 }
 
 struct Connection {
@@ -135,7 +145,8 @@ impl Crew {
             Pe { child: None, connection: None, .. } if self.is_unstarted(local) => "not started yet".into(),
             Pe { child: None, connection: None, .. } => "exited".into(),
             pe => {
-                diagnosis::state(&self.board.slots[local], pe.connection.as_ref().map(|it| it.pid), symbols)
+                let pid = pe.connection.as_ref().map(|it| it.pid);
+                diagnosis::state(&self.board.slots[local], pid, pe.is_stopped(), symbols)
             }
         }
     }
