@@ -1,4 +1,4 @@
-//! Collective algorithms, written once over [`Fabric`] so that they know no transport.
+//! Collective algorithms, written once over [`TeamOps`] so that they know no transport.
 //!
 //! A [`Team`] works on two levels. Within a host its members read and write each other's memory directly.
 //! Between hosts, each host's first member (its leader) runs a logarithmic or bandwidth-optimal algorithm.
@@ -24,14 +24,14 @@ mod team;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 pub use kernel::Kernel;
-pub use members::{Members, Spread};
-pub use slot::{Annex, Slot};
-pub use team::{Strides, Team};
+pub use members::{HostMap, Members};
+pub use slot::{Scratch, Slot};
+pub use team::{AlltoallShape, Team};
 
 /// What collectives need from the layer below. Remote memory is named by its local, symmetric address.
 ///
 /// Puts may be delivered late and in any order, except as [`fence`](Self::fence) says.
-pub trait Fabric {
+pub trait TeamOps {
     /// Where this process sees the copy of `address` that belongs to `pe`, a member on the same host.
     fn near(&self, address: *const u8, pe: u32) -> *mut u8;
 

@@ -94,12 +94,12 @@ impl Members {
 
 /// How a team's ranks are spread over hosts.
 #[derive(Debug)]
-pub struct Spread {
+pub struct HostMap {
     /// The ranks on each host, ascending. Hosts are in the order of their first ranks.
     pub(crate) hosts: Vec<Members>,
 }
 
-impl Spread {
+impl HostMap {
     /// All of `members` on one host.
     pub fn one_host(members: &Members) -> Self {
         Self { hosts: vec![Members::all(members.size())] }

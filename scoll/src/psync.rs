@@ -13,22 +13,22 @@ use std::sync::atomic::{AtomicU64, fence};
 use std::time::{Duration, Instant};
 
 use crate::slot::ROUNDS;
-use crate::{Fabric, Members};
+use crate::{Members, TeamOps};
 
 /// The words of a pSync array that are used: one for each child in a binomial tree, and the two below.
 pub type PSync = [AtomicU64; ROUNDS + 2];
 const FROM_PARENT: u32 = ROUNDS as u32;
 const OPEN: usize = ROUNDS + 1;
 
-/// The fourth lane of every message, which makes it nonzero.
+/// The fourth element of every message, which makes it nonzero.
 const MARK: u16 = 0xf3a7;
 
-/// The greatest of all members' `values`, lane by lane. It can be repeated at once with the same `psync`.
+/// The greatest of all members' `values`, element by element. It can be repeated at once with the same `psync`.
 ///
 /// # Safety
 /// `psync` must be symmetric.
 pub unsafe fn max(
-    fabric: &impl Fabric,
+    ops: &impl TeamOps,
     members: &Members,
     rank: u32,
     psync: &PSync,
@@ -38,23 +38,23 @@ pub unsafe fn max(
         let message = bytemuck::cast([a, b, c, MARK]);
         // SAFETY: no bytes are sent, and the caller vouches for the flag.
         unsafe {
-            fabric.put_signal(ptr::null_mut(), ptr::null(), 0, &psync[word as usize], message, members.at(to))
+            ops.put_signal(ptr::null_mut(), ptr::null(), 0, &psync[word as usize], message, members.at(to))
         }
     };
     let receive = |word: u32| {
         let word = &psync[word as usize];
         // Acquire: the sender's reset of its own words comes before anything sent to it next.
-        fabric.wait(|| word.load(Acquire) != 0);
+        ops.wait(|| word.load(Acquire) != 0);
         // Relaxed: the sender writes here again only after a later signal from this member.
         let [a, b, c, _]: [u16; 4] = bytemuck::cast(word.swap(0, Relaxed));
         [a, b, c]
     };
-    // The sign names the set, since a program may go on to another set with the same array.
+    // The token names the set, since a program may go on to another set with the same array.
     let set = [0, members.size() - 1].map(|rank| members.at(rank));
-    let sign = BuildHasherDefault::<DefaultHasher>::new().hash_one((set, members.size())) | 1;
+    let token = BuildHasherDefault::<DefaultHasher>::new().hash_one((set, members.size())) | 1;
     psync.iter().for_each(|word| word.store(0, Relaxed));
     // Release: the wipe comes before any message.
-    psync[OPEN].store(sign, Release);
+    psync[OPEN].store(token, Release);
     let children = (0..rank.trailing_zeros().min(ROUNDS as u32)).filter(|k| rank + (1 << k) < members.size());
     let mut greatest =
         children.clone().map(receive).fold(values, |a, b| std::array::from_fn(|i| a[i].max(b[i])));
@@ -63,7 +63,7 @@ pub unsafe fn max(
     if rank > 0 {
         let parent = rank & (rank - 1);
         // SAFETY: the caller vouches for the array.
-        unsafe { watch(fabric, &psync[OPEN], members.at(parent), sign) };
+        unsafe { watch(ops, &psync[OPEN], members.at(parent), token) };
         send(greatest, rank.trailing_zeros(), parent);
         greatest = receive(FROM_PARENT);
     }
@@ -72,16 +72,16 @@ pub unsafe fn max(
 }
 
 /// Waits until `word` on `pe` holds `value`. Each look may interrupt that PE, so they come ever more rarely.
-unsafe fn watch(fabric: &impl Fabric, word: &AtomicU64, pe: u32, value: u64) {
+unsafe fn watch(ops: &impl TeamOps, word: &AtomicU64, pe: u32, value: u64) {
     let (began, mut next_look) = (Instant::now(), Duration::ZERO);
-    fabric.wait(|| {
+    ops.wait(|| {
         let waited = began.elapsed();
         if waited < next_look {
             return false;
         }
         next_look = waited + (waited / 8).min(Duration::from_millis(20));
         // SAFETY: the caller vouches for the word.
-        value == unsafe { fabric.read(word.as_ptr(), pe) }
+        value == unsafe { ops.read(word.as_ptr(), pe) }
     });
     // The parent's wipe, which `value` published, comes before what is sent to it next.
     fence(Acquire);

@@ -16,7 +16,7 @@ pub const MAILBOX_LEN: usize = 496;
 /// The room for all small messages between hosts.
 pub const INBOX_LEN: usize = 1536;
 /// The room for values that come from private memory.
-pub const SCRATCH_LEN: usize = 128;
+pub const STAGING_LEN: usize = 128;
 
 /// One team's share of a PE's runtime segment.
 #[repr(C, align(4096))]
@@ -36,16 +36,16 @@ pub struct Slot {
     /// The length that this member gives to a collect.
     pub(crate) contribution: AtomicU64,
     pub(crate) inbox: Bytes<INBOX_LEN>,
-    pub(crate) scratch: Bytes<SCRATCH_LEN>,
+    pub(crate) staging: Bytes<STAGING_LEN>,
 }
 
 const _: () = assert!(size_of::<Slot>() == 4096);
 
 /// More room, which a few teams can be given to make their collectives between hosts faster. It need not be zeroed.
 #[repr(C, align(4096))]
-pub struct Annex {
+pub struct Scratch {
     pub(crate) inbox: Bytes<{ 64 << 10 }>,
-    pub(crate) scratch: Bytes<{ 8 << 10 }>,
+    pub(crate) staging: Bytes<{ 8 << 10 }>,
 }
 
 #[repr(C, align(64))]
@@ -83,9 +83,9 @@ impl<const LEN: usize> Bytes<LEN> {
 
 /// A private count of events. One thread at a time runs a team's collectives, so it needs no ordering.
 #[derive(Default)]
-pub struct Tally(AtomicU64);
+pub struct Counter(AtomicU64);
 
-impl Tally {
+impl Counter {
     /// Counts one more, and returns the total.
     #[inline]
     pub fn next(&self) -> u64 {

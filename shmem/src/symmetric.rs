@@ -5,7 +5,7 @@ use std::ops::RangeBounds;
 use std::ptr::NonNull;
 
 use bytemuck::Pod;
-use shmem_runtime::{Call, heap, rendezvous, rma};
+use shmem_runtime::{Call, checked_barrier, heap, rma};
 
 use crate::world::or_end_job;
 use crate::{Context, Element, Error, Remote, Result, Sym, World};
@@ -53,7 +53,7 @@ impl<'w, T: ?Sized> Symmetric<'w, T> {
     /// Frees it, once every operation on it is complete. *Collective.*
     pub fn free(self, _: &World) {
         const CALL: Call = Call(c"Symmetric::free");
-        rendezvous(CALL, self.view.address(), (0, 1));
+        checked_barrier(CALL, self.view.address(), (0, 1));
         // SAFETY: every PE has given up its only handle to the block.
         unsafe { heap::free(CALL, self.view.address()) }
     }
@@ -61,9 +61,9 @@ impl<'w, T: ?Sized> Symmetric<'w, T> {
     /// Runs `body` while every PE is in this same call, and so has no other way to any copy of the block.
     fn exclusively<R>(&mut self, body: impl FnOnce() -> R) -> R {
         const CALL: Call = Call(c"Symmetric::with_local");
-        rendezvous(CALL, self.view.address(), (0, 1));
+        checked_barrier(CALL, self.view.address(), (0, 1));
         let value = or_end_job(CALL, body);
-        rendezvous(Call(c"the end of Symmetric::with_local"), self.view.address(), (0, 1));
+        checked_barrier(Call(c"the end of Symmetric::with_local"), self.view.address(), (0, 1));
         value
     }
 }
@@ -81,7 +81,7 @@ impl<'w, T: Element> Symmetric<'w, [T]> {
     pub(crate) fn allocate(len: usize, initial: T::Plain) -> Result<Self> {
         const CALL: Call = Call(c"World::array");
         let bytes = Self::bytes(len);
-        rendezvous(CALL, std::ptr::null(), (bytes, align_of::<T>()));
+        checked_barrier(CALL, std::ptr::null(), (bytes, align_of::<T>()));
         let block = heap::allocate_with(CALL, bytes.max(1), align_of::<T>(), |block, used_before| {
             // SAFETY: the block has room for `len` elements, and no peer has seen it yet.
             unsafe { fill(block.cast(), len, initial, used_before) }
@@ -143,13 +143,13 @@ impl<'w, T: Element> Symmetric<'w, [T]> {
         const CALL: Call = Call(c"Symmetric::resize");
         const { assert!(align_of::<T>() <= 64, "a block that moves keeps only the alignment of a cache line") };
         let (bytes, kept) = (Self::bytes(len), self.len().min(len));
-        rendezvous(CALL, self.view.address(), (bytes, align_of::<T>()));
+        checked_barrier(CALL, self.view.address(), (bytes, align_of::<T>()));
         // SAFETY: every PE holds its only handle to the block, which gets the new address.
         let block = NonNull::new(unsafe { heap::reallocate(CALL, self.view.address(), bytes.max(1)) });
         let first = block.ok_or(Error::OutOfMemory(bytes))?.cast::<T>();
-        // SAFETY: the new elements lie within the block, and no peer goes on before the rendezvous.
+        // SAFETY: the new elements lie within the block, and no peer goes on before the checked barrier.
         unsafe { fill(first.add(kept).as_ptr().cast(), len - kept, initial, usize::MAX) };
-        rendezvous(CALL, first.as_ptr().cast(), (bytes, align_of::<T>()));
+        checked_barrier(CALL, first.as_ptr().cast(), (bytes, align_of::<T>()));
         self.view = Sym::new(NonNull::slice_from_raw_parts(first, len));
         Ok(())
     }

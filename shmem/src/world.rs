@@ -29,7 +29,7 @@ pub fn run<T>(job: impl FnOnce(&World) -> T) -> Result<T> {
         let [team, shared] = [runtime::Team::WORLD, runtime::Team::SHARED].map(Team::new);
         let world = World { team, shared, context: Context::new(runtime::Ctx::DEFAULT) };
         let value = or_end_job(CALL, || job(&world));
-        runtime::rendezvous(END, std::ptr::null(), (0, 1));
+        runtime::checked_barrier(END, std::ptr::null(), (0, 1));
         // SAFETY: every way into the library borrows the world, and those borrows have ended.
         unsafe { setup::finalize(END) };
         value

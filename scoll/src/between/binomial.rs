@@ -1,11 +1,11 @@
 //! Broadcast down a binomial tree. Long messages go in segments, so that all levels work at once.
 
 use super::{Peer, Peers};
-use crate::Fabric;
+use crate::TeamOps;
 
 const SEGMENT: usize = 1 << 20;
 
-impl<F: Fabric> Peers<'_, F> {
+impl<F: TeamOps> Peers<'_, F> {
     /// Copies `source`, any readable memory of the peer at `root`, to `dest` of every other.
     ///
     /// # Safety

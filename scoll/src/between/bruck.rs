@@ -2,9 +2,9 @@
 //! Every block crosses the network once for each receiver, in a logarithmic number of rounds.
 
 use super::{Peer, Peers};
-use crate::{Fabric, Members};
+use crate::{Members, TeamOps};
 
-impl<F: Fabric> Peers<'_, F> {
+impl<F: TeamOps> Peers<'_, F> {
     /// Completes `dest`, an array of blocks of which the peer at index i has `owned[i]`. `start` gives the offset
     /// of each block, and of the end.
     ///
@@ -22,12 +22,7 @@ impl<F: Fabric> Peers<'_, F> {
                 if !bytes.is_empty() {
                     // SAFETY: the blocks lie within `dest`.
                     unsafe {
-                        self.fabric.put(
-                            dest.add(bytes.start),
-                            dest.add(bytes.start),
-                            bytes.len(),
-                            self.pe(to),
-                        )
+                        self.ops.put(dest.add(bytes.start), dest.add(bytes.start), bytes.len(), self.pe(to))
                     };
                 }
             }

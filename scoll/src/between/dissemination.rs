@@ -1,9 +1,9 @@
 //! The dissemination barrier: after round k, each peer has heard from the 2^(k+1) - 1 below it.
 
 use super::{Peer, Peers};
-use crate::Fabric;
+use crate::TeamOps;
 
-impl<F: Fabric> Peers<'_, F> {
+impl<F: TeamOps> Peers<'_, F> {
     pub fn dissemination_barrier(&self) {
         for k in 0..self.rounds() {
             self.signal(Peer::Above(k));

@@ -7,9 +7,9 @@
 use std::ptr;
 
 use super::{Peer, Peers};
-use crate::{Fabric, Kernel};
+use crate::{Kernel, TeamOps};
 
-impl<F: Fabric> Peers<'_, F> {
+impl<F: TeamOps> Peers<'_, F> {
     /// The longest array that [`doubling_reduce`](Self::doubling_reduce) takes.
     pub fn doubling_limit(&self, inbox: *mut [u8]) -> usize {
         inbox.len() / 2 / self.rounds() as usize / 16 * 16
@@ -20,7 +20,7 @@ impl<F: Fabric> Peers<'_, F> {
     /// # Safety
     /// See the module above. `len` must be within the limit.
     pub unsafe fn doubling_reduce(&self, data: *mut u8, len: usize, kernel: Kernel, inbox: *mut [u8]) {
-        let turn = self.circle.small_reductions.next() as usize % 2;
+        let turn = self.set.small_reductions.next() as usize % 2;
         let landing = |k: u32| {
             inbox.cast::<u8>().wrapping_add(turn * inbox.len() / 2 + k as usize * self.doubling_limit(inbox))
         };

@@ -6,9 +6,9 @@
 use std::ops::Range;
 
 use super::{Peer, Peers};
-use crate::{Fabric, Kernel};
+use crate::{Kernel, TeamOps};
 
-impl<F: Fabric> Peers<'_, F> {
+impl<F: TeamOps> Peers<'_, F> {
     /// Sets every peer's `dest` to the combination of all their sources. The two may be the same array.
     ///
     /// # Safety

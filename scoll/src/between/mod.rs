@@ -16,23 +16,23 @@ mod prefix;
 use std::ptr;
 use std::sync::atomic::Ordering::Acquire;
 
-use crate::slot::{Flags, ROUNDS, Tally};
-use crate::{Fabric, Kernel, Members};
+use crate::slot::{Counter, Flags, ROUNDS};
+use crate::{Kernel, Members, TeamOps};
 
 /// The most that is fetched at a time to be combined, which bounds private memory.
 const FETCH_LEN: usize = 1 << 20;
 
 /// What one PE remembers about the peers it signals.
-pub struct Circle {
+pub struct PeerSet {
     pes: Members,
     index: u32,
-    awaited: [[Tally; ROUNDS]; 2],
-    small_reductions: Tally,
+    awaited: [[Counter; ROUNDS]; 2],
+    small_reductions: Counter,
 }
 
-impl Circle {
+impl PeerSet {
     pub fn new(pes: Members, index: u32) -> Self {
-        Self { pes, index, awaited: Default::default(), small_reductions: Tally::default() }
+        Self { pes, index, awaited: Default::default(), small_reductions: Counter::default() }
     }
 }
 
@@ -43,20 +43,20 @@ enum Peer {
     Below(u32),
 }
 
-/// A circle of PEs, for the length of one collective.
+/// A set of peers, for the length of one collective.
 pub struct Peers<'a, F> {
-    pub fabric: &'a F,
+    pub ops: &'a F,
     pub flags: &'a Flags,
-    pub circle: &'a Circle,
+    pub set: &'a PeerSet,
 }
 
-impl<F: Fabric> Peers<'_, F> {
+impl<F: TeamOps> Peers<'_, F> {
     fn size(&self) -> u32 {
-        self.circle.pes.size()
+        self.set.pes.size()
     }
 
     fn index(&self) -> u32 {
-        self.circle.index
+        self.set.index
     }
 
     /// How many doublings reach everyone.
@@ -74,7 +74,7 @@ impl<F: Fabric> Peers<'_, F> {
             Peer::Above(k) => 1 << k,
             Peer::Below(k) => self.size() - (1 << k),
         };
-        self.circle.pes.at((self.index() + ahead) % self.size())
+        self.set.pes.at((self.index() + ahead) % self.size())
     }
 
     /// Sends `len` bytes to `peer`, then signals it, after all that was sent to it before.
@@ -83,9 +83,9 @@ impl<F: Fabric> Peers<'_, F> {
             Peer::Above(k) => &self.flags[0][k as usize],
             Peer::Below(k) => &self.flags[1][k as usize],
         };
-        self.fabric.fence();
+        self.ops.fence();
         // SAFETY: the caller vouches for the arrays, and the flag is in the team's slot.
-        unsafe { self.fabric.put_signal(dest, source, len, flag, 1, self.pe(peer)) }
+        unsafe { self.ops.put_signal(dest, source, len, flag, 1, self.pe(peer)) }
     }
 
     fn signal(&self, peer: Peer) {
@@ -99,9 +99,9 @@ impl<F: Fabric> Peers<'_, F> {
             Peer::Below(k) => (0, k as usize),
             Peer::Above(k) => (1, k as usize),
         };
-        let due = self.circle.awaited[side][k].next();
+        let due = self.set.awaited[side][k].next();
         // Acquire: what was sent before the signal is read after it.
-        self.fabric.wait(|| self.flags[side][k].load(Acquire) >= due);
+        self.ops.wait(|| self.flags[side][k].load(Acquire) >= due);
     }
 
     /// Sets `len` bytes at `out` to the combination of `data` here and `data` on `peer`.
@@ -112,7 +112,7 @@ impl<F: Fabric> Peers<'_, F> {
             let len = FETCH_LEN.min(len - offset);
             // SAFETY: the range lies within the caller's arrays, and fits the buffer.
             unsafe {
-                self.fabric.get(fetched, data.add(offset), len, self.pe(peer));
+                self.ops.get(fetched, data.add(offset), len, self.pe(peer));
                 kernel.apply(out.add(offset), data.add(offset), fetched, len);
             }
         }

@@ -3,9 +3,9 @@
 use std::ptr;
 
 use super::{FETCH_LEN, Peer, Peers};
-use crate::{Fabric, Kernel};
+use crate::{Kernel, TeamOps};
 
-impl<F: Fabric> Peers<'_, F> {
+impl<F: TeamOps> Peers<'_, F> {
     /// Replaces each peer's `data` with the combination of those before it, and of its own if `inclusive`.
     ///
     /// # Safety
@@ -41,7 +41,7 @@ impl<F: Fabric> Peers<'_, F> {
         if has_below {
             self.receive(Peer::Below(k));
             // SAFETY: the caller vouches for both arrays, and the peer leaves its own alone until signalled.
-            unsafe { self.fabric.get(fetched, data, len, self.pe(Peer::Below(k))) };
+            unsafe { self.ops.get(fetched, data, len, self.pe(Peer::Below(k))) };
             self.signal(Peer::Below(k));
         }
         if has_above {

@@ -7,11 +7,11 @@
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Release, SeqCst};
 
 use super::Host;
-use crate::Fabric;
+use crate::TeamOps;
 
 const FAN_IN: u32 = 8;
 
-impl<F: Fabric> Host<'_, F> {
+impl<F: TeamOps> Host<'_, F> {
     /// Waits for every member. What each wrote before is then visible to all.
     #[inline]
     pub fn barrier(&self) {
@@ -35,10 +35,10 @@ impl<F: Fabric> Host<'_, F> {
         let (top, full) = (&self.slot_of(0).arrivals[level], epoch.wrapping_mul(width));
         // SeqCst: as above, and `wake` must not read the number of sleepers before this is visible.
         if climbing && top.count.fetch_add(1, SeqCst).wrapping_add(1) == full {
-            self.fabric.wake(&top.count, &top.sleepers);
+            self.ops.wake(&top.count, &top.sleepers);
         } else {
             // Those released first may already be counting themselves into the next barrier.
-            self.fabric.sleep_on(&top.count, &top.sleepers, |count| count.wrapping_sub(full) as i32 >= 0);
+            self.ops.sleep_on(&top.count, &top.sleepers, |count| count.wrapping_sub(full) as i32 >= 0);
         }
     }
 
@@ -47,7 +47,7 @@ impl<F: Fabric> Host<'_, F> {
         let departed = &self.slot_of(0).departed;
         // Release and Acquire: the others' reads of the top counter come before the leader wipes it.
         if self.is_leader() {
-            self.fabric.wait(|| departed.load(Acquire) == self.size() - 1);
+            self.ops.wait(|| departed.load(Acquire) == self.size() - 1);
         } else {
             departed.fetch_add(1, Release);
         }

@@ -7,13 +7,13 @@
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::Host;
-use crate::Fabric;
+use crate::TeamOps;
 use crate::slot::MAILBOX_LEN;
 
 /// Every member reads every mailbox, which stops paying as the team grows.
 const MAX_MEMBERS: u32 = 32;
 
-impl<F: Fabric> Host<'_, F> {
+impl<F: TeamOps> Host<'_, F> {
     /// Whether the members can [`exchange`](Self::exchange) or [`announce`](Self::announce) `len` bytes.
     #[inline]
     pub fn can_exchange(&self, len: usize) -> bool {
@@ -53,7 +53,7 @@ impl<F: Fabric> Host<'_, F> {
                 (0..self.size()).for_each(|index| _ = self.posted_by(index, stamp - 1));
             }
             // SAFETY: the bytes fit, and nobody still reads this mailbox (see above).
-            unsafe { self.fabric.copy(own.bytes.as_ptr(), source, len) };
+            unsafe { self.ops.copy(own.bytes.as_ptr(), source, len) };
         }
         // Release, and Acquire below: the stamp publishes the bytes, and ends this member's earlier reads.
         own.stamp.store(stamp, Release);
@@ -64,7 +64,7 @@ impl<F: Fabric> Host<'_, F> {
     #[inline]
     fn posted_by(&self, index: u32, stamp: u64) -> *const u8 {
         let mailbox = &self.slot_of(index).mailboxes[stamp as usize % 2];
-        self.fabric.wait(|| mailbox.stamp.load(Acquire) >= stamp);
+        self.ops.wait(|| mailbox.stamp.load(Acquire) >= stamp);
         mailbox.bytes.as_ptr()
     }
 }

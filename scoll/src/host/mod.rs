@@ -6,8 +6,8 @@ mod barrier;
 mod exchange;
 mod share;
 
-use crate::slot::{Slot, Tally};
-use crate::{Fabric, Members};
+use crate::slot::{Counter, Slot};
+use crate::{Members, TeamOps};
 
 /// What one member remembers about its host.
 pub struct Neighbours {
@@ -15,10 +15,10 @@ pub struct Neighbours {
     pub pes: Members,
     /// This member's place among them.
     pub index: u32,
-    barriers: Tally,
-    exchanges: Tally,
+    barriers: Counter,
+    exchanges: Counter,
     /// The last exchange that every member is known to have finished.
-    finished: Tally,
+    finished: Counter,
 }
 
 impl Neighbours {
@@ -26,21 +26,21 @@ impl Neighbours {
         Self {
             pes,
             index,
-            barriers: Tally::default(),
-            exchanges: Tally::default(),
-            finished: Tally::default(),
+            barriers: Counter::default(),
+            exchanges: Counter::default(),
+            finished: Counter::default(),
         }
     }
 }
 
 /// A member's host, for the length of one collective.
 pub struct Host<'a, F> {
-    pub fabric: &'a F,
+    pub ops: &'a F,
     pub slot: &'a Slot,
     pub neighbours: &'a Neighbours,
 }
 
-impl<F: Fabric> Host<'_, F> {
+impl<F: TeamOps> Host<'_, F> {
     #[inline]
     pub fn size(&self) -> u32 {
         self.neighbours.pes.size()
@@ -59,7 +59,7 @@ impl<F: Fabric> Host<'_, F> {
     /// The copy of `address` that belongs to the member at `index`.
     #[inline]
     pub fn at(&self, index: u32, address: *const u8) -> *mut u8 {
-        self.fabric.near(address, self.neighbours.pes.at(index))
+        self.ops.near(address, self.neighbours.pes.at(index))
     }
 
     #[inline]

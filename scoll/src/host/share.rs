@@ -7,7 +7,7 @@
 use std::mem::MaybeUninit;
 
 use super::Host;
-use crate::{Fabric, Kernel};
+use crate::{Kernel, TeamOps};
 
 /// A slice is worked through in pieces that stay in the first-level cache.
 const PIECE: usize = 8 << 10;
@@ -24,7 +24,7 @@ impl Piece {
     }
 }
 
-impl<F: Fabric> Host<'_, F> {
+impl<F: TeamOps> Host<'_, F> {
     /// The offset and length of each piece in this member's slice of `len` bytes.
     fn pieces(&self, len: usize, piece: usize) -> impl Iterator<Item = (usize, usize)> + use<F> {
         let slice = len.div_ceil(self.size() as usize).next_multiple_of(64).max(MIN_SLICE);
@@ -37,13 +37,20 @@ impl<F: Fabric> Host<'_, F> {
     ///
     /// # Safety
     /// See the module above.
-    pub unsafe fn spread(&self, dest: *mut u8, source: *const u8, len: usize, from: u32, skip: Option<u32>) {
+    pub unsafe fn broadcast(
+        &self,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        from: u32,
+        skip: Option<u32>,
+    ) {
         let source = self.at(from, source);
         let copy = |index, offset, len| {
             let dest = self.at(index, dest);
             if Some(index) != skip && dest != source {
                 // SAFETY: the range lies within both arrays.
-                unsafe { self.fabric.copy(dest.add(offset), source.add(offset), len) }
+                unsafe { self.ops.copy(dest.add(offset), source.add(offset), len) }
             }
         };
         if len < self.size() as usize * PIECE {
@@ -85,7 +92,7 @@ impl<F: Fabric> Host<'_, F> {
                 for to in
                     (0..receivers).map(|index| self.at(index, dest).add(offset)).filter(|&to| to != total)
                 {
-                    self.fabric.copy(to, total, len);
+                    self.ops.copy(to, total, len);
                 }
             }
         }
@@ -105,12 +112,12 @@ impl<F: Fabric> Host<'_, F> {
                     let own = self.at(index, source).add(offset);
                     if index == 0 {
                         before.write_bytes(0, len);
-                        self.fabric.copy(through, own, len);
+                        self.ops.copy(through, own, len);
                     } else {
                         kernel.apply(through, before, own, len);
                     }
                     let result = if inclusive { through } else { before };
-                    self.fabric.copy(self.at(index, dest).add(offset), result, len);
+                    self.ops.copy(self.at(index, dest).add(offset), result, len);
                 }
                 (before, through) = (through, before);
             }

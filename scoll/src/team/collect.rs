@@ -4,16 +4,16 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Hosts, Team};
 use crate::kernel::{Or, Sum};
-use crate::{Fabric, Kernel};
+use crate::{Kernel, TeamOps};
 
 #[expect(clippy::missing_safety_doc, reason = "the type's documentation covers them all")]
 impl Team {
     /// Concatenates the members' sources, `len` bytes each, in every `dest`.
-    pub unsafe fn fcollect(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, len: usize) {
-        let host = self.host(fabric);
+    pub unsafe fn fcollect(&self, ops: &impl TeamOps, dest: *mut u8, source: *const u8, len: usize) {
+        let host = self.host(ops);
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
-            let place = |rank, bytes: *const u8| fabric.copy(dest.add(rank as usize * len), bytes, len);
+            let place = |rank, bytes: *const u8| ops.copy(dest.add(rank as usize * len), bytes, len);
             let Some(hosts) = &self.hosts else {
                 if host.can_exchange(len) {
                     return host.exchange(source, len, place);
@@ -22,7 +22,7 @@ impl Team {
                     .together(|| host.staggered().for_each(|from| place(from, host.at(from, source))));
             };
             host.barrier();
-            self.gather(fabric, hosts, dest, source, |rank| rank as usize * len);
+            self.gather(ops, hosts, dest, source, |rank| rank as usize * len);
         }
     }
 
@@ -30,7 +30,7 @@ impl Team {
     /// offset in `dest` of each rank's part, and of the end.
     unsafe fn gather(
         &self,
-        fabric: &impl Fabric,
+        ops: &impl TeamOps,
         hosts: &Hosts,
         dest: *mut u8,
         source: *const u8,
@@ -39,22 +39,23 @@ impl Team {
         let own = start(self.rank)..start(self.rank + 1);
         // SAFETY: the caller vouches for the arrays.
         unsafe {
-            fabric.copy(self.host(fabric).at(0, dest).add(own.start), source, own.len());
-            self.lead(fabric, hosts, |leaders| leaders.bruck_allgather(dest, &start, &hosts.spread.hosts));
-            self.follow(fabric, dest, start(self.members.size()));
+            ops.copy(self.host(ops).at(0, dest).add(own.start), source, own.len());
+            self.lead(ops, hosts, |leaders| leaders.bruck_allgather(dest, &start, &hosts.host_map.hosts));
+            self.follow(ops, dest, start(self.members.size()));
         }
     }
 
     /// The running sums of the members' `len`s, from zero to the total, unless the team has no room for them.
-    fn starts(&self, fabric: &impl Fabric, len: usize) -> Option<Vec<usize>> {
-        let room = self.annex().map_or(self.slot().scratch.as_slice(), |annex| annex.scratch.as_slice());
+    fn starts(&self, ops: &impl TeamOps, len: usize) -> Option<Vec<usize>> {
+        let room =
+            self.scratch().map_or(self.slot().staging.as_slice(), |scratch| scratch.staging.as_slice());
         let (table, size) = (room.cast::<usize>(), self.members.size() as usize);
         let bytes = Some(size * size_of::<usize>()).filter(|&bytes| bytes <= room.len())?;
         // SAFETY: the table fits, and peers use the space only during the reduction.
         let lens = unsafe {
             table.write_bytes(0, size);
             table.add(self.rank as usize).write(len);
-            self.reduce(fabric, table.cast(), table.cast(), bytes, Kernel::of::<Or, usize>());
+            self.reduce(ops, table.cast(), table.cast(), bytes, Kernel::of::<Or, usize>());
             std::slice::from_raw_parts(table, size)
         };
         let mut starts = vec![0_usize];
@@ -67,13 +68,13 @@ impl Team {
     /// `sized` is told the total before `dest` is written, and may refuse by not returning.
     pub unsafe fn collect(
         &self,
-        fabric: &impl Fabric,
+        ops: &impl TeamOps,
         dest: *mut u8,
         source: *const u8,
         len: usize,
         sized: impl FnOnce(usize),
     ) {
-        let host = self.host(fabric);
+        let host = self.host(ops);
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
             let Some(hosts) = &self.hosts else {
@@ -91,22 +92,21 @@ impl Team {
                     // Each member copies its own part, since one that gives nothing need not know the source.
                     host.staggered()
                         .filter(|_| len > 0)
-                        .for_each(|to| fabric.copy(host.at(to, dest).add(offset), source, len));
+                        .for_each(|to| ops.copy(host.at(to, dest).add(offset), source, len));
                 });
             };
-            if let Some(starts) = self.starts(fabric, len) {
+            if let Some(starts) = self.starts(ops, len) {
                 let total = starts[starts.len() - 1];
                 sized(total);
                 if total > 0 {
-                    self.gather(fabric, hosts, dest, source, |rank| starts[rank as usize]);
+                    self.gather(ops, hosts, dest, source, |rank| starts[rank as usize]);
                 }
                 return;
             }
             // No leader knows every length. Each lays out its host's part among zeros, and those are merged.
             let sum = Kernel::of::<Sum, usize>();
-            let offset =
-                self.staged(len, |scratch, len| self.scan(fabric, scratch, scratch, len, sum, false));
-            let total = self.reduce_value(fabric, len, sum);
+            let offset = self.staged(len, |staging, len| self.scan(ops, staging, staging, len, sum, false));
+            let total = self.reduce_value(ops, len, sum);
             sized(total.max(offset.saturating_add(len)));
             if total == 0 {
                 return;
@@ -115,8 +115,8 @@ impl Team {
                 dest.write_bytes(0, total);
             }
             host.barrier();
-            fabric.copy(host.at(0, dest).add(offset), source, len);
-            self.merge(fabric, hosts, dest, dest, total, Kernel::of::<Or, u8>());
+            ops.copy(host.at(0, dest).add(offset), source, len);
+            self.merge(ops, hosts, dest, dest, total, Kernel::of::<Or, u8>());
         }
     }
 }

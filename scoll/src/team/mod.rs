@@ -7,10 +7,10 @@ use std::sync::atomic::Ordering::Acquire;
 
 use bytemuck::Pod;
 
-use crate::between::{Circle, Peers};
+use crate::between::{PeerSet, Peers};
 use crate::host::{Host, Neighbours};
-use crate::slot::{Annex, SCRATCH_LEN, Slot, Tally};
-use crate::{Fabric, Kernel, Members, Spread};
+use crate::slot::{Counter, STAGING_LEN, Scratch, Slot};
+use crate::{HostMap, Kernel, Members, TeamOps};
 
 /// One member's side of a team.
 ///
@@ -21,7 +21,7 @@ pub struct Team {
     members: Members,
     rank: u32,
     slot: NonNull<Slot>,
-    annex: Option<NonNull<Annex>>,
+    scratch: Option<NonNull<Scratch>>,
     neighbours: Neighbours,
     hosts: Option<Box<Hosts>>,
 }
@@ -33,17 +33,17 @@ unsafe impl Sync for Team {}
 
 /// What a team on several hosts needs besides.
 struct Hosts {
-    spread: Spread,
+    host_map: HostMap,
     /// The index of this member's host.
     index: u32,
-    leaders: Circle,
-    ranks: Circle,
-    alltoalls: Tally,
+    leaders: PeerSet,
+    ranks: PeerSet,
+    alltoalls: Counter,
 }
 
 /// The shape of an all-to-all: each pair of members trades `count` elements of `size` bytes.
 #[derive(Clone, Copy, Debug)]
-pub struct Strides {
+pub struct AlltoallShape {
     /// The bytes in an element.
     pub size: usize,
     /// The elements for each member.
@@ -54,7 +54,7 @@ pub struct Strides {
     pub source: usize,
 }
 
-impl Strides {
+impl AlltoallShape {
     /// Calls `copy` with the offsets in `dest` and `source` and the length of each run that `from` sends `to`.
     #[inline]
     fn for_each_run(self, from: u32, to: u32, mut copy: impl FnMut(usize, usize, usize)) {
@@ -71,33 +71,33 @@ impl Team {
     /// The side of the member at `rank`.
     ///
     /// # Safety
-    /// `slot` must be symmetric, zeroed on every member, and this team's alone while it lives. So must the `annex`,
+    /// `slot` must be symmetric, zeroed on every member, and this team's alone while it lives. So must the `scratch`,
     /// apart from being zeroed, if the members have one.
     pub unsafe fn new(
         members: Members,
         rank: u32,
-        spread: Spread,
+        host_map: HostMap,
         slot: NonNull<Slot>,
-        annex: Option<NonNull<Annex>>,
+        scratch: Option<NonNull<Scratch>>,
     ) -> Self {
-        if spread.hosts.len() == 1 {
+        if host_map.hosts.len() == 1 {
             return Self {
                 neighbours: Neighbours::new(members.clone(), rank),
                 members,
                 rank,
                 slot,
-                annex,
+                scratch,
                 hosts: None,
             };
         }
         let pes =
             |ranks: Vec<u32>| Members::from_list(&ranks.iter().map(|&r| members.at(r)).collect::<Vec<_>>());
-        let (index, place) = spread.place(rank);
-        let neighbours = Neighbours::new(pes(spread.hosts[index as usize].iter().collect()), place);
-        let leaders = Circle::new(pes(spread.hosts.iter().map(|ranks| ranks.at(0)).collect()), index);
-        let ranks = Circle::new(members.clone(), rank);
-        let hosts = Some(Box::new(Hosts { spread, index, leaders, ranks, alltoalls: Tally::default() }));
-        Self { members, rank, slot, annex, neighbours, hosts }
+        let (index, place) = host_map.place(rank);
+        let neighbours = Neighbours::new(pes(host_map.hosts[index as usize].iter().collect()), place);
+        let leaders = PeerSet::new(pes(host_map.hosts.iter().map(|ranks| ranks.at(0)).collect()), index);
+        let ranks = PeerSet::new(members.clone(), rank);
+        let hosts = Some(Box::new(Hosts { host_map, index, leaders, ranks, alltoalls: Counter::default() }));
+        Self { members, rank, slot, scratch, neighbours, hosts }
     }
 
     /// The team's PEs.
@@ -118,47 +118,47 @@ impl Team {
         unsafe { self.slot.as_ref() }
     }
 
-    fn annex(&self) -> Option<&Annex> {
-        // SAFETY: `new`'s caller keeps the annex alive.
-        self.annex.map(|annex| unsafe { annex.as_ref() })
+    fn scratch(&self) -> Option<&Scratch> {
+        // SAFETY: `new`'s caller keeps the scratch alive.
+        self.scratch.map(|scratch| unsafe { scratch.as_ref() })
     }
 
     #[inline]
-    fn host<'a, F>(&'a self, fabric: &'a F) -> Host<'a, F> {
-        Host { fabric, slot: self.slot(), neighbours: &self.neighbours }
+    fn host<'a, F>(&'a self, ops: &'a F) -> Host<'a, F> {
+        Host { ops, slot: self.slot(), neighbours: &self.neighbours }
     }
 
     /// Has this host's leader run `step` with the other leaders, while the rest of the host waits.
-    fn lead<F: Fabric>(&self, fabric: &F, hosts: &Hosts, step: impl FnOnce(Peers<F>)) {
-        let host = self.host(fabric);
+    fn lead<F: TeamOps>(&self, ops: &F, hosts: &Hosts, step: impl FnOnce(Peers<F>)) {
+        let host = self.host(ops);
         host.together(|| {
             if host.is_leader() {
-                step(Peers { fabric, flags: &self.slot().leaders, circle: &hosts.leaders });
+                step(Peers { ops, flags: &self.slot().leaders, set: &hosts.leaders });
             }
         });
     }
 
     /// Copies the leader's `dest` to the rest of its host.
-    unsafe fn follow(&self, fabric: &impl Fabric, dest: *mut u8, len: usize) {
-        let host = self.host(fabric);
+    unsafe fn follow(&self, ops: &impl TeamOps, dest: *mut u8, len: usize) {
+        let host = self.host(ops);
         // SAFETY: the caller vouches for the array, and `lead` ended with a barrier.
-        unsafe { host.spread(dest, dest, len, 0, None) };
+        unsafe { host.broadcast(dest, dest, len, 0, None) };
         host.barrier();
     }
 
     /// Waits for every member.
     #[inline]
-    pub fn sync(&self, fabric: &impl Fabric) {
+    pub fn sync(&self, ops: &impl TeamOps) {
         match &self.hosts {
-            None => self.host(fabric).barrier(),
-            Some(hosts) => self.lead(fabric, hosts, |leaders| leaders.dissemination_barrier()),
+            None => self.host(ops).barrier(),
+            Some(hosts) => self.lead(ops, hosts, |leaders| leaders.dissemination_barrier()),
         }
     }
 
     /// Ends the team with a last barrier, and wipes its slot for the next.
-    pub fn dissolve(self, fabric: &impl Fabric) {
-        self.sync(fabric);
-        self.host(fabric).depart();
+    pub fn destroy(self, ops: &impl TeamOps) {
+        self.sync(ops);
+        self.host(ops).depart();
         // SAFETY: every signal sent to this member was awaited, and its neighbours have left.
         unsafe { self.slot.write_bytes(0, 1) };
     }
@@ -166,30 +166,30 @@ impl Team {
     /// Copies `len` bytes of `source` on `root` to `dest` on the others, and on the root too if `to_root`.
     pub unsafe fn broadcast(
         &self,
-        fabric: &impl Fabric,
+        ops: &impl TeamOps,
         dest: *mut u8,
         source: *const u8,
         len: usize,
         root: u32,
         to_root: bool,
     ) {
-        let host = self.host(fabric);
+        let host = self.host(ops);
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
             let Some(hosts) = &self.hosts else {
                 if !host.can_exchange(len) {
                     return host
-                        .together(|| host.spread(dest, source, len, root, (!to_root).then_some(root)));
+                        .together(|| host.broadcast(dest, source, len, root, (!to_root).then_some(root)));
                 }
                 let bytes = host.announce(source, len, root);
                 if to_root || self.rank != root {
-                    fabric.copy(dest, bytes, len);
+                    ops.copy(dest, bytes, len);
                 }
                 return;
             };
-            let (root_host, place) = hosts.spread.place(root);
+            let (root_host, place) = hosts.host_map.place(root);
             let here = root_host == hosts.index;
-            self.lead(fabric, hosts, |leaders| {
+            self.lead(ops, hosts, |leaders| {
                 leaders.binomial_broadcast(
                     dest,
                     if here { host.at(place, source) } else { source },
@@ -198,9 +198,9 @@ impl Team {
                 )
             });
             if !here {
-                return self.follow(fabric, dest, len);
+                return self.follow(ops, dest, len);
             }
-            host.spread(dest, source, len, place, (!to_root).then_some(place));
+            host.broadcast(dest, source, len, place, (!to_root).then_some(place));
             host.barrier();
         }
     }
@@ -208,13 +208,13 @@ impl Team {
     /// Gives every member's `dest` the combination of all sources, `len` bytes each. They may be the same array.
     pub unsafe fn reduce(
         &self,
-        fabric: &impl Fabric,
+        ops: &impl TeamOps,
         dest: *mut u8,
         source: *const u8,
         len: usize,
         kernel: Kernel,
     ) {
-        let host = self.host(fabric);
+        let host = self.host(ops);
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
             let Some(hosts) = &self.hosts else {
@@ -222,41 +222,41 @@ impl Team {
                     return host.together(|| host.reduce(dest, source, len, kernel, host.size()));
                 }
                 return host.exchange(source, len, |from, bytes| match from {
-                    0 => fabric.copy(dest, bytes, len),
+                    0 => ops.copy(dest, bytes, len),
                     _ => kernel.apply(dest, dest, bytes, len),
                 });
             };
             // With a member on each host there is nothing to combine first. All leaders must agree on that.
-            let alone = hosts.spread.hosts.len() == self.members.size() as usize;
+            let alone = hosts.host_map.hosts.len() == self.members.size() as usize;
             if !alone {
                 host.barrier();
                 host.reduce(dest, source, len, kernel, 1);
             }
-            self.merge(fabric, hosts, dest, if alone { source } else { dest }, len, kernel);
+            self.merge(ops, hosts, dest, if alone { source } else { dest }, len, kernel);
         }
     }
 
     /// Gives every member's `dest` the combination of the leaders' sources.
     unsafe fn merge(
         &self,
-        fabric: &impl Fabric,
+        ops: &impl TeamOps,
         hosts: &Hosts,
         dest: *mut u8,
         source: *const u8,
         len: usize,
         kernel: Kernel,
     ) {
-        let inbox = self.annex().map_or(self.slot().inbox.as_slice(), |annex| annex.inbox.as_slice());
+        let inbox = self.scratch().map_or(self.slot().inbox.as_slice(), |scratch| scratch.inbox.as_slice());
         // SAFETY: the caller vouches for the arrays.
         unsafe {
-            self.lead(fabric, hosts, |leaders| {
+            self.lead(ops, hosts, |leaders| {
                 if len > leaders.doubling_limit(inbox) {
                     return leaders.halving_reduce(dest, source, len, kernel);
                 }
-                fabric.copy(dest, source, len);
+                ops.copy(dest, source, len);
                 leaders.doubling_reduce(dest, len, kernel, inbox);
             });
-            self.follow(fabric, dest, len);
+            self.follow(ops, dest, len);
         }
     }
 
@@ -264,77 +264,83 @@ impl Team {
     /// if `inclusive`. They may be the same array.
     pub unsafe fn scan(
         &self,
-        fabric: &impl Fabric,
+        ops: &impl TeamOps,
         dest: *mut u8,
         source: *const u8,
         len: usize,
         kernel: Kernel,
         inclusive: bool,
     ) {
-        let host = self.host(fabric);
+        let host = self.host(ops);
         // SAFETY: the caller vouches for the arrays.
         unsafe {
             let Some(hosts) = &self.hosts else {
                 return host.together(|| host.scan(dest, source, len, kernel, inclusive));
             };
             // Rank order may hop between hosts at every step, so this one is not split into levels.
-            fabric.copy(dest, source, len);
-            Peers { fabric, flags: &self.slot().ranks, circle: &hosts.ranks }
+            ops.copy(dest, source, len);
+            Peers { ops, flags: &self.slot().ranks, set: &hosts.ranks }
                 .prefix_scan(dest, len, kernel, inclusive);
         }
     }
 
     /// Sends the j-th block of `source` on member i to the i-th block of `dest` on member j.
-    pub unsafe fn alltoall(&self, fabric: &impl Fabric, dest: *mut u8, source: *const u8, strides: Strides) {
-        let host = self.host(fabric);
+    pub unsafe fn alltoall(
+        &self,
+        ops: &impl TeamOps,
+        dest: *mut u8,
+        source: *const u8,
+        shape: AlltoallShape,
+    ) {
+        let host = self.host(ops);
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
             let pull = |rank, theirs: *const u8| {
-                strides.for_each_run(rank, self.rank, |to, from, len| {
-                    fabric.copy(dest.add(to), theirs.add(from), len)
+                shape.for_each_run(rank, self.rank, |to, from, len| {
+                    ops.copy(dest.add(to), theirs.add(from), len)
                 })
             };
             let Some(hosts) = &self.hosts else {
-                let len = host.size() as usize * strides.count * strides.size;
-                if strides.source == strides.size && host.can_exchange(len) {
+                let len = host.size() as usize * shape.count * shape.size;
+                if shape.source == shape.size && host.can_exchange(len) {
                     return host.exchange(source, len, pull);
                 }
                 return host.together(|| host.staggered().for_each(|from| pull(from, host.at(from, source))));
             };
-            let (size, near) = (self.members.size(), &hosts.spread.hosts[hosts.index as usize]);
+            let (size, near) = (self.members.size(), &hosts.host_map.hosts[hosts.index as usize]);
             let far = (self.rank..size).chain(0..self.rank).filter(|&rank| near.rank_of(rank).is_none());
             for rank in far.clone() {
                 let pe = self.members.at(rank);
-                strides.for_each_run(self.rank, rank, |to, from, len| {
-                    fabric.put(dest.add(to), source.add(from), len, pe)
+                shape.for_each_run(self.rank, rank, |to, from, len| {
+                    ops.put(dest.add(to), source.add(from), len, pe)
                 });
             }
             // A member on another host can run at most one all-to-all ahead, so two counters do.
             let round = hosts.alltoalls.next();
             let received = &self.slot().received[round as usize % 2];
-            fabric.fence();
-            far.for_each(|rank| fabric.put_signal(dest, source, 0, received, 1, self.members.at(rank)));
+            ops.fence();
+            far.for_each(|rank| ops.put_signal(dest, source, 0, received, 1, self.members.at(rank)));
             host.together(|| host.staggered().for_each(|from| pull(near.at(from), host.at(from, source))));
             // Acquire: the blocks are read after their signals.
-            fabric.wait(|| received.load(Acquire) == round.div_ceil(2) * u64::from(size - host.size()));
+            ops.wait(|| received.load(Acquire) == round.div_ceil(2) * u64::from(size - host.size()));
         }
     }
 
     /// The combination of every member's `value`, which need not be symmetric.
-    pub fn reduce_value<T: Pod>(&self, fabric: &impl Fabric, value: T, kernel: Kernel) -> T {
-        // SAFETY: the scratch space is symmetric, and a reduction writes to a member only once it has arrived.
-        self.staged(value, |scratch, len| unsafe { self.reduce(fabric, scratch, scratch, len, kernel) })
+    pub fn reduce_value<T: Pod>(&self, ops: &impl TeamOps, value: T, kernel: Kernel) -> T {
+        // SAFETY: the staging area is symmetric, and a reduction writes to a member only once it has arrived.
+        self.staged(value, |staging, len| unsafe { self.reduce(ops, staging, staging, len, kernel) })
     }
 
-    /// Passes `value` through the slot's scratch space, for `collective` to work on.
+    /// Passes `value` through the slot's staging area, for `collective` to work on.
     fn staged<T: Pod>(&self, value: T, collective: impl FnOnce(*mut u8, usize)) -> T {
-        const { assert!(size_of::<T>() <= SCRATCH_LEN && align_of::<T>() <= 16) };
-        let scratch = self.slot().scratch.as_ptr();
+        const { assert!(size_of::<T>() <= STAGING_LEN && align_of::<T>() <= 16) };
+        let staging = self.slot().staging.as_ptr();
         // SAFETY: the value fits, and peers use the space only during the collective.
         unsafe {
-            scratch.cast::<T>().write(value);
-            collective(scratch, size_of::<T>());
-            scratch.cast::<T>().read()
+            staging.cast::<T>().write(value);
+            collective(staging, size_of::<T>());
+            staging.cast::<T>().read()
         }
     }
 }

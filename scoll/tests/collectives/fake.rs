@@ -1,11 +1,11 @@
-//! A job of threads whose network delivers as late and as far out of order as the `Fabric` trait allows.
+//! A job of threads whose network delivers as late and as far out of order as the `TeamOps` trait allows.
 
 use std::cell::{Cell, RefCell};
 use std::ptr;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
-use scoll::Fabric;
+use scoll::TeamOps;
 
 pub const MEMORY: usize = 4 << 20;
 
@@ -105,7 +105,7 @@ impl Fake<'_> {
     }
 }
 
-impl Fabric for Fake<'_> {
+impl TeamOps for Fake<'_> {
     fn near(&self, address: *const u8, pe: u32) -> *mut u8 {
         assert_eq!(self.hosts[pe as usize], self.hosts[self.pe as usize], "not a neighbour");
         self.on(pe, address)

@@ -1,4 +1,4 @@
-//! Random sequences of collectives, back to back, on random teams and spreads, against their definitions.
+//! Random sequences of collectives, back to back, on random teams and hosts, against their definitions.
 
 mod fake;
 
@@ -11,7 +11,7 @@ use fake::Fake;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use scoll::kernel::Sum;
-use scoll::{Annex, Kernel, Members, Slot, Spread, Strides, Team, psync};
+use scoll::{AlltoallShape, HostMap, Kernel, Members, Scratch, Slot, Team, psync};
 
 const UNTOUCHED: u32 = 0xdead_beef;
 
@@ -42,17 +42,17 @@ fn input(step: usize, rank: u32, i: usize) -> u32 {
 }
 
 fn join(fake: &Fake, hosts: &[u32], members: &Members) -> Option<Team> {
-    let spread = Spread::new(members, |pe| hosts[pe as usize]);
-    let annex = NonNull::new(fake.address(fake::MEMORY - size_of::<Annex>()).cast())
+    let host_map = HostMap::new(members, |pe| hosts[pe as usize]);
+    let scratch = NonNull::new(fake.address(fake::MEMORY - size_of::<Scratch>()).cast())
         .filter(|_| fake.seed.is_multiple_of(2));
     // SAFETY: both ends of each PE's memory are zeroed, and kept for this.
     Some(unsafe {
         Team::new(
             members.clone(),
             members.rank_of(fake.pe)?,
-            spread,
+            host_map,
             NonNull::new(fake.address(0))?.cast(),
-            annex,
+            scratch,
         )
     })
 }
@@ -106,7 +106,7 @@ fn perform(fake: &Fake, team: &Team, calls: &[(Call, usize)], room: usize) {
                         fake,
                         dest,
                         source,
-                        Strides { size: 4, count: each, dest: dst * 4, source: sst * 4 },
+                        AlltoallShape { size: 4, count: each, dest: dst * 4, source: sst * 4 },
                     );
                     let element =
                         |i: usize| input(step, (i / each) as u32, (rank as usize * each + i % each) * sst);
@@ -124,7 +124,7 @@ fn perform(fake: &Fake, team: &Team, calls: &[(Call, usize)], room: usize) {
     }
 }
 
-fn spreads() -> impl Strategy<Value = Vec<u32>> {
+fn host_maps() -> impl Strategy<Value = Vec<u32>> {
     prop_oneof![
         (1..20usize).prop_map(|pes| vec![0; pes]),
         (2..12u32).prop_map(|pes| (0..pes).collect()),
@@ -138,7 +138,7 @@ proptest! {
     })]
 
     #[test]
-    fn collectives_match_their_definitions(hosts in spreads(), stride in -2..3i32, calls in calls(), seed: u64) {
+    fn collectives_match_their_definitions(hosts in host_maps(), stride in -2..3i32, calls in calls(), seed: u64) {
         let last = hosts.len() as i32 - 1;
         let members = match stride {
             0 => Members::all(hosts.len() as u32),
@@ -147,14 +147,14 @@ proptest! {
         fake::run(&hosts, seed, |fake| {
             let Some(team) = join(fake, &hosts, &members) else { return };
             perform(fake, &team, &calls, 32 << 10);
-            team.dissolve(fake);
+            team.destroy(fake);
             // SAFETY: the slot is this PE's again.
             assert!(unsafe { slice::from_raw_parts(fake.address(0), size_of::<Slot>()) }.iter().all(|&byte| byte == 0));
         });
     }
 
     #[test]
-    fn floating_point_sums_have_the_same_bits_everywhere(hosts in spreads(), seed: u64) {
+    fn floating_point_sums_have_the_same_bits_everywhere(hosts in host_maps(), seed: u64) {
         let sums = Mutex::new(Vec::new());
         fake::run(&hosts, seed, |fake| {
             let team = join(fake, &hosts, &Members::all(hosts.len() as u32)).unwrap();
@@ -214,7 +214,7 @@ fn arrays_longer_than_a_segment_arrive_whole() {
 #[test]
 fn a_team_too_large_for_a_table_of_lengths_still_collects() {
     let hosts: Vec<u32> = (0..19).map(|pe| pe % 5).collect();
-    // An odd seed gives no annex.
+    // An odd seed gives no scratch area.
     fake::run(&hosts, 1, |fake| {
         let calls = [(Call::Collect, 7), (Call::Collect, 700)];
         perform(fake, &join(fake, &hosts, &Members::all(19)).unwrap(), &calls, 32 << 10)

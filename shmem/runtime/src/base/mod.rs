@@ -1,0 +1,31 @@
+//! What every other folder uses, and which knows nothing of a running library.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `call` | the routine that the program called |
+//! | `error`, `fatal` | why init failed; saying what went wrong, and ending the job |
+//! | `launcher` | the connection to whatever started the job |
+//! | `log` | what `SHMEM_DEBUG` prints |
+//! | `settings` | the table of environment variables, and reading them |
+//! | `pool`, `table` | what handles point to; a hash table that is read with no lock |
+
+mod call;
+mod error;
+pub mod fatal;
+mod launcher;
+pub mod log;
+pub mod pool;
+pub mod settings;
+pub mod table;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use call::Call;
+pub(crate) use call::Name;
+pub use error::Error;
+pub use launcher::launcher;
+
+/// Locks `mutex`. A panic ends the job, so there is no poisoned state to fear.
+pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,111 @@
+//! Making the runtime, and taking it down.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use modex::Launcher;
+use spml::Node;
+use sshmem::{Allocator, Layout, Memory};
+
+use super::add_procs;
+use crate::base::settings::{Settings, size};
+use crate::base::{Call, Error, launcher};
+use crate::memory::Slots;
+use crate::ops::collectives;
+use crate::state::{Event, Runtime};
+use crate::tools;
+
+/// The heap where registering it commits it all, and on several hosts, whose memories may differ in size.
+const PINNED_HEAP: usize = 512 << 20;
+const CLUSTER_HEAP: usize = 4 << 30;
+
+/// Sets everything up, for the `generation`-th time in this process.
+pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Error> {
+    let launcher = launcher()?;
+    let node = connect(launcher, &settings, generation)?;
+    let mut runtime = Box::new(Runtime::new(node, launcher, settings, generation).map_err(Error::new)?);
+    // Neighbours' statics can be reached once they have all got here.
+    runtime.shared.algorithms.sync(&runtime.team_ops(call));
+    // Tools start only now, or a profile would mostly show the order in which the PEs were launched.
+    runtime.tools = tools::start(&runtime)?;
+    if runtime.tools.is_empty() {
+        // SAFETY: no other call may overlap the first init or the last finalize.
+        unsafe { runtime.node.open_window() };
+    }
+    tracing::debug!(
+        pes = launcher.identity().size,
+        neighbours = runtime.node.neighbours().len(),
+        "initialized with a heap of {}",
+        size::display(runtime.heap.span.len)
+    );
+    runtime.install();
+    Ok(())
+}
+
+/// Completes all traffic, waits for every PE, and frees everything.
+///
+/// # Safety
+/// No other call may be under way.
+pub unsafe fn stop(call: Call) {
+    let runtime = Runtime::of(call);
+    leaving(runtime).store(1, Relaxed);
+    runtime.contexts.for_each(|context| context.quiet(call));
+    collectives::barrier_all(call);
+    runtime.tell(call, || Event::Finalizing);
+    let (mut blobs, mut endpoints) = (0, 0);
+    if let Some(network) = runtime.node.network() {
+        call.expect(runtime.own.quiet(None));
+        (blobs, endpoints) = (runtime.launcher.blobs_received(runtime.generation), network.endpoints());
+        let barrier = || runtime.launcher.barrier().map_err(|cause| spml::net::Error(cause.0));
+        network.shutdown(&barrier).unwrap_or_else(|cause| call.fail(cause));
+    }
+    tracing::debug!(blobs, endpoints, "finalized");
+    // SAFETY: the contract is the same.
+    unsafe { Runtime::uninstall() };
+}
+
+/// A symmetric word that is nonzero once this PE is on its way to finalize. It guards no data.
+pub fn leaving(runtime: &Runtime) -> &AtomicU64 {
+    // SAFETY: the slot is reserved for this, and lives as long as the runtime.
+    unsafe { runtime.slots.at(Slots::LEAVING).cast().as_ref() }
+}
+
+/// Makes this PE's memory, and the means to reach everyone else's.
+fn connect(launcher: &'static dyn Launcher, settings: &Settings, generation: u32) -> Result<Node, Error> {
+    let identity = launcher.identity();
+    let neighbours = if settings.shm { identity.neighbours.clone() } else { vec![identity.rank] };
+    let distant = neighbours.len() < identity.size as usize;
+    let transport = distant.then(|| add_procs::open(launcher, settings)).transpose()?;
+    let pinned = transport.as_ref().is_some_and(|transport| transport.pins_memory());
+
+    let index = neighbours.binary_search(&identity.rank).expect("a PE is among its neighbours");
+    let heap_len = match settings.heap_len {
+        Some(len) => Allocator::capacity_for(len),
+        None if pinned => PINNED_HEAP,
+        None if identity.neighbours.len() < identity.size as usize => CLUSTER_HEAP,
+        // The first PE's choice holds, so the others need not work it out.
+        None if index > 0 => 0,
+        None => Allocator::capacity_for(sshmem::host_capacity() / identity.neighbours.len()),
+    };
+    let layout = Layout { pes: neighbours.len(), index, heap_len, runtime_len: Slots::segment_len(pinned) };
+    let variable = settings.heap_variable;
+    let memory =
+        Memory::join(&format!("{}/{generation}", identity.host_key), layout).map_err(
+            |cause| match cause {
+                sshmem::Error::TooLarge { .. } => Error(format!("{cause}; set {variable} lower")),
+                _ => Error::new(cause),
+            },
+        )?;
+    if settings.heap_len.is_some() && memory.heap().len != heap_len {
+        let (first, theirs) = (neighbours[0], memory.heap().len);
+        return Err(Error(format!(
+            "{variable} must be the same on all PEs, but is {heap_len} here and {theirs} on PE {first}"
+        )));
+    }
+
+    // SAFETY: the node drops the link before the memory.
+    let link = transport
+        .map(|transport| unsafe { add_procs::add_procs(launcher, settings, generation, transport, &memory) });
+    let crowding = (identity.neighbours.len() as u32).div_ceil(identity.host_cpus.max(1));
+    Ok(Node::new(identity.rank, neighbours, memory, link.transpose()?, crowding))
+}

@@ -1,0 +1,113 @@
+//! Init, finalize and global exit.
+
+use std::ptr;
+use std::sync::Mutex;
+
+use modex::status::{self, Phase};
+
+use super::build;
+use crate::base::settings::{self, Settings};
+use crate::base::{Call, Error, fatal, launcher, locked, log};
+use crate::ops::collectives;
+use crate::state::{Event, Runtime};
+use crate::{SPECIFICATION, VENDOR};
+
+struct Lifecycle {
+    /// The inits not yet finalized.
+    depth: u32,
+    /// The outermost inits so far.
+    generation: u32,
+}
+
+static LIFECYCLE: Mutex<Lifecycle> = Mutex::new(Lifecycle { depth: 0, generation: 0 });
+
+/// Initializes the library, or counts one more init. Any thread level is provided; `threaded` only says whether
+/// the program asked for several threads in the library at once.
+pub fn try_init(call: Call, threaded: bool) -> Result<(), Error> {
+    let mut lifecycle = locked(&LIFECYCLE);
+    if lifecycle.depth == 0 {
+        fatal::require_peers(call);
+        let identity = launcher()?.identity();
+        status::set_phase(Phase::Initializing);
+        status::enter(call.0);
+        let settings = Settings::from_environment()?;
+        if lifecycle.generation == 0 {
+            first_init(&settings, identity.rank);
+        }
+        lifecycle.generation += 1;
+        build::start(call, settings, lifecycle.generation)?;
+        status::set_phase(Phase::Running);
+    }
+    if threaded {
+        Runtime::of(call).tell(call, || Event::Threaded);
+    }
+    lifecycle.depth += 1;
+    Ok(())
+}
+
+/// Like [`try_init`], ending the job if it fails.
+pub fn init(call: Call, threaded: bool) {
+    try_init(call, threaded).unwrap_or_else(|cause| call.fail(cause));
+}
+
+/// What a process does the first time it initializes.
+fn first_init(settings: &Settings, pe: u32) {
+    buffer_stdout_by_line();
+    fatal::detach_children();
+    fatal::report_once_a_host(|| {
+        Runtime::current().is_none_or(|runtime| runtime.node.memory().claim_failure())
+    });
+    if settings.debug {
+        log::start();
+    }
+    if pe == 0 && (settings.version || settings.info) {
+        println!("{VENDOR} (OpenSHMEM {}.{})", SPECIFICATION.0, SPECIFICATION.1);
+    }
+    if pe == 0 && settings.info {
+        println!("{}", settings::help());
+    }
+}
+
+/// Under a launcher stdout is a pipe, which C buffers by the block: progress would show late, and a crash lose it.
+fn buffer_stdout_by_line() {
+    unsafe extern "C" {
+        static stdout: *mut libc::FILE;
+        fn __fbufsize(stream: *mut libc::FILE) -> usize;
+    }
+    // SAFETY: the C library's stdout is always a valid stream, and may change its mode at any time.
+    unsafe {
+        let unbuffered = __fbufsize(stdout) == 1;
+        if !unbuffered {
+            libc::fflush(stdout);
+            libc::setvbuf(stdout, ptr::null_mut(), libc::_IOLBF, 0);
+        }
+    }
+}
+
+/// Undoes one init. The last frees everything; the others are barriers.
+///
+/// # Safety
+/// No other call may overlap the last.
+pub unsafe fn finalize(call: Call) {
+    if fatal::is_detached() {
+        return;
+    }
+    let mut lifecycle = locked(&LIFECYCLE);
+    if lifecycle.generation > 0 && lifecycle.depth == 0 {
+        return;
+    }
+    if lifecycle.depth == 1 {
+        status::set_phase(Phase::Finalizing);
+        // SAFETY: the contract is the same.
+        unsafe { build::stop(call) };
+        status::set_phase(Phase::Finalized);
+    } else {
+        collectives::barrier_all(call);
+    }
+    lifecycle.depth -= 1;
+}
+
+/// Ends every PE, and the job with `status`.
+pub fn global_exit(status: i32) -> ! {
+    fatal::end_job(status)
+}

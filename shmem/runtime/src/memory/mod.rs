@@ -1,0 +1,14 @@
+//! The bookkeeping of a PE's symmetric memory. Nothing here talks to another PE.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `heap` | which parts of the heap are allocated, and which have ever been |
+//! | `huge_pages` | huge pages for the parts that the program has filled |
+//! | `slots` | the runtime segment: a slot for each team |
+
+mod heap;
+mod huge_pages;
+mod slots;
+
+pub(crate) use heap::Heap;
+pub use slots::Slots;

@@ -1,0 +1,147 @@
+//! The runtime segment: a pool of slots, one for each team. A team has the same slot on all its members.
+
+use std::ptr::NonNull;
+use std::sync::Mutex;
+
+use scoll::{Scratch, Slot};
+use sshmem::Span;
+
+use crate::base::locked;
+
+/// A slot costs nothing until it is used, unless the network pins it.
+const SLOTS: usize = 65_472;
+const PINNED_SLOTS: usize = 4096;
+
+/// The world and the lowest slots of the pool have scratch areas, which lie at the end of the segment.
+const SCRATCH_AREAS: usize = 64;
+const SCRATCH_LEN: usize = SCRATCH_AREAS * size_of::<Scratch>();
+
+pub struct Slots {
+    segment: Span,
+    /// A bit for each slot, set if it is taken.
+    taken: Mutex<Vec<u64>>,
+}
+
+impl Slots {
+    pub const WORLD: u16 = 0;
+    pub const SHARED: u16 = 1;
+    pub const CHECKED_BARRIER: u16 = 2;
+    /// These hold no team, but a checked barrier's purpose, the checker's wait record and the word that a PE is finalizing.
+    pub const PURPOSE: u16 = 3;
+    pub const WAIT_RECORD: u16 = 4;
+    pub const LEAVING: u16 = 5;
+    /// The rest of the reserved slots hold a PE's part of the profile.
+    const REPORT: u16 = 6;
+    const RESERVED: u16 = 128;
+    const NONE: u16 = u16::MAX;
+
+    pub fn segment_len(pinned: bool) -> usize {
+        size_of::<Slot>() * if pinned { PINNED_SLOTS } else { SLOTS } + SCRATCH_LEN
+    }
+
+    pub fn new(segment: Span) -> Self {
+        let mut taken = vec![0; (segment.len - SCRATCH_LEN) / size_of::<Slot>() / 64];
+        taken[..usize::from(Self::RESERVED / 64)].fill(u64::MAX);
+        Self { segment, taken: Mutex::new(taken) }
+    }
+
+    pub fn at(&self, slot: u16) -> NonNull<Slot> {
+        NonNull::new((self.segment.start + usize::from(slot) * size_of::<Slot>()) as *mut Slot)
+            .expect("mapped")
+    }
+
+    pub fn scratch(&self, slot: u16) -> Option<NonNull<Scratch>> {
+        let index = if slot == Self::WORLD { 0 } else { usize::from(slot.checked_sub(Self::RESERVED)?) + 1 };
+        let first = self.segment.start + self.segment.len - SCRATCH_LEN;
+        NonNull::new((first + index * size_of::<Scratch>()) as *mut Scratch).filter(|_| index < SCRATCH_AREAS)
+    }
+
+    pub fn report_space(&self) -> Span {
+        let len = usize::from(Self::RESERVED - Self::REPORT) * size_of::<Slot>();
+        Span { start: self.at(Self::REPORT).as_ptr() as usize, len }
+    }
+
+    /// Takes the lowest free slot from `floor` up.
+    fn take(&self, floor: u16) -> u16 {
+        let mut taken = locked(&self.taken);
+        let mut below_floor = (1 << (floor % 64)) - 1;
+        for (index, word) in taken.iter_mut().enumerate().skip(usize::from(floor / 64)) {
+            let bit = (*word | std::mem::take(&mut below_floor)).trailing_ones();
+            if bit < 64 {
+                *word |= 1 << bit;
+                return index as u16 * 64 + bit as u16;
+            }
+        }
+        Self::NONE
+    }
+
+    pub fn release(&self, slot: u16) {
+        if let Some(word) = locked(&self.taken).get_mut(usize::from(slot / 64)) {
+            *word &= !(1 << (slot % 64));
+        }
+    }
+
+    /// Finds a slot that is free on all the members of a new team, and takes it if this PE is a `member`.
+    /// `max` is a collective over at least those members, and `seed` tells it from those of other threads.
+    ///
+    /// Each takes its lowest free slot. If they differ, all try again from the highest. No lock is held
+    /// meanwhile, so threads can make different teams at once. Such threads could chase each other up the whole
+    /// pool, so further tries skip ahead by a distance that depends on the seed.
+    pub fn agree(&self, seed: usize, member: bool, mut max: impl FnMut([u16; 2]) -> [u16; 2]) -> Option<u16> {
+        let mut search = |step: usize| {
+            let (mut floor, mut scatter) = (0, 0_usize);
+            loop {
+                let own = member.then(|| self.take(floor));
+                let [highest, inverted_lowest] = max(own.map_or([0, 0], |own| [own, !own]));
+                if highest != Self::NONE && highest == !inverted_lowest {
+                    return Some(highest);
+                }
+                own.into_iter().for_each(|own| self.release(own));
+                floor = Some(highest)
+                    .filter(|&highest| highest != Self::NONE)?
+                    .saturating_add((scatter >> 58) as u16);
+                scatter = scatter.wrapping_add(step).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+            }
+        };
+        // A skip may have passed the last free slot.
+        search(seed + 1).or_else(|| search(0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two PEs make a team from each of two parents at once, and their threads always arrive in opposite orders.
+    #[test]
+    fn racing_splits_settle_quickly() {
+        use std::sync::mpsc::channel;
+
+        let pes = [(); 2].map(|()| Slots::new(Span { start: 0, len: Slots::segment_len(true) }));
+        std::thread::scope(|scope| {
+            let start = |pe: usize, parent| {
+                let ((offer, offered), (answer, answered)) = (channel(), channel());
+                let slots = &pes[pe];
+                let max = move |own| offer.send(own).map(|()| answered.recv().unwrap()).unwrap();
+                let thread = scope.spawn(move || slots.agree(parent, true, max));
+                (offered.recv().ok(), offered, answer, thread)
+            };
+            // Each thread has taken its slot before the next one moves.
+            let mut threads = [start(0, 200), start(0, 201), start(1, 201), start(1, 200)];
+            for _ in 0..8 {
+                let offers = threads.each_ref().map(|thread| thread.0);
+                for (index, (offer, offered, answer, _)) in threads.iter_mut().enumerate() {
+                    if let Some((own, other)) = offers[index].zip(offers[3 - index]) {
+                        answer.send([own[0].max(other[0]), own[1].max(other[1])]).unwrap();
+                        *offer = offered.recv().ok();
+                    }
+                }
+            }
+            let [a, b, other_b, other_a] = threads.map(|(_, _, answer, thread)| {
+                drop(answer);
+                thread.join().unwrap().unwrap()
+            });
+            assert!(a == other_a && b == other_b && a != b);
+        });
+    }
+}

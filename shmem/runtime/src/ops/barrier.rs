@@ -1,0 +1,46 @@
+//! What every collective begins with, and the world's barrier.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use modex::status;
+
+use crate::base::{Call, fatal};
+use crate::state::{Argument, Event, Runtime, TeamState};
+
+impl Runtime {
+    /// Notes that this PE has entered a collective on `team`, to which it gives `len` bytes, and whose
+    /// `arguments` must be the same on all members.
+    #[inline]
+    pub(crate) fn enter<const N: usize>(
+        &self,
+        call: Call,
+        team: &TeamState,
+        len: usize,
+        arguments: impl FnOnce() -> [(&'static str, Argument); N],
+    ) {
+        fatal::require_peers(call);
+        status::enter(call.0);
+        team.entered.store(team.entered.load(Relaxed) + 1, Relaxed);
+        if !self.tools.is_empty() {
+            let arguments = &arguments();
+            self.tell(call, || Event::Collective { team, len, arguments });
+        }
+    }
+
+    /// Quiets the default context and waits for all PEs.
+    #[inline]
+    pub(crate) fn barrier(&self, call: Call) {
+        self.complete(call);
+        self.heap.huge_pages.before_barrier();
+        self.world.algorithms.sync(&self.team_ops(call));
+    }
+
+    /// The quiet before a barrier. Stores to neighbours need none: the barrier itself publishes them.
+    #[inline]
+    pub(crate) fn complete(&self, call: Call) {
+        if self.node.network().is_some() {
+            let _waiting = self.stopwatch(call);
+            self.default.quiet(call);
+        }
+    }
+}

@@ -1,0 +1,222 @@
+//! Collectives, on teams and on active sets. Lengths are in bytes.
+
+use scoll::{AlltoallShape, Kernel};
+use sshmem::statics;
+
+use crate::base::{Call, fatal};
+use crate::state::{ActiveSet, Argument, Runtime, Team, TeamState};
+
+/// Who takes part in a collective.
+#[derive(Clone, Copy, Debug)]
+pub enum Group {
+    /// A team.
+    Team(Team),
+    /// An active set.
+    Set(ActiveSet),
+}
+
+impl Runtime {
+    /// Ends the job unless `dest` and `source`, of the given lengths, are fit for a collective.
+    #[inline]
+    fn require_arrays(&self, call: Call, dest: (*mut u8, usize), source: (*const u8, usize)) {
+        self.require_symmetric(call, dest.0, dest.1);
+        if spml::window::covers(source.0, source.1) || !statics::is_constant(source.0 as usize, source.1) {
+            self.require_symmetric(call, source.0, source.1);
+        }
+    }
+}
+
+impl Group {
+    #[inline]
+    fn run(self, call: Call, collective: impl FnOnce(&Runtime, &TeamState)) {
+        let runtime = Runtime::of(call);
+        match self {
+            Self::Set(set) => set.with_team(runtime, call, |team| collective(runtime, team)),
+            Self::Team(team) => match team.state(runtime, call) {
+                Some(team) => collective(runtime, team),
+                None => call.fail("the team is SHMEM_TEAM_INVALID"),
+            },
+        }
+    }
+}
+
+/// The arguments that all members of a collective on arrays must agree on.
+fn arrays(dest: *const u8, source: *const u8, len: usize) -> [(&'static str, Argument); 3] {
+    let address = |address| Argument::Address(if len == 0 { std::ptr::null() } else { address });
+    [("size in bytes", len.into()), ("dest", address(dest)), ("source", address(source))]
+}
+
+/// Quiets the default context and waits for all PEs.
+pub fn barrier_all(call: Call) {
+    if fatal::is_detached() {
+        return;
+    }
+    let runtime = Runtime::of(call);
+    runtime.enter(call, &runtime.world, 0, || []);
+    runtime.barrier(call);
+}
+
+/// Quiets the default context and waits for the group.
+pub fn barrier(call: Call, group: Group) {
+    if !fatal::is_detached() {
+        Runtime::of(call).complete(call);
+        sync(call, group);
+    }
+}
+
+/// Waits for the group.
+pub fn sync(call: Call, group: Group) {
+    if fatal::is_detached() {
+        return;
+    }
+    group.run(call, |runtime, team| {
+        runtime.enter(call, team, 0, || []);
+        team.algorithms.sync(&runtime.team_ops(call));
+    });
+}
+
+/// Copies `source` on the member numbered `root` to every `dest`; for an active set, to all but the root's.
+pub unsafe fn broadcast(call: Call, group: Group, dest: *mut u8, source: *const u8, len: usize, root: i32) {
+    group.run(call, |runtime, team| {
+        let size = team.members().size();
+        if root as u32 >= size {
+            call.fail(format_args!(
+                "there is no PE {root} to be the root (the team or active set has {size} PEs)"
+            ));
+        }
+        let to_root = matches!(group, Group::Team(_));
+        runtime.require_arrays(call, (dest, len), (source, len));
+        runtime.enter(call, team, len, || {
+            let [len, dest, source] = arrays(dest, source, len);
+            [("root", root.into()), len, dest, source]
+        });
+        if len > 0 {
+            // SAFETY: the arrays were seen to be symmetric.
+            unsafe {
+                team.algorithms.broadcast(&runtime.team_ops(call), dest, source, len, root as u32, to_root)
+            }
+        }
+    });
+}
+
+/// Concatenates the members' sources, whose lengths may differ, in every `dest`. Returns the total length.
+pub unsafe fn collect(call: Call, group: Group, dest: *mut u8, source: *const u8, len: usize) -> usize {
+    // SAFETY: the contract is the same.
+    unsafe { collect_within(call, group, (dest, usize::MAX), source, len) }
+}
+
+/// Like [`collect`], into a `dest` that is known to have only so much `room`.
+pub unsafe fn collect_within(
+    call: Call,
+    group: Group,
+    (dest, room): (*mut u8, usize),
+    source: *const u8,
+    len: usize,
+) -> usize {
+    let mut total = 0;
+    group.run(call, |runtime, team| {
+        runtime.require_arrays(call, (dest, 0), (source, len));
+        runtime.enter(call, team, len, || [("dest", Argument::Address(dest))]);
+        let sized = |len| {
+            if len > room {
+                call.fail(format_args!("the PEs give {len} bytes, but dest has room for {room}"));
+            }
+            runtime.require_symmetric(call, dest, len);
+            total = len;
+        };
+        // SAFETY: the source was seen to be symmetric, and `sized` sees to `dest`.
+        unsafe { team.algorithms.collect(&runtime.team_ops(call), dest, source, len, sized) }
+    });
+    total
+}
+
+/// Concatenates the members' sources, `len` bytes each, in every `dest`.
+pub unsafe fn fcollect(call: Call, group: Group, dest: *mut u8, source: *const u8, len: usize) {
+    group.run(call, |runtime, team| {
+        runtime.require_arrays(
+            call,
+            (dest, len.saturating_mul(team.members().size() as usize)),
+            (source, len),
+        );
+        runtime.enter(call, team, len, || arrays(dest, source, len));
+        if len > 0 {
+            // SAFETY: the arrays were seen to be symmetric.
+            unsafe { team.algorithms.fcollect(&runtime.team_ops(call), dest, source, len) }
+        }
+    });
+}
+
+/// Trades `count` elements of `size` bytes between each pair of members. Elements are `dst` and `sst` apart.
+pub unsafe fn alltoall(
+    call: Call,
+    group: Group,
+    dest: *mut u8,
+    source: *const u8,
+    (dst, sst): (isize, isize),
+    count: usize,
+    size: usize,
+) {
+    group.run(call, |runtime, team| {
+        if dst < 1 || sst < 1 {
+            call.fail(format_args!("strides must be at least 1, but dst is {dst} and sst is {sst}"));
+        }
+        let [dest_step, source_step] = [dst, sst].map(|stride| (stride as usize).saturating_mul(size));
+        let last = count.saturating_mul(team.members().size() as usize).checked_sub(1);
+        let span = |step: usize| last.map_or(0, |last| last.saturating_mul(step).saturating_add(size));
+        runtime.require_arrays(call, (dest, span(dest_step)), (source, span(source_step)));
+        runtime.enter(call, team, count * size * team.members().size() as usize, || {
+            let [len, dest, source] = arrays(dest, source, count * size);
+            [len, dest, source, ("dst", (dst as usize).into()), ("sst", (sst as usize).into())]
+        });
+        if count > 0 {
+            let shape = AlltoallShape { size, count, dest: dest_step, source: source_step };
+            // SAFETY: the arrays were seen to be symmetric.
+            unsafe { team.algorithms.alltoall(&runtime.team_ops(call), dest, source, shape) }
+        }
+    });
+}
+
+/// Which members' sources a member's result combines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Over {
+    /// All: a reduction.
+    All,
+    /// Those before it and its own: an inclusive scan.
+    Through,
+    /// Those before it: an exclusive scan, which gives zeros to the first.
+    Before,
+}
+
+/// Combines the members' sources of `count` elements.
+pub unsafe fn reduce(
+    call: Call,
+    group: Group,
+    dest: *mut u8,
+    source: *const u8,
+    count: usize,
+    kernel: Kernel,
+    over: Over,
+) {
+    group.run(call, |runtime, team| {
+        let (len, ops) = (count.saturating_mul(kernel.size), runtime.team_ops(call));
+        runtime.require_arrays(call, (dest, len), (source, len));
+        runtime.enter(call, team, len, || arrays(dest, source, len));
+        // SAFETY: the arrays were seen to be symmetric.
+        unsafe {
+            match over {
+                _ if len == 0 => {}
+                Over::All => team.algorithms.reduce(&ops, dest, source, len, kernel),
+                _ => team.algorithms.scan(&ops, dest, source, len, kernel, over == Over::Through),
+            }
+        }
+    });
+}
+
+/// The combination of every member's `value`, which need not be symmetric.
+pub fn reduce_value<T: bytemuck::Pod>(call: Call, team: Team, mut value: T, kernel: Kernel) -> T {
+    Group::Team(team).run(call, |runtime, team| {
+        runtime.enter(call, team, size_of::<T>(), || [("size in bytes", size_of::<T>().into())]);
+        value = team.algorithms.reduce_value(&runtime.team_ops(call), value, kernel);
+    });
+    value
+}

@@ -1,0 +1,168 @@
+//! Contexts, sessions, fence and quiet.
+
+use std::sync::atomic::Ordering::{AcqRel, SeqCst};
+use std::sync::atomic::fence;
+
+use scoll::Members;
+use spml::{Context, window};
+
+use crate::base::{Call, fatal, locked};
+use crate::state::{Ctx, CtxState, Event, Runtime, Team};
+
+impl CtxState {
+    /// The job's number for the team's `pe`.
+    #[inline]
+    fn translate(&self, call: Call, pe: i32) -> u32 {
+        let size = self.members.size();
+        if pe as u32 >= size {
+            let whose = if self.team == Team::WORLD { "job" } else { "context's team" };
+            call.fail(format_args!(
+                "there is no PE {pe} (the {whose} has {size} PE{})",
+                if size == 1 { "" } else { "s" }
+            ));
+        }
+        self.members.at(pe as u32)
+    }
+
+    #[inline]
+    pub fn quiet(&self, call: Call) {
+        call.expect(self.context.quiet(None));
+    }
+}
+
+/// Where an operation goes, on the general path.
+pub(crate) struct Target {
+    pub runtime: &'static Runtime,
+    pub context: &'static Context,
+    /// The PE, by the job's numbering.
+    pub pe: u32,
+    call: Call,
+}
+
+impl Target {
+    /// Tells the tools that `len` bytes move to or from the `extent` bytes at `address`.
+    #[inline]
+    pub fn tell(&self, address: *const u8, extent: usize, len: usize) {
+        self.runtime.tell(self.call, || Event::Transfer { address, extent, len, pe: self.pe });
+    }
+
+    /// Ends the job unless the word of an atomic or a signal is aligned.
+    #[inline]
+    pub fn require_aligned(&self, word: *const u8, width: usize) {
+        if word as usize & (width - 1) != 0 {
+            let pe = self.pe;
+            self.call.fail(format_args!(
+                "the address {word:p} on PE {pe} is misaligned: an atomic needs a multiple of {width}"
+            ));
+        }
+    }
+}
+
+impl Ctx {
+    /// The short path: where the team's `pe` has `len` bytes at `address`, if that is quickly known.
+    #[inline(always)]
+    pub(crate) fn near(
+        self,
+        access: window::Access,
+        address: *const u8,
+        len: usize,
+        pe: i32,
+    ) -> Option<*mut u8> {
+        let pe = match self {
+            Self::DEFAULT => pe as u32,
+            Self::INVALID => return None,
+            _ => match &self.entry().get()?.members {
+                members @ Members::Strided { size, .. } if (pe as u32) < *size => members.at(pe as u32),
+                _ => return None,
+            },
+        };
+        window::find(access, address, len, pe)
+    }
+
+    /// The general path, which checks everything.
+    #[inline]
+    pub(crate) fn target(self, call: Call, pe: i32) -> Target {
+        let runtime = Runtime::of(call);
+        let state =
+            self.state(runtime, call).unwrap_or_else(|| call.fail("the context is SHMEM_CTX_INVALID"));
+        Target { runtime, context: &state.context, pe: state.translate(call, pe), call }
+    }
+
+    /// Makes a context on `team`. An `exclusive` one is private or serialized.
+    pub fn create(call: Call, team: Team, exclusive: bool) -> Option<Self> {
+        let runtime = Runtime::of(call);
+        let owner = team.state(runtime, call)?;
+        let state = CtxState::new(&runtime.node, team, owner.members().clone(), exclusive);
+        let state = state.inspect_err(|cause| tracing::debug!("{call}: {cause}")).ok()?;
+        let handle = Self(std::ptr::from_ref(runtime.contexts.insert(state)) as usize);
+        locked(&owner.contexts).insert(handle.0);
+        Some(handle)
+    }
+
+    /// Completes the context's operations and destroys it.
+    pub fn destroy(self, call: Call) {
+        let runtime = Runtime::of(call);
+        let Some(state) = self.state(runtime, call).filter(|_| !fatal::is_detached()) else { return };
+        if self == Self::DEFAULT {
+            call.fail("SHMEM_CTX_DEFAULT cannot be destroyed");
+        }
+        state.quiet(call);
+        if let Some(owner) = state.team.state(runtime, call) {
+            locked(&owner.contexts).remove(&self.0);
+        }
+        runtime.contexts.remove(self.entry());
+    }
+
+    /// The context's team; the invalid one for the invalid context.
+    pub fn team(self, call: Call) -> Team {
+        self.state(Runtime::of(call), call).map_or(Team::INVALID, |state| state.team)
+    }
+
+    /// Starts a session. One in which operations may be batched lasts until [`session_stop`](Self::session_stop).
+    pub fn session_start(self, call: Call, batch: bool) {
+        self.apply(call, |state| if batch { state.context.set_batching(true) } else { Ok(()) });
+    }
+
+    /// Ends the session, if there is one.
+    pub fn session_stop(self, call: Call) {
+        self.apply(call, |state| state.context.set_batching(false));
+    }
+
+    /// Has earlier writes to each PE arrive before later ones to the same PE.
+    #[inline(always)]
+    pub fn fence(self, call: Call) {
+        // Stores to neighbours are all there is to order.
+        if self.is_local() { fence(AcqRel) } else { self.apply(call, |state| state.context.fence()) }
+    }
+
+    /// Completes all earlier operations.
+    #[inline(always)]
+    pub fn quiet(self, call: Call) {
+        // SeqCst: a completed put is visible before any later load.
+        if self.is_local() { fence(SeqCst) } else { self.apply(call, |state| state.context.quiet(None)) }
+    }
+
+    /// Completes the earlier operations to `pes`.
+    pub fn pe_quiet(self, call: Call, pes: &[i32]) {
+        self.apply(call, |state| {
+            state.context.quiet(Some(&pes.iter().map(|&pe| state.translate(call, pe)).collect::<Vec<_>>()))
+        });
+    }
+
+    #[inline(always)]
+    fn is_local(self) -> bool {
+        window::is_local() && (matches!(self, Self::DEFAULT | Self::INVALID) || self.entry().get().is_some())
+    }
+
+    /// Runs `operation` on the context, unless it is the invalid one.
+    #[cold]
+    #[inline(never)]
+    fn apply(self, call: Call, operation: impl FnOnce(&CtxState) -> spml::Result<()>) {
+        let runtime = Runtime::of(call);
+        runtime.tell(call, || Event::Called);
+        let _waiting = runtime.network_stopwatch(call);
+        if let Some(state) = self.state(runtime, call) {
+            call.expect(operation(state));
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! The symmetric heap. Allocating and freeing are collectives of all PEs.
+
+use std::ptr;
+
+use sshmem::{Allocator, HUGE_PAGE, MAX_ALIGNMENT};
+
+use crate::base::settings::size;
+use crate::base::{Call, fatal};
+use crate::state::{Argument, Event, Runtime};
+
+/// Core dumps take in the heap by steps of this much, which keeps system calls out of most allocations.
+const DUMP_STEP: usize = 1 << 20;
+
+impl Runtime {
+    /// Has `place` find room for `len` bytes. Returns the block, and how many of its bytes have been used before.
+    fn place(
+        &self,
+        call: Call,
+        len: usize,
+        place: impl FnOnce(&mut Allocator) -> Option<usize>,
+    ) -> Option<(*mut u8, usize)> {
+        let mut state = self.heap.state();
+        let Some(offset) = place(&mut state.allocator) else {
+            if !std::mem::replace(&mut state.told_full, true) && self.pe() == 0 {
+                let [wanted, heap, largest] =
+                    [len, self.heap.span.len, state.allocator.largest_free()].map(size::display);
+                fatal::print(fatal::line(format_args!(
+                    "{call}: no room for {wanted} in the symmetric heap of {heap} (the largest free block is {largest}); raise {}",
+                    self.settings.heap_variable
+                )));
+            }
+            return None;
+        };
+        let (used_before, end) = (state.reached.saturating_sub(offset).min(len), offset + len);
+        if end > state.reached.next_multiple_of(DUMP_STEP) {
+            self.node.memory().dump_heap_up_to(end.next_multiple_of(DUMP_STEP));
+        }
+        self.heap.huge_pages.grown(self.heap.span, state.reached, end);
+        state.reached = state.reached.max(end);
+        let used = state.allocator.used();
+        drop(state);
+        self.tell(call, || Event::Allocated { used });
+        Some(((self.heap.span.start + offset) as *mut u8, used_before))
+    }
+}
+
+/// Allocates `len` bytes at a multiple of `alignment`, and has `prepare` fill them before any peer can see them.
+/// `prepare` is told how many bytes at the start may not be zero. Gives null for no bytes or no room.
+pub fn allocate_with(
+    call: Call,
+    len: usize,
+    alignment: usize,
+    prepare: impl FnOnce(*mut u8, usize),
+) -> *mut u8 {
+    let runtime = Runtime::of(call);
+    if len == 0 {
+        return ptr::null_mut();
+    }
+    if !alignment.is_power_of_two() {
+        call.fail(format_args!("the alignment {alignment} is not a power of two"));
+    }
+    runtime.enter(call, &runtime.world, 0, || [("size", len.into()), ("alignment", alignment.into())]);
+    // Only the heap's start is known to be aligned alike on all PEs.
+    let possible = alignment <= MAX_ALIGNMENT.min(runtime.heap.span.len.next_power_of_two().max(HUGE_PAGE));
+    let block =
+        possible.then(|| runtime.place(call, len, |allocator| allocator.allocate(len, alignment))).flatten();
+    if let Some((pointer, used_before)) = block {
+        prepare(pointer, used_before);
+    }
+    runtime.barrier(call);
+    block.map_or(ptr::null_mut(), |(pointer, _)| pointer)
+}
+
+/// Allocates `len` bytes at a multiple of `alignment`. Every block is aligned to a cache line at least.
+pub fn allocate(call: Call, len: usize, alignment: usize) -> *mut u8 {
+    allocate_with(call, len, alignment, |_, _| {})
+}
+
+/// Allocates `count` zeroed elements of `size` bytes. Pages that nothing has used stay uncommitted.
+pub fn allocate_zeroed(call: Call, count: usize, size: usize) -> *mut u8 {
+    // SAFETY: the bytes are the start of the new block.
+    allocate_with(call, count.saturating_mul(size), 1, |block, used_before| unsafe {
+        block.write_bytes(0, used_before)
+    })
+}
+
+/// Frees a block, or nothing for null.
+pub unsafe fn free(call: Call, pointer: *mut u8) {
+    if pointer.is_null() || fatal::is_detached() {
+        return;
+    }
+    let runtime = Runtime::of(call);
+    let block = runtime.heap.block(call, pointer);
+    runtime.enter(call, &runtime.world, 0, || [("address", Argument::Address(pointer))]);
+    runtime.barrier(call);
+    runtime.heap.state().allocator.free(block.offset);
+}
+
+/// Changes the length of a block, which may move. If there is no room, gives null and keeps the block.
+pub unsafe fn reallocate(call: Call, pointer: *mut u8, len: usize) -> *mut u8 {
+    if pointer.is_null() {
+        return allocate(call, len, 1);
+    }
+    if len == 0 {
+        // SAFETY: the contract is the same.
+        unsafe { free(call, pointer) };
+        return ptr::null_mut();
+    }
+    let runtime = Runtime::of(call);
+    let block = runtime.heap.block(call, pointer);
+    runtime
+        .enter(call, &runtime.world, 0, || [("address", Argument::Address(pointer)), ("size", len.into())]);
+    runtime.barrier(call);
+    let moved = runtime
+        .place(call, len, |allocator| allocator.resize(block, len))
+        .map_or(ptr::null_mut(), |(moved, _)| moved);
+    if !moved.is_null() && moved != pointer {
+        // SAFETY: both places are in the heap, and no peer uses either between the barriers.
+        unsafe { ptr::copy(pointer, moved, block.len.min(len)) };
+    }
+    runtime.barrier(call);
+    moved
+}
+
+/// How full the heap is, in bytes. It is the same on every PE.
+#[derive(Clone, Copy, Debug)]
+pub struct Usage {
+    /// The size of the heap.
+    pub size: usize,
+    /// What its blocks take up.
+    pub used: usize,
+    /// The largest block that could be allocated now.
+    pub largest_free: usize,
+}
+
+/// How full the heap is.
+pub fn usage(call: Call) -> Usage {
+    let heap = &Runtime::of(call).heap;
+    let state = heap.state();
+    Usage { size: heap.span.len, used: state.allocator.used(), largest_free: state.allocator.largest_free() }
+}

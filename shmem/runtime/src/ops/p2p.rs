@@ -1,0 +1,247 @@
+//! Waiting for and testing variables that other PEs write.
+
+use std::cell::Cell;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::sync::atomic::Ordering::Acquire;
+use std::sync::atomic::fence;
+
+use modex::status::Watch;
+
+use super::rma;
+use crate::base::Call;
+use crate::state::{Event, Runtime, Waiting};
+
+/// How a variable is compared with a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cmp {
+    /// Equal to it.
+    Eq,
+    /// Not equal to it.
+    Ne,
+    /// Greater than it.
+    Gt,
+    /// Greater than it or equal.
+    Ge,
+    /// Less than it.
+    Lt,
+    /// Less than it or equal.
+    Le,
+}
+
+impl Cmp {
+    #[inline(always)]
+    fn holds<T: Ord>(self, variable: T, value: T) -> bool {
+        // A bit each for less, equal and greater makes one loop serve all six without a branch.
+        let accepted = [0b010, 0b101, 0b100, 0b110, 0b001, 0b011][self as usize];
+        accepted >> (variable.cmp(&value) as i8 + 1) & 1u8 != 0
+    }
+
+    fn symbol(self) -> &'static str {
+        ["==", "!=", ">", ">=", "<", "<="][self as usize]
+    }
+}
+
+/// An integer that can be waited on.
+pub trait Ivar: Copy + Ord + TryInto<i128> {}
+impl<T: Copy + Ord + TryInto<i128>> Ivar for T {}
+
+/// Reads a variable in one piece. Later reads see what its writer did before.
+#[inline(always)]
+unsafe fn load<T: Ivar>(variable: *const T) -> T {
+    // SAFETY: the caller has seen that the variable is symmetric.
+    let value = unsafe { variable.read_volatile() };
+    fence(Acquire);
+    value
+}
+
+fn watch<T: Ivar>(variable: *const T, cmp: Cmp, wanted: T, holds: T) -> Option<Watch> {
+    let (wanted, holds) = (wanted.try_into().ok()?, holds.try_into().ok()?);
+    Some(Watch { address: variable as usize, comparison: cmp.symbol(), wanted, holds })
+}
+
+/// The runtime, once `count` variables are known to be symmetric.
+#[inline]
+fn begin<T>(call: Call, variables: *const T, count: usize) -> &'static Runtime {
+    let runtime = Runtime::of(call);
+    runtime.require_symmetric(call, variables.cast(), rma::bytes::<T>(count));
+    runtime.tell(call, || Event::Called);
+    runtime
+}
+
+/// Waits until `variable` compares so with `value`, and returns what it then held.
+pub unsafe fn wait_until<T: Ivar>(call: Call, variable: *const T, cmp: Cmp, value: T) -> T {
+    let mut waiting = Waiting::new(begin(call, variable, 1), call);
+    loop {
+        // SAFETY: `begin` checked the variable.
+        let held = unsafe { load(variable) };
+        if cmp.holds(held, value) {
+            return held;
+        }
+        modex::status::enter(call.0);
+        let stage = waiting.backoff.pause();
+        waiting.note(stage, || watch(variable, cmp, value, held));
+    }
+}
+
+/// Whether `variable` compares so with `value`.
+pub unsafe fn test<T: Ivar>(call: Call, variable: *const T, cmp: Cmp, value: T) -> bool {
+    let runtime = begin(call, variable, 1);
+    // SAFETY: `begin` checked the variable.
+    polled(runtime, cmp.holds(unsafe { load(variable) }, value))
+}
+
+/// Reads a signal.
+pub unsafe fn signal_fetch(call: Call, signal: *const u64) -> u64 {
+    if let Some(network) = begin(call, signal, 1).node.network() {
+        network.progress();
+    }
+    // SAFETY: `begin` checked the variable.
+    unsafe { load(signal) }
+}
+
+fn polled(runtime: &Runtime, found: bool) -> bool {
+    if !found {
+        runtime.node.poll();
+    }
+    found
+}
+
+/// What the variables of a [`Set`] are compared with.
+#[derive(Clone, Copy, Debug)]
+pub enum Values<T> {
+    /// One value for all.
+    Same(T),
+    /// An array with a value for each.
+    Each(*const T),
+}
+
+/// An array of variables, and the condition on each.
+#[derive(Clone, Copy, Debug)]
+pub struct Set<T> {
+    /// The symmetric variables.
+    pub variables: *const T,
+    /// How many there are.
+    pub count: usize,
+    /// Null, or an entry for each variable that is nonzero to leave it out.
+    pub status: *const i32,
+    /// How they are compared.
+    pub cmp: Cmp,
+    /// What they are compared with.
+    pub values: Values<T>,
+}
+
+impl<T: Ivar> Set<T> {
+    /// The indices that take part, going round from `start`.
+    unsafe fn included(self, start: usize) -> impl Iterator<Item = usize> {
+        // SAFETY: the caller vouches for the status array.
+        (start..self.count)
+            .chain(0..start)
+            .filter(move |&i| self.status.is_null() || unsafe { *self.status.add(i) } == 0)
+    }
+
+    /// The value that variable `i` is compared with, and what it holds.
+    unsafe fn read(self, i: usize) -> (T, T) {
+        // SAFETY: `begin` checked the variables, and the caller vouches for the values.
+        unsafe {
+            let value = match self.values {
+                Values::Same(value) => value,
+                Values::Each(values) => *values.add(i),
+            };
+            (value, load(self.variables.add(i)))
+        }
+    }
+
+    unsafe fn is_met(self, i: usize) -> bool {
+        // SAFETY: the contract is the same.
+        let (value, held) = unsafe { self.read(i) };
+        self.cmp.holds(held, value)
+    }
+
+    /// Looks until `look` finds something, or only once unless `block`. An empty set is not waited for.
+    unsafe fn search<R>(self, call: Call, block: bool, mut look: impl FnMut() -> Option<R>) -> Option<R> {
+        let runtime = begin(call, self.variables, self.count);
+        let mut waiting = Waiting::new(runtime, call);
+        loop {
+            let found = look();
+            // SAFETY: the contract is the same.
+            let is_empty = || unsafe { self.included(0) }.next().is_none();
+            if !block {
+                polled(runtime, found.is_some());
+            }
+            if found.is_some() || !block || is_empty() {
+                return found;
+            }
+            let stage = waiting.backoff.pause();
+            // SAFETY: as above.
+            waiting.note(stage, || unsafe {
+                let i = self.included(0).find(|&i| !self.is_met(i))?;
+                let (value, held) = self.read(i);
+                watch(self.variables.add(i), self.cmp, value, held)
+            });
+        }
+    }
+
+    /// Whether every variable meets its condition; if `block`, waits until each has.
+    pub unsafe fn all(self, call: Call, block: bool) -> bool {
+        // SAFETY: the contract is the same.
+        unsafe {
+            let mut pending = self.included(0).peekable();
+            let mut rest_are_met = || {
+                while pending.next_if(|&i| self.is_met(i)).is_some() {}
+                pending.peek().is_none().then_some(())
+            };
+            self.search(call, block, &mut rest_are_met).is_some()
+        }
+    }
+
+    /// The index of a variable that meets its condition; if `block`, waits for one.
+    /// Repeated calls report each such variable in turn.
+    pub unsafe fn any(self, call: Call, block: bool) -> Option<usize> {
+        let start = Turns::next(self.variables as usize, self.count) % self.count.max(1);
+        // SAFETY: the contract is the same.
+        let found = unsafe { self.search(call, block, || self.included(start).find(|&i| self.is_met(i))) }?;
+        Turns::pass(self.variables as usize, found + 1);
+        Some(found)
+    }
+
+    /// Lists in `indices` the variables that meet their conditions, and counts them; if `block`, waits for one.
+    pub unsafe fn some(self, call: Call, block: bool, indices: *mut usize) -> usize {
+        // SAFETY: the caller vouches for room for every index.
+        unsafe {
+            let list = || {
+                let met = self.included(0).filter(|&i| self.is_met(i));
+                Some(met.enumerate().map(|(listed, i)| indices.add(listed).write(i)).count())
+                    .filter(|&count| count > 0)
+            };
+            self.search(call, block, list).unwrap_or(0)
+        }
+    }
+}
+
+/// Where this thread's next search of an array starts: after the last hit, so that each variable has its turn.
+/// For another array, and after every second time round, it starts at random instead, which no pattern of calls
+/// or of status arrays can fall in step with.
+#[derive(Clone, Copy)]
+struct Turns {
+    array: usize,
+    next: usize,
+    hits: usize,
+}
+
+thread_local! {
+    static TURNS: Cell<Turns> = const { Cell::new(Turns { array: 0, next: 0, hits: 0 }) };
+}
+
+impl Turns {
+    fn next(array: usize, count: usize) -> usize {
+        let turns = TURNS.get();
+        if turns.array == array && !turns.hits.is_multiple_of(2 * count + 1) {
+            return turns.next;
+        }
+        BuildHasherDefault::<DefaultHasher>::new().hash_one(turns.hits) as usize
+    }
+
+    fn pass(array: usize, next: usize) {
+        TURNS.set(Self { array, next, hits: TURNS.get().hits + 1 });
+    }
+}

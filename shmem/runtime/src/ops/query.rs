@@ -1,0 +1,45 @@
+//! Questions about the job and about addresses.
+
+use std::ptr;
+
+use sshmem::statics;
+
+use crate::base::Call;
+use crate::state::{Runtime, Team};
+
+/// Whether the library is between an init and its finalize.
+pub fn is_initialized() -> bool {
+    Runtime::current().is_some()
+}
+
+/// This PE's number.
+#[inline]
+pub fn my_pe(call: Call) -> i32 {
+    Runtime::of(call).pe() as i32
+}
+
+/// The number of PEs.
+#[inline]
+pub fn n_pes(call: Call) -> i32 {
+    Runtime::of(call).world.members().size() as i32
+}
+
+/// Whether `pe` is a PE of the job.
+pub fn pe_accessible(call: Call, pe: i32) -> bool {
+    (0..n_pes(call)).contains(&pe)
+}
+
+/// Whether `address` can be used in a call to `pe`.
+pub fn addr_accessible(call: Call, address: *const u8, pe: i32) -> bool {
+    let symmetric = Runtime::of(call).node.memory().locate(address as usize, 1).is_some();
+    pe_accessible(call, pe) && (symmetric || statics::is_constant(address as usize, 1))
+}
+
+/// Where this process sees `address` of the PE numbered `pe` in `team`; null if it cannot.
+pub fn pointer(call: Call, team: Team, address: *const u8, pe: i32) -> *mut u8 {
+    let runtime = Runtime::of(call);
+    let members =
+        team.state(runtime, call).map(|team| team.members()).filter(|members| (pe as u32) < members.size());
+    let pointer = members.and_then(|members| runtime.node.pointer(address, members.at(pe as u32)).ok()?);
+    pointer.unwrap_or(ptr::null_mut())
+}

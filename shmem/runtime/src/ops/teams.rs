@@ -1,0 +1,101 @@
+//! Making, asking about and destroying teams.
+
+use scoll::kernel::Max;
+use scoll::{Kernel, Members};
+
+use crate::base::{Call, fatal, locked};
+use crate::state::{Ctx, Runtime, Team, TeamState};
+
+impl TeamState {
+    /// Ends the team, with its other members.
+    pub fn destroy(self, runtime: &Runtime, call: Call) {
+        self.algorithms.destroy(&runtime.team_ops(call));
+        runtime.slots.release(self.slot);
+    }
+
+    /// Makes teams of this one's members that do not overlap, and returns this PE's, of `members`, if it is in one.
+    fn split(&self, runtime: &Runtime, call: Call, members: Members, num_contexts: i32) -> Option<Team> {
+        let rank = members.rank_of(runtime.pe());
+        let max =
+            |offer| self.algorithms.reduce_value(&runtime.team_ops(call), offer, Kernel::of::<Max, u16>());
+        let slot = runtime.slots.agree(self.slot.into(), rank.is_some(), max)?;
+        let Some(rank) = rank else { return Some(Team::INVALID) };
+        let host_map = runtime.host_map(&members);
+        let state = Self::new(members, rank, host_map, slot, &runtime.slots, num_contexts);
+        Some(Team(std::ptr::from_ref(runtime.teams.insert(state)) as usize))
+    }
+}
+
+impl Team {
+    /// This PE's number in the team, or -1.
+    pub fn my_pe(self, call: Call) -> i32 {
+        self.state(Runtime::of(call), call).map_or(-1, |team| team.algorithms.rank() as i32)
+    }
+
+    /// The number of PEs in the team, or -1.
+    pub fn n_pes(self, call: Call) -> i32 {
+        self.state(Runtime::of(call), call).map_or(-1, |team| team.members().size() as i32)
+    }
+
+    /// The number of contexts that the team was configured with.
+    pub fn num_contexts(self, call: Call) -> Option<i32> {
+        self.state(Runtime::of(call), call).map(|team| team.num_contexts)
+    }
+
+    /// The number in `other` of this team's `pe`, or -1.
+    pub fn translate_pe(self, call: Call, pe: i32, other: Self) -> i32 {
+        let members = |team: Self| team.state(Runtime::of(call), call).map(TeamState::members);
+        let teams = members(self).zip(members(other)).filter(|(from, _)| (pe as u32) < from.size());
+        teams.and_then(|(from, to)| to.rank_of(from.at(pe as u32))).map_or(-1, |rank| rank as i32)
+    }
+
+    /// Makes a team of the PEs `start`, `start + stride` and so on. Other PEs get the invalid team.
+    /// Failure is `None`, on every PE.
+    pub fn split_strided(
+        self,
+        call: Call,
+        start: i32,
+        stride: i32,
+        size: i32,
+        num_contexts: i32,
+    ) -> Option<Self> {
+        let runtime = Runtime::of(call);
+        let parent = self.state(runtime, call)?;
+        runtime.enter(call, parent, 0, || {
+            [("start", start.into()), ("stride", stride.into()), ("size", size.into())]
+        });
+        parent.split(runtime, call, parent.members().select(start, stride, size)?, num_contexts)
+    }
+
+    /// Lays the team out in rows of `xrange`, and makes teams of this PE's row and column.
+    /// Failure is `None`, on every PE.
+    pub fn split_2d(self, call: Call, xrange: i32, num_contexts: [i32; 2]) -> Option<[Self; 2]> {
+        let runtime = Runtime::of(call);
+        let parent = self.state(runtime, call)?;
+        runtime.enter(call, parent, 0, || [("xrange", xrange.into())]);
+        let (rank, size) = (parent.algorithms.rank() as i32, parent.members().size() as i32);
+        let width = Some(xrange.min(size)).filter(|&width| width > 0)?;
+        let (x, row_start) = (rank % width, rank - rank % width);
+        let row = parent.members().select(row_start, 1, width.min(size - row_start))?;
+        let column = parent.members().select(x, width, (size - x + width - 1) / width)?;
+        let row = parent.split(runtime, call, row, num_contexts[0])?;
+        let column = parent.split(runtime, call, column, num_contexts[1]);
+        if column.is_none() {
+            row.destroy(call);
+        }
+        Some([row, column?])
+    }
+
+    /// Destroys the team and its contexts.
+    pub fn destroy(self, call: Call) {
+        let runtime = Runtime::of(call);
+        let Some(team) = self.state(runtime, call).filter(|_| !fatal::is_detached()) else { return };
+        if matches!(self, Self::WORLD | Self::SHARED) {
+            call.fail("a predefined team cannot be destroyed");
+        }
+        runtime.enter(call, team, 0, || []);
+        let contexts = std::mem::take(&mut *locked(&team.contexts));
+        contexts.into_iter().for_each(|handle| Ctx(handle).destroy(call));
+        runtime.teams.remove(self.entry()).into_iter().for_each(|team| team.destroy(runtime, call));
+    }
+}

@@ -1,0 +1,26 @@
+//! What exists between the outermost init and its finalize, and the means that every operation is built from.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `team`, `context` | handles, and what they stand for |
+//! | `events` | what tools are told |
+//! | `runtime` | all of the state, and finding it |
+//! | `symmetric` | checking an address, and saying why it is not symmetric |
+//! | `waiting` | waiting, and telling the launcher what for |
+//! | `team_ops` | what the collective algorithms run on |
+
+mod context;
+mod events;
+mod runtime;
+mod symmetric;
+mod team;
+mod team_ops;
+mod waiting;
+
+pub use context::Ctx;
+pub(crate) use context::CtxState;
+pub(crate) use events::{Argument, Event, Tool};
+pub(crate) use runtime::Runtime;
+pub use team::{ActiveSet, Team};
+pub(crate) use team::{ActiveSets, TeamState};
+pub(crate) use waiting::Waiting;

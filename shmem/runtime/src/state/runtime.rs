@@ -1,0 +1,168 @@
+//! The state between the outermost init and its finalize.
+
+use std::collections::HashSet;
+use std::ptr;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use modex::Launcher;
+use modex::status::{self, Phase};
+use scoll::{HostMap, Members};
+use spml::{Context, Node};
+
+use super::context::{Ctx, CtxState};
+use super::events::{Event, Tool};
+use super::team::{ActiveSets, Team, TeamState};
+use crate::base::Call;
+use crate::base::pool::Pool;
+use crate::base::settings::Settings;
+use crate::memory::{Heap, Slots};
+
+static CURRENT: AtomicPtr<Runtime> = AtomicPtr::new(ptr::null_mut());
+
+/// Fields are dropped in order, so whatever uses the node comes before it.
+pub(crate) struct Runtime {
+    pub teams: Pool<TeamState>,
+    pub contexts: Pool<CtxState>,
+    pub active_sets: ActiveSets,
+    pub world: TeamState,
+    pub shared: TeamState,
+    pub default: CtxState,
+    /// The library's own traffic, which no quiet of the program's need wait for.
+    pub own: Context,
+    pub node: Node,
+    pub heap: Heap,
+    pub slots: Slots,
+    /// The queued locks that this PE holds or waits for. A queue has one place for a PE, so threads take turns.
+    pub locks: Mutex<HashSet<usize>>,
+    /// The world again, for checked barriers alone.
+    pub checked_world: OnceLock<TeamState>,
+    pub tools: Vec<Arc<dyn Tool>>,
+    pub launcher: &'static dyn Launcher,
+    pub settings: Settings,
+    /// Counts the outermost inits of this process, from one.
+    pub generation: u32,
+}
+
+impl Runtime {
+    /// The runtime, if the library is initialized.
+    #[inline]
+    pub fn current() -> Option<&'static Self> {
+        // SAFETY: it is freed only by the last finalize, which no other call may overlap. Acquire pairs with `install`.
+        unsafe { CURRENT.load(Acquire).as_ref() }
+    }
+
+    /// The runtime, without which `call` is an error.
+    #[inline]
+    pub fn of(call: Call) -> &'static Self {
+        Self::current().unwrap_or_else(|| match status::phase() {
+            Phase::Finalized => call.fail("called after shmem_finalize"),
+            _ => call.fail("called before shmem_init"),
+        })
+    }
+
+    /// Sets up the predefined teams and contexts on `node`, with no tool.
+    pub fn new(
+        node: Node,
+        launcher: &'static dyn Launcher,
+        settings: Settings,
+        generation: u32,
+    ) -> spml::Result<Self> {
+        let (world, slots) = (Members::all(launcher.identity().size), Slots::new(node.memory().runtime()));
+        let predefined = |members: Members, slot| {
+            let rank = members.rank_of(node.pe()).expect("a PE is in its own teams");
+            let host_map = host_map(&node, launcher, &settings, &members);
+            TeamState::new(members, rank, host_map, slot, &slots, 0)
+        };
+        Ok(Self {
+            teams: Pool::new(!settings.check),
+            contexts: Pool::new(!settings.check),
+            active_sets: ActiveSets::default(),
+            world: predefined(world.clone(), Slots::WORLD),
+            shared: predefined(Members::from_list(node.neighbours()), Slots::SHARED),
+            default: CtxState::new(&node, Team::WORLD, world, false)?,
+            own: Context::new(&node, false)?,
+            heap: Heap::new(node.memory().heap()),
+            locks: Mutex::default(),
+            checked_world: OnceLock::new(),
+            tools: Vec::new(),
+            node,
+            slots,
+            launcher,
+            settings,
+            generation,
+        })
+    }
+
+    /// Makes this the current runtime.
+    pub fn install(self: Box<Self>) {
+        CURRENT.store(Box::into_raw(self), Release);
+    }
+
+    /// Frees the current runtime.
+    ///
+    /// # Safety
+    /// There must be one, and no other call may be under way.
+    pub unsafe fn uninstall() {
+        // SAFETY: the pointer came from a box, and the caller vouches that nothing else uses it.
+        drop(unsafe { Box::from_raw(CURRENT.swap(ptr::null_mut(), Acquire)) });
+    }
+
+    /// Tells the tools, if there are any, of an `event` in `call`.
+    #[inline(always)]
+    pub fn tell<'a>(&self, call: Call, event: impl FnOnce() -> Event<'a>) {
+        if !self.tools.is_empty() {
+            self.tell_all(call, event());
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn tell_all(&self, call: Call, event: Event<'_>) {
+        self.tools.iter().for_each(|tool| tool.hear(call, event));
+    }
+
+    #[inline]
+    pub fn pe(&self) -> u32 {
+        self.node.pe()
+    }
+
+    /// How `members`, among them this PE, are spread over hosts.
+    pub fn host_map(&self, members: &Members) -> HostMap {
+        host_map(&self.node, self.launcher, &self.settings, members)
+    }
+}
+
+fn host_map(node: &Node, launcher: &dyn Launcher, settings: &Settings, members: &Members) -> HostMap {
+    match (node.network(), settings.shm) {
+        (None, _) => HostMap::one_host(members),
+        (_, true) => HostMap::new(members, |pe| launcher.host_of(pe)),
+        (_, false) => HostMap::new(members, |pe| pe),
+    }
+}
+
+impl Team {
+    /// The team, unless the handle is the invalid one.
+    #[inline]
+    pub(crate) fn state(self, runtime: &Runtime, call: Call) -> Option<&TeamState> {
+        match self {
+            Self::WORLD => Some(&runtime.world),
+            Self::SHARED => Some(&runtime.shared),
+            Self::INVALID => None,
+            _ => Some(self.entry().get().unwrap_or_else(|| call.fail("the team has been destroyed"))),
+        }
+    }
+}
+
+impl Ctx {
+    /// The context, unless the handle is the invalid one.
+    #[inline]
+    pub(crate) fn state(self, runtime: &Runtime, call: Call) -> Option<&CtxState> {
+        match self {
+            Self::DEFAULT => Some(&runtime.default),
+            Self::INVALID => None,
+            _ => Some(self.entry().get().unwrap_or_else(|| call.fail("the context has been destroyed"))),
+        }
+    }
+}

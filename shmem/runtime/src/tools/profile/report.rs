@@ -1,0 +1,180 @@
+//! The job's profile: a table on standard error, `profile.json`, and a page that draws it.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::ffi::CString;
+use std::fmt::{self, Display};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::time::Duration;
+use std::{fs, io};
+
+use serde_json::{Value, json};
+
+use crate::base::settings::size;
+use crate::base::{Call, fatal};
+
+/// The version of `profile.json`. New fields do not change it.
+const FORMAT_VERSION: u32 = 1;
+
+const PAGE: &str = include_str!("page.html");
+
+/// The table on standard error lists this many routines.
+const TABLE_ROWS: usize = 12;
+
+/// What one PE counted: its host, the nanoseconds it ran for, each routine's name with its calls, bytes and
+/// nanoseconds of waiting, its row of the traffic matrix, and its messages by size.
+pub type Counts = (String, u64, Vec<(String, [u64; 3])>, Vec<u64>, Vec<u64>);
+
+/// The counts of the whole job.
+pub struct Report {
+    heap_bytes: usize,
+    heap_peak_bytes: usize,
+    routines: BTreeMap<String, Routine>,
+    pes: Vec<Pe>,
+    /// The messages of up to each power of two.
+    sizes: [u64; super::SIZE_CLASSES],
+    pes_per_cell: u32,
+    /// Bytes, by the PE that made the call, then by the PE it named.
+    traffic: Vec<Vec<u64>>,
+}
+
+#[derive(Default)]
+struct Routine {
+    calls: u64,
+    bytes: u64,
+    waiting_ns: u64,
+}
+
+struct Pe {
+    host: String,
+    elapsed_ns: u64,
+    waiting_ns: u64,
+}
+
+/// Makes the folder, and sees that it can be written.
+pub fn prepare(folder: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    let path = CString::new(folder.as_os_str().as_bytes())?;
+    // SAFETY: the path is a valid C string.
+    if unsafe { libc::access(path.as_ptr(), libc::W_OK | libc::X_OK) } == 0 {
+        Ok(())
+    } else {
+        Err(io::Error::last_os_error())
+    }
+}
+
+impl Report {
+    pub fn new(pes_per_cell: u32, heap_bytes: usize, heap_peak_bytes: usize) -> Self {
+        let (routines, pes, traffic) = Default::default();
+        Self { heap_bytes, heap_peak_bytes, routines, pes, sizes: [0; _], pes_per_cell, traffic }
+    }
+
+    /// Adds the counts of the next PE.
+    pub fn add(&mut self, (host, elapsed_ns, routines, traffic, sizes): Counts) {
+        let mut pe = Pe { host, elapsed_ns, waiting_ns: 0 };
+        for (name, [calls, bytes, waiting_ns]) in routines {
+            let total = self.routines.entry(name).or_default();
+            total.calls += calls;
+            total.bytes += bytes;
+            total.waiting_ns += waiting_ns;
+            pe.waiting_ns += waiting_ns;
+        }
+        let add = |totals: &mut [u64], counts: Vec<u64>| {
+            totals.iter_mut().zip(counts).for_each(|(total, n)| *total += n)
+        };
+        add(&mut self.sizes, sizes);
+        match self.traffic.get_mut(self.pes.len() / self.pes_per_cell as usize) {
+            Some(row) => add(row, traffic),
+            None => self.traffic.push(traffic),
+        }
+        self.pes.push(pe);
+    }
+
+    /// Prints the table and writes the files. A full disk costs the profile, not the program's results.
+    pub fn publish(&self, folder: &Path, call: Call) {
+        fatal::print(self);
+        match self.write(folder) {
+            Ok(()) => fatal::print(format_args!("  more in {}", folder.join("index.html").display())),
+            Err(cause) => fatal::print(fatal::line(format_args!(
+                "{call}: cannot write a profile to {}: {cause}",
+                folder.display()
+            ))),
+        }
+    }
+
+    /// The contents of `profile.json`.
+    fn to_json(&self) -> Value {
+        let routine = |(name, Routine { calls, bytes, waiting_ns }): (&String, &Routine)| {
+            (name.clone(), json!({ "calls": calls, "bytes": bytes, "waiting_ns": waiting_ns }))
+        };
+        let pe =
+            |pe: &Pe| json!({ "host": pe.host, "elapsed_ns": pe.elapsed_ns, "waiting_ns": pe.waiting_ns });
+        let size = |(k, messages): (u32, u64)| {
+            (messages > 0).then(|| json!({ "up_to_bytes": 1u64 << k, "messages": messages }))
+        };
+        json!({
+            "version": FORMAT_VERSION,
+            "command": Value::from_iter(std::env::args_os().map(|word| word.to_string_lossy().into_owned())),
+            "heap_bytes": self.heap_bytes,
+            "heap_peak_bytes": self.heap_peak_bytes,
+            "routines": Value::from_iter(self.routines.iter().map(routine)),
+            "pes": Value::from_iter(self.pes.iter().map(pe)),
+            "message_sizes": Value::from_iter((0..).zip(self.sizes).filter_map(size)),
+            "traffic": { "pes_per_cell": self.pes_per_cell, "bytes": self.traffic },
+        })
+    }
+
+    fn write(&self, folder: &Path) -> io::Result<()> {
+        let json = self.to_json().to_string();
+        // With no `<` in it, no name can end the element that holds the data.
+        let page = PAGE.replacen("PROFILE_JSON", &json.replace('<', "\\u003c"), 1);
+        for (name, text) in [("profile.json", json + "\n"), ("index.html", page)] {
+            // An earlier profile stays whole until the new one is.
+            let partial = folder.join(format!(".{name}.{}", std::process::id()));
+            let written = fs::write(&partial, text).and_then(|()| fs::rename(&partial, folder.join(name)));
+            written.inspect_err(|_| drop(fs::remove_file(&partial)))?;
+        }
+        Ok(())
+    }
+}
+
+fn time(nanoseconds: u64) -> String {
+    if nanoseconds == 0 { "-".into() } else { format!("{:.1?}", Duration::from_nanos(nanoseconds)) }
+}
+
+impl Display for Report {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let elapsed = self.pes.iter().map(|pe| pe.elapsed_ns).max().unwrap_or(0);
+        writeln!(f, "shmem: profile of {} PEs over {}, summed over the PEs", self.pes.len(), time(elapsed))?;
+        let mut routines: Vec<_> = self.routines.iter().collect();
+        routines.sort_by_key(|(_, routine)| Reverse((routine.waiting_ns, routine.bytes, routine.calls)));
+        // Puts wait for nothing, yet may be the whole program, so the busiest routines get rows too.
+        if let Some(rest) = routines.get_mut(TABLE_ROWS / 2..) {
+            rest.sort_by_key(|(_, routine)| Reverse((routine.bytes, routine.calls)));
+        }
+        writeln!(f, "  {:40} {:>12} {:>12} {:>10}", "routine", "calls", "bytes", "waiting")?;
+        for (name, Routine { calls, bytes, waiting_ns }) in routines.iter().take(TABLE_ROWS) {
+            let bytes = if *bytes == 0 { "-".into() } else { size::display(*bytes as usize) };
+            writeln!(f, "  {name:40} {calls:>12} {bytes:>12} {:>10}", time(*waiting_ns))?;
+        }
+        if routines.len() > TABLE_ROWS {
+            writeln!(f, "  and {} more", routines.len() - TABLE_ROWS)?;
+        }
+        let busy = || self.pes.iter().map(|pe| pe.elapsed_ns.saturating_sub(pe.waiting_ns)).zip(0..);
+        let mean = busy().map(|(ns, _)| ns as f64).sum::<f64>() / self.pes.len() as f64;
+        if let Some(((least, idlest), (most, busiest))) = busy().min().zip(busy().max()) {
+            let (ratio, least, most) = (most as f64 / mean.max(1.0), time(least), time(most));
+            writeln!(
+                f,
+                "  imbalance: PE {busiest} worked for {most}, {ratio:.2} times the mean; PE {idlest} for {least}"
+            )?;
+        }
+        write!(
+            f,
+            "  heap peak: {} of {}",
+            size::display(self.heap_peak_bytes),
+            size::display(self.heap_bytes)
+        )
+    }
+}
