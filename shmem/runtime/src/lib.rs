@@ -24,7 +24,7 @@ mod ops;
 mod state;
 mod tools;
 
-pub use base::{Call, Error, settings};
+pub use base::{Call, Error};
 pub use ops::checked_barrier::checked_barrier;
 pub use ops::{amo, collectives, heap, lock, p2p, rma};
 pub use scoll::{Kernel, kernel};

@@ -9,8 +9,8 @@ use std::path::PathBuf;
 use clap_complete::Shell;
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, line_break, roman};
+use settings::{Setting, TABLE};
 use shmem_runtime::VENDOR;
-use shmem_runtime::settings::{Setting, TABLE};
 
 const SEE_ALSO: &str = ".SH SEE ALSO\n.BR oshrun (1),\n.BR oshcc (1),\n.BR oshinfo (1),\n.BR shmem (7)\n";
 
@@ -25,7 +25,7 @@ fn main() -> io::Result<()> {
     Man::new(oshrun::command()).source(VENDOR).render(&mut oshrun)?;
     oshrun.write_all(SEE_ALSO.as_bytes())?;
 
-    let shmem = format!("{}{}", include_str!("../pages/shmem.7"), settings());
+    let shmem = format!("{}{}", include_str!("../pages/shmem.7"), environment());
     let pages = [
         ("oshcc", 1, include_str!("../pages/oshcc.1")),
         ("oshinfo", 1, include_str!("../pages/oshinfo.1")),
@@ -54,9 +54,9 @@ fn main() -> io::Result<()> {
 }
 
 /// The entries of the page's ENVIRONMENT section.
-fn settings() -> String {
+fn environment() -> String {
     let mut roff = Roff::new();
-    for Setting { names, values, default, help } in TABLE {
+    for Setting { names, values, default, help, .. } in TABLE {
         roff.control("TP", []).text([bold(names.join(", "))]);
         roff.text([roman(*help), line_break(), roman(format!("Takes {values}. Default: {default}."))]);
     }
@@ -65,7 +65,7 @@ fn settings() -> String {
 
 #[test]
 fn the_manual_has_the_table_of_settings() {
-    let row = |Setting { names, values, default, help }: &Setting| {
+    let row = |Setting { names, values, default, help, .. }: &Setting| {
         format!("| `{}` | {help} | {values} | {default} |\n", names.join("`, `"))
     };
     let table = format!("|---|---|---|---|\n{}\n", TABLE.iter().map(row).collect::<String>());

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use shmem_runtime::{SPECIFICATION, VENDOR, settings};
+use shmem_runtime::{SPECIFICATION, VENDOR};
 
 const USAGE: &str = "\
 usage: oshinfo [--version]

@@ -6,7 +6,6 @@
 //! | `error`, `fatal` | why init failed; saying what went wrong, and ending the job |
 //! | `launcher` | the connection to whatever started the job |
 //! | `log` | what `SHMEM_DEBUG` prints |
-//! | `settings` | the table of environment variables, and reading them |
 //! | `pool`, `table` | what handles point to; a hash table that is read with no lock |
 
 mod call;
@@ -15,7 +14,6 @@ pub mod fatal;
 mod launcher;
 pub mod log;
 pub mod pool;
-pub mod settings;
 pub mod table;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

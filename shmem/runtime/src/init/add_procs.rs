@@ -1,11 +1,11 @@
 //! Bringing up the network: opening a transport, registering memory and trading addresses.
 
 use modex::{Launcher, Mode};
+use settings::{Modex, Settings, Transport};
 use spml::Link;
 use spml::net::{self, Opened, Region};
 use sshmem::Memory;
 
-use crate::base::settings::Settings;
 use crate::base::{Error, fatal};
 
 /// One allgatherv costs about what each PE's few fetches do in a small job, and less at 256 PEs. But its bytes grow
@@ -17,9 +17,13 @@ pub fn open(launcher: &dyn Launcher, settings: &Settings) -> Result<Opened, Erro
     let config = net::Config {
         pe: launcher.identity().rank,
         n_pes: launcher.identity().size,
-        choice: settings.spml,
+        choice: match settings.spml {
+            Transport::Auto => net::Choice::Auto,
+            Transport::Ucx => net::Choice::Ucx,
+            Transport::Ofi => net::Choice::Ofi,
+        },
         ofi_provider: settings.ofi_provider.clone(),
-        batching: settings.batching,
+        batching: if settings.batch { net::Batching::Auto } else { net::Batching::Off },
         connect_timeout: settings.connect_timeout,
         ofi_force: settings.ofi_force.clone(),
         fatal: |cause| fatal::fail(cause),
@@ -66,8 +70,12 @@ pub unsafe fn add_procs(
     // SAFETY: the caller keeps the memory for as long as the network.
     let network = unsafe { transport.start(regions, Box::new(directory)) }.map_err(Error::new)?;
 
-    let gather = launcher.identity().size <= MOST_PES_TO_GATHER;
-    let mode = settings.modex.unwrap_or(if gather { Mode::Async } else { Mode::Direct });
+    let mode = match settings.modex {
+        Modex::Full => Mode::Full,
+        Modex::Auto if launcher.identity().size > MOST_PES_TO_GATHER => Mode::Direct,
+        Modex::Auto | Modex::Async => Mode::Async,
+        Modex::Direct => Mode::Direct,
+    };
     tracing::debug!(modex = ?mode, cpu_atomics, "network: {description}");
     launcher.publish(generation, &[setup.as_bytes(), &network.blob()].concat(), mode).map_err(Error::new)?;
     Ok(Link { network, cpu_atomics })

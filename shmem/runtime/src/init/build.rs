@@ -4,11 +4,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use modex::Launcher;
+use settings::{Settings, size};
 use spml::Node;
 use sshmem::{Allocator, Layout, Memory};
 
 use super::add_procs;
-use crate::base::settings::{Settings, size};
 use crate::base::{Call, Error, launcher};
 use crate::memory::Slots;
 use crate::ops::collectives;
@@ -88,7 +88,7 @@ fn connect(launcher: &'static dyn Launcher, settings: &Settings, generation: u32
         None => Allocator::capacity_for(sshmem::host_capacity() / identity.neighbours.len()),
     };
     let layout = Layout { pes: neighbours.len(), index, heap_len, runtime_len: Slots::segment_len(pinned) };
-    let variable = settings.heap_variable;
+    let variable = settings::heap_variable();
     let memory =
         Memory::join(&format!("{}/{generation}", identity.host_key), layout).map_err(
             |cause| match cause {

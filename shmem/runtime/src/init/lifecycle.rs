@@ -4,9 +4,9 @@ use std::ptr;
 use std::sync::Mutex;
 
 use modex::status::{self, Phase};
+use settings::Settings;
 
 use super::build;
-use crate::base::settings::{self, Settings};
 use crate::base::{Call, Error, fatal, launcher, locked, log};
 use crate::ops::collectives;
 use crate::state::{Event, Runtime};
@@ -30,7 +30,7 @@ pub fn try_init(call: Call, threaded: bool) -> Result<(), Error> {
         let identity = launcher()?.identity();
         status::set_phase(Phase::Initializing);
         status::enter(call.0);
-        let settings = Settings::from_environment()?;
+        let settings = Settings::from_environment().map_err(Error::new)?;
         if lifecycle.generation == 0 {
             first_init(&settings, identity.rank);
         }

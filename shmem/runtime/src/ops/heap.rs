@@ -2,9 +2,9 @@
 
 use std::ptr;
 
+use settings::size;
 use sshmem::{Allocator, HUGE_PAGE, MAX_ALIGNMENT};
 
-use crate::base::settings::size;
 use crate::base::{Call, fatal};
 use crate::state::{Argument, Event, Runtime};
 
@@ -26,7 +26,7 @@ impl Runtime {
                     [len, self.heap.span.len, state.allocator.largest_free()].map(size::display);
                 fatal::print(fatal::line(format_args!(
                     "{call}: no room for {wanted} in the symmetric heap of {heap} (the largest free block is {largest}); raise {}",
-                    self.settings.heap_variable
+                    settings::heap_variable()
                 )));
             }
             return None;

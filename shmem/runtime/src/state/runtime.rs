@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use modex::Launcher;
 use modex::status::{self, Phase};
 use scoll::{HostMap, Members};
+use settings::Settings;
 use spml::{Context, Node};
 
 use super::context::{Ctx, CtxState};
@@ -16,7 +17,6 @@ use super::events::{Event, Tool};
 use super::team::{ActiveSets, Team, TeamState};
 use crate::base::Call;
 use crate::base::pool::Pool;
-use crate::base::settings::Settings;
 use crate::memory::{Heap, Slots};
 
 static CURRENT: AtomicPtr<Runtime> = AtomicPtr::new(ptr::null_mut());

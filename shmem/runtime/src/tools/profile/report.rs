@@ -10,8 +10,8 @@ use std::time::Duration;
 use std::{fs, io};
 
 use serde_json::{Value, json};
+use settings::size;
 
-use crate::base::settings::size;
 use crate::base::{Call, fatal};
 
 /// The version of `profile.json`. New fields do not change it.
