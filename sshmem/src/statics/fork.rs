@@ -1,7 +1,6 @@
 //! Giving a forked child its own statics. Shared ones would carry its writes back to the parent.
 //!
-//! These handlers are registered before any of the program's, so the snapshot is the last thing taken before
-//! the fork and adopting it is the first thing done after.
+//! Taking the snapshot is the last thing done before the fork, and adopting it is the first thing done after.
 
 use std::cell::Cell;
 use std::fs::File;
@@ -20,19 +19,18 @@ thread_local! {
 }
 
 pub fn register_handlers() {
-    // SAFETY: the handlers are plain functions of a library that is never unloaded.
-    unsafe { libc::pthread_atfork(Some(prepare), Some(parent), Some(child)) };
+    hooks::at_fork(hooks::Fork::Statics, hooks::ForkHook { before, parent, child });
 }
 
-extern "C" fn prepare() {
+fn before() {
     SNAPSHOT.set(super::image().and_then(|image| snapshot(image).ok()).map(ManuallyDrop::new));
 }
 
-extern "C" fn parent() {
+fn parent() {
     drop(SNAPSHOT.take().map(ManuallyDrop::into_inner));
 }
 
-extern "C" fn child() {
+fn child() {
     drop(super::backing_file().map(ManuallyDrop::into_inner));
     let adopted = super::image().zip(SNAPSHOT.take()).is_some_and(|(image, file)| {
         // SAFETY: the file is the data as it was at the fork, and the child has run nothing since.

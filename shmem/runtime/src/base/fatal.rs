@@ -97,11 +97,8 @@ pub(crate) fn is_detached() -> bool {
 
 /// Has forked children know that they are no PEs.
 pub(crate) fn detach_children() {
-    extern "C" fn child() {
-        DETACHED.store(true, Relaxed);
-    }
-    // SAFETY: the handler is a plain function of a library that is never unloaded.
-    unsafe { libc::pthread_atfork(None, None, Some(child)) };
+    let child = || DETACHED.store(true, Relaxed);
+    hooks::at_fork(hooks::Fork::Detach, hooks::ForkHook { before: || {}, parent: || {}, child });
 }
 
 /// Ends the process if it is detached, since `call` wants a result from its peers. The job is left alone.

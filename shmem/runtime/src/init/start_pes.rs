@@ -3,11 +3,10 @@
 //! Such programs end with any status, so a nonzero one may be a failure or mean nothing. The PE therefore finalizes
 //! if the others soon do too, and otherwise ends the job.
 
-use std::sync::Once;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::Duration;
-use std::{ptr, thread};
 
 use scoll::TeamOps;
 
@@ -21,20 +20,14 @@ const CALL: Call = Call(c"shmem_finalize");
 
 /// Initializes the library, unless that is done, and has exit finalize it.
 pub fn start_pes(call: Call) {
-    unsafe extern "C" {
-        fn on_exit(handler: extern "C" fn(i32, *mut libc::c_void), argument: *mut libc::c_void) -> i32;
-    }
-    static AT_EXIT: Once = Once::new();
     if Runtime::current().is_none() {
         lifecycle::init(call, false);
-        // SAFETY: the handler is a plain function of a library that is never unloaded.
-        AT_EXIT.call_once(|| _ = unsafe { on_exit(finalize_at_exit, ptr::null_mut()) });
+        hooks::at_exit(hooks::Exit::Finalize, finalize_at_exit);
     }
 }
 
-extern "C" fn finalize_at_exit(status: i32, _: *mut libc::c_void) {
+fn finalize_at_exit(status: i32) {
     let (_finished, finishing) = mpsc::channel::<()>();
-    let status = status & 0xff;
     if let Some(runtime) = Runtime::current().filter(|_| status != 0 && !fatal::is_detached()) {
         thread::spawn(move || {
             if finishing.recv_timeout(GRACE_PERIOD) == Err(RecvTimeoutError::Timeout) {

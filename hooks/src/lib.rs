@@ -1,0 +1,15 @@
+//! What the library does at exit and at a fork. No other crate registers a handler or has a destructor.
+//!
+//! Each hook has a place of its own in [`Exit`] or [`Fork`], which state the order. Hooks stay until the process
+//! ends, so `libshmem.so` is linked never to be unloaded.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `exit` | the hooks that `exit` runs |
+//! | `fork` | the hooks around `fork` |
+
+mod exit;
+mod fork;
+
+pub use exit::{Exit, at_exit};
+pub use fork::{Fork, ForkHook, at_fork};
