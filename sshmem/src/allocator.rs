@@ -1,5 +1,5 @@
-//! The books of the heap. They lie outside it, so a stray put cannot corrupt them and all of the heap is the
-//! user's. The same calls give the same offsets on every PE, which is what makes the heap symmetric.
+//! Which parts of the heap are in use. The record lies outside it, so a stray put cannot corrupt it and all of the
+//! heap is the user's. The same calls give the same offsets on every PE, which makes the heap symmetric.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -33,7 +33,7 @@ impl Allocator {
         len.checked_next_multiple_of(GRAIN).unwrap_or(usize::MAX)
     }
 
-    /// Books for an empty heap of `capacity` bytes.
+    /// An allocator for an empty heap of `capacity` bytes.
     pub fn new(capacity: usize) -> Self {
         Self { capacity: capacity / GRAIN * GRAIN, ..Self::default() }
     }
@@ -170,30 +170,30 @@ mod tests {
 
         #[test]
         fn agrees_with_a_list_of_blocks(steps in prop::collection::vec((0..4, 1..4000usize, 3..13usize), 1..120)) {
-            let mut books = Allocator::new(CAPACITY);
+            let mut heap = Allocator::new(CAPACITY);
             let mut blocks: Vec<Block> = Vec::new();
             for (action, len, shift) in steps {
                 if action < 2 || blocks.is_empty() {
-                    let offset = books.allocate(len, 1 << shift);
+                    let offset = heap.allocate(len, 1 << shift);
                     prop_assert_eq!(offset.is_some(), has_room(&blocks, len, 1 << shift));
                     prop_assert_eq!(offset.unwrap_or(0) % (1 << shift), 0);
                     blocks.extend(offset.map(|offset| Block { offset, len }));
                 } else if action == 2 {
                     let block = blocks.swap_remove(len % blocks.len());
-                    prop_assert_eq!(books.free(block.offset), Some(block));
-                    prop_assert_eq!(books.free(block.offset), None);
+                    prop_assert_eq!(heap.free(block.offset), Some(block));
+                    prop_assert_eq!(heap.free(block.offset), None);
                 } else {
                     let block = blocks.swap_remove(shift % blocks.len());
-                    let offset = books.resize(block, len);
+                    let offset = heap.resize(block, len);
                     prop_assert_eq!(offset.is_some(), has_room(&blocks, len, GRAIN));
                     prop_assert!(len > block.len || offset == Some(block.offset));
                     blocks.push(offset.map_or(block, |offset| Block { offset, len }));
                 }
                 let free: Vec<usize> = gaps(&blocks).iter().map(|(start, end)| end - start).collect();
-                prop_assert_eq!(books.used(), CAPACITY - free.iter().sum::<usize>());
-                prop_assert_eq!(Some(&books.largest_free()), free.iter().max());
+                prop_assert_eq!(heap.used(), CAPACITY - free.iter().sum::<usize>());
+                prop_assert_eq!(Some(&heap.largest_free()), free.iter().max());
                 for block in &blocks {
-                    prop_assert_eq!(books.block_at(block.offset + block.len - 1), Some(*block));
+                    prop_assert_eq!(heap.block_at(block.offset + block.len - 1), Some(*block));
                 }
             }
         }
@@ -201,9 +201,9 @@ mod tests {
 
     #[test]
     fn one_block_can_take_the_whole_heap_and_no_more() {
-        let mut books = Allocator::new(Allocator::capacity_for(3_250_586));
-        assert_eq!(books.allocate(usize::MAX, 8), None);
-        assert_eq!(books.allocate(3_250_586, 8), Some(0));
-        assert_eq!(books.allocate(1, 8), None);
+        let mut heap = Allocator::new(Allocator::capacity_for(3_250_586));
+        assert_eq!(heap.allocate(usize::MAX, 8), None);
+        assert_eq!(heap.allocate(3_250_586, 8), Some(0));
+        assert_eq!(heap.allocate(1, 8), None);
     }
 }

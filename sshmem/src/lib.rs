@@ -2,9 +2,10 @@
 //!
 //! | Module | Job |
 //! |---|---|
+//! | `segment` | the kinds of symmetric memory, and who may name each |
 //! | `memory` | the segments of every PE on a host, in one mapping |
 //! | `handover` | passing the host's memory file from its first PE to the others |
-//! | `allocator` | the books of the heap, kept outside it |
+//! | `allocator` | which parts of the heap are in use, recorded outside it |
 //! | [`statics`] | moving the executable's writable data into shared memory |
 //! | `capacity` | how much memory the host has to give |
 //! | `mapping` | owned mappings, memory files and huge pages |
@@ -14,12 +15,14 @@ mod capacity;
 mod handover;
 mod mapping;
 mod memory;
+mod segment;
 pub mod statics;
 
 pub use allocator::{Allocator, Block};
 pub use capacity::host_capacity;
 pub use mapping::{HUGE_PAGE, collapse_if_full};
-pub use memory::{Layout, MAX_ALIGNMENT, Memory, Segment};
+pub use memory::{Layout, MAX_ALIGNMENT, Memory};
+pub use segment::{Caller, Segment};
 
 /// A range of addresses in this process.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -9,21 +9,11 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::mapping::{self, HUGE_PAGE, Mapping};
+use crate::segment::{Caller, Segment};
 use crate::{Error, Span, handover, statics};
 
 /// The alignment of each PE's own heap, and so the largest that an allocation can have on every PE.
 pub const MAX_ALIGNMENT: usize = 1 << 30;
-
-/// A kind of symmetric memory. A remote address is a segment and an offset into it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Segment {
-    /// The symmetric heap, all of it the user's.
-    Heap,
-    /// The executable's global and static variables.
-    Statics,
-    /// The library's own flags and mailboxes.
-    Runtime,
-}
 
 /// The shape of a host's memory, and one PE's place in it.
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +28,7 @@ pub struct Layout {
     pub runtime_len: usize,
 }
 
-/// The start of the host's file. A [`statics::Whereabouts`] for each PE follows it.
+/// The start of the host's file. A [`statics::FileAddress`] for each PE follows it.
 #[repr(C, align(64))]
 struct Header {
     failed: AtomicBool,
@@ -46,7 +36,7 @@ struct Header {
 
 impl Layout {
     fn header_len(&self) -> usize {
-        (size_of::<Header>() + self.pes * size_of::<statics::Whereabouts>()).next_multiple_of(HUGE_PAGE)
+        (size_of::<Header>() + self.pes * size_of::<statics::FileAddress>()).next_multiple_of(HUGE_PAGE)
     }
 
     fn heap_offset(&self) -> usize {
@@ -95,7 +85,7 @@ impl Memory {
                 handover::take(name).map_err(Error::during("get memory from this host's first PE"))?;
             Self::map(&file, layout)?
         };
-        memory.whereabouts(layout.index).announce();
+        memory.file_address(layout.index).announce();
         Ok(memory)
     }
 
@@ -131,13 +121,31 @@ impl Memory {
         self.first_pe + index * self.stride
     }
 
-    /// The segment and offset of `len` bytes at `address`, if they are symmetric.
+    /// The segment and offset of `len` bytes at `address`, if they lie in any segment.
     #[inline]
     pub fn locate(&self, address: usize, len: usize) -> Option<(Segment, usize)> {
-        let within = |segment, offset: Option<usize>| offset.map(|offset| (segment, offset));
-        within(Segment::Heap, self.heap().offset_of(address, len))
-            .or_else(|| within(Segment::Runtime, self.runtime().offset_of(address, len)))
-            .or_else(|| within(Segment::Statics, statics::offset_of(address, len)))
+        self.locate_for(Caller::Library, address, len)
+    }
+
+    /// The segment and offset of `len` bytes at `address`, if they lie in a segment that `caller` may name.
+    #[inline]
+    pub fn locate_for(&self, caller: Caller, address: usize, len: usize) -> Option<(Segment, usize)> {
+        let offset_in = |segment| match segment {
+            Segment::Heap => self.heap().offset_of(address, len),
+            Segment::Statics => statics::offset_of(address, len),
+            Segment::Runtime => self.runtime().offset_of(address, len),
+        };
+        let mut open = Segment::ALL.into_iter().filter(|segment| segment.is_open_to(caller));
+        open.find_map(|segment| Some((segment, offset_in(segment)?)))
+    }
+
+    /// This PE's copy of `segment` as one unbroken mapping: what a network registers.
+    pub fn region(&self, segment: Segment) -> Result<Span, Error> {
+        match segment {
+            Segment::Heap => Ok(self.heap()),
+            Segment::Statics => self.statics_alias(),
+            Segment::Runtime => Ok(self.runtime()),
+        }
     }
 
     /// Where this process sees a segment of the PE at `index` on this host.
@@ -152,7 +160,7 @@ impl Memory {
         }
     }
 
-    /// This PE's statics as one unbroken mapping, apart from the executable's own: what a network registers.
+    /// This PE's statics as one unbroken mapping, apart from the executable's own.
     pub fn statics_alias(&self) -> Result<Span, Error> {
         match statics::extent().len {
             0 => Ok(Span::default()),
@@ -164,12 +172,12 @@ impl Memory {
         if let Some(mapping) = self.statics[index].get() {
             return Ok(mapping.start());
         }
-        let mapping = self.whereabouts(index).map()?;
+        let mapping = self.file_address(index).map()?;
         Ok(self.statics[index].get_or_init(|| mapping).start())
     }
 
-    fn whereabouts(&self, index: usize) -> &statics::Whereabouts {
-        let table = (self.mapping.start() + size_of::<Header>()) as *const statics::Whereabouts;
+    fn file_address(&self, index: usize) -> &statics::FileAddress {
+        let table = (self.mapping.start() + size_of::<Header>()) as *const statics::FileAddress;
         // SAFETY: the header has an entry for every PE, made of atomics for which zero is valid.
         unsafe { &*table.add(index) }
     }
@@ -212,6 +220,9 @@ mod tests {
             (last as *mut u8).write_volatile(42);
             assert_eq!(((first.base(segment, 1).unwrap() + offset) as *const u8).read_volatile(), 42);
         }
+        let flags = second.runtime().start;
+        assert_eq!(second.locate(flags, 8), Some((Segment::Runtime, 0)));
+        assert_eq!(second.locate_for(Caller::Program, flags, 8), None);
         assert!(second.claim_failure() && !first.claim_failure());
     }
 

@@ -105,14 +105,14 @@ pub fn is_constant(address: usize, len: usize) -> bool {
 
 /// How neighbours find a PE's file. Accesses are relaxed: the barrier that ends init orders them.
 #[repr(C)]
-pub(crate) struct Whereabouts {
+pub(crate) struct FileAddress {
     process: AtomicU32,
     descriptor: AtomicI32,
     inode: AtomicU64,
     len: AtomicUsize,
 }
 
-impl Whereabouts {
+impl FileAddress {
     pub(crate) fn announce(&self) {
         self.process.store(std::process::id(), Relaxed);
         self.descriptor.store(DESCRIPTOR.load(Relaxed), Relaxed);

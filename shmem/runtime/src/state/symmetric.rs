@@ -43,8 +43,7 @@ impl Display for Explained {
         let segment = Runtime::current().and_then(|runtime| runtime.node.memory().locate(address, 1));
         match segment {
             Some((segment, _)) => {
-                let name =
-                    if segment == sshmem::Segment::Heap { "symmetric heap" } else { "static variables" };
+                let name = segment.name();
                 write!(
                     f,
                     "{len} bytes at {address:#x} are not symmetric: they run past the end of the {name}"

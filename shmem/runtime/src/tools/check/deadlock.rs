@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use bytemuck::{Pod, Zeroable};
 use scoll::{Members, TeamOps};
+use sshmem::Segment;
 
 use super::shape::Shape;
 use crate::base::{Call, Name, locked};
@@ -65,7 +66,7 @@ impl Watchdog {
         let place = runtime.node.memory().locate(place, 1);
         let own = WaitRecord {
             name: Name::of(call),
-            place: place.map_or(0, |(segment, offset)| (offset as u64) << 2 | segment as u64),
+            place: place.map_or(0, |(segment, offset)| (offset * Segment::COUNT + segment as usize) as u64),
             serial: WaitRecord::of(runtime, call, runtime.pe()).serial.wrapping_add(1),
             shape: Shape::of(members),
             waited_ms: 0,
