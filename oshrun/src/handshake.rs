@@ -8,10 +8,11 @@ use std::io::{self, Read, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpStream};
 use std::sync::mpsc;
 use std::time::Duration;
-use std::{fs, ptr, thread};
+use std::{fs, thread};
 
-use modex::wire;
-use modex::wire::{Bytes, Decoder, MAX_FRAME, Wire};
+use borsh::{BorshDeserialize, BorshSerialize};
+use modex::protocol::wire::{self, Bytes, MAX_FRAME};
+use nix::net::if_::InterfaceFlags;
 use rustix::net::sockopt;
 
 use crate::protocol::VERSION;
@@ -24,20 +25,19 @@ pub const AGENT_FLAG: &str = "--agent";
 pub type Greeting = [u8; 4 + 32];
 
 /// How long an agent tries each address.
-const PATIENCE: Duration = Duration::from_secs(15);
+const CALL_TIMEOUT: Duration = Duration::from_secs(15);
 
-wire! {
-    /// What an agent is started with, after the protocol's version.
-    pub struct Invitation {
-        pub secret: Bytes,
-        pub addresses: Vec<String>,
-        pub port: u16,
-        /// The job's [`network_id`].
-        pub network: String,
-        /// The agent's host, unless srun gives all agents one invitation: then each looks itself up in `nodes`.
-        pub host: Option<u32>,
-        pub nodes: Vec<String>,
-    }
+/// What an agent is started with, after the protocol's version.
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct Invitation {
+    pub secret: Bytes,
+    pub addresses: Vec<String>,
+    pub port: u16,
+    /// The job's [`network_id`].
+    pub network: String,
+    /// The agent's host, unless srun gives all agents one invitation: then each looks itself up in `nodes`.
+    pub host: Option<u32>,
+    pub nodes: Vec<String>,
 }
 
 /// Who is proving itself.
@@ -58,7 +58,7 @@ pub fn greeting(secret: &[u8], role: Role, host: u32, dialled: IpAddr) -> Greeti
 
 /// The host that `received` speaks for, if it comes from `role` and `role` knows the secret.
 pub fn verify(secret: &[u8], role: Role, received: &Greeting, dialled: IpAddr) -> Option<u32> {
-    let host = u32::take(&mut &received[..])?;
+    let host = u32::from_le_bytes(*received.first_chunk()?);
     // Comparing digests keeps the time taken from telling how much of a guess was right.
     let digest = |greeting: &Greeting| hmac_sha256::HMAC::mac(greeting, secret);
     (digest(received) == digest(&greeting(secret, role, host, dialled))).then_some(host)
@@ -66,7 +66,7 @@ pub fn verify(secret: &[u8], role: Role, received: &Greeting, dialled: IpAddr) -
 
 /// Has the kernel notice a dead peer or a cut link within 15 s. A peer that is stopped or busy passes for alive as
 /// long as its socket has room for what it is sent.
-pub fn watch_link(stream: &TcpStream) -> io::Result<()> {
+pub fn watch_connection(stream: &TcpStream) -> io::Result<()> {
     stream.set_nodelay(true)?;
     sockopt::set_socket_keepalive(stream, true)?;
     sockopt::set_tcp_keepidle(stream, Duration::from_secs(2))?;
@@ -82,34 +82,12 @@ pub fn network_id() -> String {
 
 /// The addresses at which other hosts may be able to reach this one.
 pub fn addresses() -> io::Result<Vec<IpAddr>> {
-    let mut found = Vec::new();
-    // SAFETY: the list is walked as `getifaddrs` lays it out, each address is read as its own family, and nothing
-    // is kept once it is freed.
-    unsafe {
-        let mut list = ptr::null_mut();
-        if libc::getifaddrs(&mut list) != 0 {
-            return Err(io::Error::last_os_error());
-        }
-        for entry in std::iter::successors(list.as_ref(), |entry| entry.ifa_next.as_ref()) {
-            let address = entry.ifa_addr;
-            match address
-                .as_ref()
-                .filter(|_| entry.ifa_flags & libc::IFF_UP as u32 != 0)
-                .map(|it| it.sa_family.into())
-            {
-                Some(libc::AF_INET) => {
-                    found.push(IpAddr::from(
-                        (*address.cast::<libc::sockaddr_in>()).sin_addr.s_addr.to_ne_bytes(),
-                    ));
-                }
-                Some(libc::AF_INET6) => {
-                    found.push(IpAddr::from((*address.cast::<libc::sockaddr_in6>()).sin6_addr.s6_addr));
-                }
-                _ => {}
-            }
-        }
-        libc::freeifaddrs(list);
-    }
+    let up = nix::ifaddrs::getifaddrs()?.filter(|interface| interface.flags.contains(InterfaceFlags::IFF_UP));
+    let mut found: Vec<IpAddr> = (up.filter_map(|interface| interface.address))
+        .filter_map(|it| {
+            it.as_sockaddr_in().map(|v4| v4.ip().into()).or(it.as_sockaddr_in6().map(|v6| v6.ip().into()))
+        })
+        .collect();
     found.retain(|ip| !ip.is_loopback() && !matches!(ip, IpAddr::V6(ip) if ip.is_unicast_link_local()));
     Ok(found)
 }
@@ -120,15 +98,9 @@ impl Invitation {
     }
 
     pub fn read(mut input: impl Read) -> Result<Self> {
-        fn next<M: Wire>(input: &mut impl Read, limit: usize) -> Option<M> {
-            let (mut decoder, mut length) = (Decoder::new(limit), [0; 4]);
-            input.read_exact(&mut length).ok()?;
-            decoder.feed(&length);
-            decoder.message::<M>().ok()?;
-            let mut body = Vec::new();
-            input.take(u32::from_le_bytes(length).into()).read_to_end(&mut body).ok()?;
-            decoder.feed(&body);
-            decoder.message().ok()?
+        fn next<M: BorshDeserialize>(input: &mut impl Read, limit: usize) -> Option<M> {
+            let length = u32::deserialize_reader(input).ok().filter(|&length| length as usize <= limit)?;
+            M::deserialize_reader(&mut input.take(length.into())).ok()
         }
         let missing = "the agent got no invitation: whatever starts it must pass standard input on";
         match next::<u32>(&mut input, 4).ok_or(missing)? {
@@ -178,9 +150,9 @@ impl Invitation {
 }
 
 fn call(secret: &[u8], host: u32, address: SocketAddr) -> io::Result<TcpStream> {
-    let mut stream = TcpStream::connect_timeout(&address, PATIENCE)?;
-    watch_link(&stream)?;
-    stream.set_read_timeout(Some(PATIENCE))?;
+    let mut stream = TcpStream::connect_timeout(&address, CALL_TIMEOUT)?;
+    watch_connection(&stream)?;
+    stream.set_read_timeout(Some(CALL_TIMEOUT))?;
     stream.write_all(&greeting(secret, Role::Agent, host, address.ip()))?;
     let mut answer = [0; size_of::<Greeting>()];
     match stream.read_exact(&mut answer).ok().and_then(|()| verify(secret, Role::Job, &answer, address.ip()))

@@ -13,21 +13,26 @@
 //! | `agent` | one host's PEs: starting, binding, output, the modex, failures |
 //! | `protocol` | what the job and an agent say to each other |
 //! | `handshake` | how an agent finds its job, and how each proves itself to the other |
-//! | `sys` | the event loop's plumbing: readiness, channels, signals, process groups |
+//! | `error`, `ranges` | what went wrong, and lists such as `0,2-63`, in words |
+//! | `sys` | the event loop's plumbing: readiness, sockets, signals, process groups |
 
 mod agent;
+mod error;
 mod handshake;
 mod hosts;
 mod job;
 mod options;
 mod placement;
 mod protocol;
+mod ranges;
 mod sys;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::CommandFactory;
+
+use self::error::{Result, reason};
 
 /// The command line of oshrun, for making its man page and shell completions.
 pub fn command() -> clap::Command {
@@ -48,16 +53,6 @@ pub fn main() -> ExitCode {
         },
         ExitCode::from,
     )
-}
-
-/// A failure of oshrun's own, as the line that the user reads.
-type Error = Box<dyn std::error::Error + Send + Sync>;
-type Result<T, E = Error> = std::result::Result<T, E>;
-
-/// The system's words for an error, without Rust's "(os error 2)".
-fn reason(error: impl Into<io::Error>) -> String {
-    let text = error.into().to_string();
-    text.split(" (os error").next().unwrap_or_default().into()
 }
 
 /// Property tests try the same cases on every run.

@@ -1,91 +1,15 @@
-//! A process's view of its job: who it is, who its neighbours are, and a way to trade blobs out of band.
+//! A PE's view of its job: who it is, who its neighbours are, and a way to trade blobs out of band.
 //!
-//! | Module | Job |
-//! |---|---|
-//! | `client` | the connection to oshrun's agent |
-//! | `pmi` | other launchers, through PMI-1 or PMIx |
-//! | `lone` | a process that no launcher started |
-//! | [`status`] | what the PE is doing, for oshrun's reports |
-//! | `streams`, `exit_signal` | flushing a PE's streams when it ends the job, and when another PE does |
-//! | [`protocol`] | what a PE and its agent say to each other |
-//! | [`server`] | the modex as oshrun serves it, free of input and output |
-//! | [`wire`](mod@wire) | how messages are encoded |
+//! | Module | Read by | Job |
+//! |---|---|---|
+//! | `pe` | the library | connecting to oshrun or another launcher, and recording the PE's [`status`] |
+//! | [`server`] | oshrun | serving the exchange of blobs, with no input or output of its own |
+//! | [`protocol`] | both | what a PE and its agent say to each other and share, which is released |
 
-mod client;
-mod exit_signal;
-mod lone;
-mod pmi;
+mod error;
+mod pe;
 pub mod protocol;
 pub mod server;
-pub mod status;
-mod streams;
-pub mod wire;
 
-pub use streams::flush_streams;
-
-/// Connects to whatever started this process. Call it once: the connection lasts until exit.
-pub fn connect() -> Result<Box<dyn Launcher>> {
-    client::connect().or_else(pmi::connect).unwrap_or_else(|| Ok(Box::new(lone::Lone::new())))
-}
-
-/// Why the launcher could not be reached or understood, in words a user can act on.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(pub String);
-
-/// The result of talking to a launcher.
-pub type Result<T> = std::result::Result<T, Error>;
-
-/// Where this process stands in its job.
-#[derive(Clone, Debug)]
-pub struct Identity {
-    /// This process's rank.
-    pub rank: u32,
-    /// The number of processes in the job.
-    pub size: u32,
-    /// The ranks on this host in ascending order, this one included.
-    pub neighbours: Vec<u32>,
-    /// The name of this host, for messages.
-    pub host_name: String,
-    /// At most 64 bytes that all neighbours share, and no other job or (emulated) host on the machine does.
-    pub host_key: String,
-    /// How many processors the neighbours have between them, whatever each is bound to.
-    pub host_cpus: u32,
-}
-
-/// How published blobs reach the other ranks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// A blocking allgatherv.
-    Full,
-    /// An allgatherv that the first fetch waits for.
-    Async,
-    /// No exchange: each blob is fetched when it is first wanted.
-    Direct,
-}
-
-/// The connection to whatever started the job. Any thread may use it, several at once.
-pub trait Launcher: Send + Sync {
-    /// Where this process stands in its job.
-    fn identity(&self) -> &Identity;
-
-    /// A number that is equal for two ranks exactly when they are neighbours. Cheap: it is called for
-    /// every member of a team.
-    fn host_of(&self, rank: u32) -> u32;
-
-    /// Publishes this rank's blob. Every rank calls it once a generation, with the same mode.
-    fn publish(&self, generation: u32, blob: &[u8], mode: Mode) -> Result<()>;
-
-    /// The blob of `rank`, waiting for it if it is not published yet.
-    fn fetch(&self, generation: u32, rank: u32) -> Result<Vec<u8>>;
-
-    /// How many other ranks' blobs of this generation have reached this process.
-    fn blobs_received(&self, generation: u32) -> usize;
-
-    /// Blocks until every rank has called it.
-    fn barrier(&self) -> Result<()>;
-
-    /// Ends the whole job with `status`, after the caller has flushed its output. A `message` is one line
-    /// for standard error; where the launcher allows, only the job's first is shown. The caller exits next.
-    fn abort(&self, status: i32, message: Option<&str>);
-}
+pub use error::{Error, Result};
+pub use pe::{Identity, Launcher, Mode, connect, flush_streams, status};

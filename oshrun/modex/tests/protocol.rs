@@ -1,13 +1,14 @@
 //! The protocol between a PE and its agent.
 
+use borsh::{BorshDeserialize, BorshSerialize};
+use modex::protocol::wire::{BadFrame, Decoder, frame};
 use modex::protocol::{Contact, Hello, MAX_MESSAGE, Reply, Request, Welcome};
-use modex::server::{Hub, Message, Node};
-use modex::wire::{Decoder, Wire, frame};
+use modex::server::{HostServer, JobServer, Message};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
-fn decode<M: Wire>(bytes: &[u8]) -> modex::Result<Option<M>> {
+fn decode<M: BorshDeserialize>(bytes: &[u8]) -> Result<Option<M>, BadFrame> {
     let mut decoder = Decoder::new(MAX_MESSAGE);
     decoder.feed(bytes);
     decoder.message()
@@ -16,7 +17,7 @@ fn decode<M: Wire>(bytes: &[u8]) -> modex::Result<Option<M>> {
 /// Programs that were built against version 1 send and expect exactly these bytes.
 #[test]
 fn version_1_is_frozen() {
-    fn check(message: &impl Wire, hex: &str) {
+    fn check(message: &impl BorshSerialize, hex: &str) {
         let encoded: String = frame(message).iter().map(|byte| format!("{byte:02x}")).collect();
         assert_eq!(encoded, hex.replace(' ', ""));
     }
@@ -37,7 +38,7 @@ fn version_1_is_frozen() {
     check(&Reply::Gathered { key, offset: 3 }, "11000000 03 0200000001000000 0300000000000000");
     check(&Reply::Blob { key, rank: 3, blob: blob() }, "12000000 04 0200000001000000 03000000 01000000ab");
     check(&Reply::Released, "01000000 05");
-    let contact = Contact { local: 2, door: 3, door_inode: 4, board: 5, agent: 6 };
+    let contact = Contact { local: 2, listener: 3, listener_inode: 4, status_file: 5, agent: 6 };
     assert_eq!(contact.to_string(), "1,2,3,4,5,6");
     assert_eq!("2,2,3,4,5,6,later".parse::<Contact>().unwrap(), contact);
 }
@@ -45,7 +46,7 @@ fn version_1_is_frozen() {
 #[test]
 fn later_fields_are_ignored_and_huge_frames_are_refused_at_once() {
     assert_eq!(decode(&frame(&(Request::Barrier, 7u64))).unwrap(), Some(Request::Barrier));
-    assert!(decode::<Request>(&u32::MAX.to_le_bytes()).unwrap_err().0.contains("over the limit"));
+    assert_eq!(decode::<Request>(&u32::MAX.to_le_bytes()), Err(BadFrame::TooLong(u32::MAX as usize)));
 }
 
 fn request() -> impl Strategy<Value = Request> {
@@ -86,15 +87,15 @@ proptest! {
     /// Small bytes make plausible tags and lengths. Whatever decodes must be safe to serve.
     #[test]
     fn noise_is_a_message_or_an_error(bodies in vec(vec(prop_oneof![4 => Just(0u8), 2 => 0..6u8, 1 => any::<u8>()], 0..40), 0..40)) {
-        let (mut node, mut hub) = (Node::new(3, vec![0, 2]), Hub::new(vec![0, 1, 0]));
+        let (mut server, mut job_server) = (HostServer::new(3, vec![0, 2]), JobServer::new(vec![0, 1, 0]));
         for (body, party) in bodies.iter().zip([0, 1].into_iter().cycle()) {
             let bytes = [&(body.len() as u32).to_le_bytes(), &body[..]].concat();
             prop_assert!(!matches!(decode::<Reply>(&bytes), Ok(None)));
             if let Ok(Some(request)) = decode::<Request>(&bytes) {
-                let _ = node.request(party, request);
+                let _ = server.request(party, request);
             }
             if let Ok(Some(message)) = decode::<Message>(&bytes) {
-                let _ = (node.receive(message.clone()), hub.receive(party, message));
+                let _ = (server.receive(message.clone()), job_server.receive(party, message));
             }
         }
     }

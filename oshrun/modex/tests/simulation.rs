@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use modex::protocol::wire::{self, Bytes, Decoder, MAX_FRAME};
 use modex::protocol::{Key, Reply, Request, table};
-use modex::server::{Action, Hub, Message, Node, Route};
-use modex::wire::{self, Bytes, Decoder, MAX_FRAME};
+use modex::server::{Action, HostServer, JobServer, Message, Outgoing};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -15,16 +15,16 @@ struct Pe {
 }
 
 struct Host {
-    node: Node,
+    server: HostServer,
     ranks: Vec<u32>,
     tables: BTreeMap<Key, Bytes>,
-    to_hub: VecDeque<Message>,
-    from_hub: VecDeque<Message>,
+    to_job: VecDeque<Message>,
+    from_job: VecDeque<Message>,
 }
 
 /// A job whose links keep their order, as TCP does, but are served in any order.
 struct Job {
-    hub: Hub,
+    job_server: JobServer,
     hosts: Vec<Host>,
     host_of: Vec<u32>,
     pes: Vec<Pe>,
@@ -38,12 +38,18 @@ impl Job {
         let size = host_of.len() as u32;
         let host = |host| {
             let ranks: Vec<u32> = (0..size).filter(|&rank| host_of[rank as usize] == host).collect();
-            let (to_hub, from_hub) = Default::default();
-            Host { node: Node::new(size, ranks.clone()), ranks, tables: BTreeMap::new(), to_hub, from_hub }
+            let (to_job, from_job) = Default::default();
+            Host {
+                server: HostServer::new(size, ranks.clone()),
+                ranks,
+                tables: BTreeMap::new(),
+                to_job,
+                from_job,
+            }
         };
         let hosts = (0..=*host_of.iter().max().unwrap()).map(host).collect();
         let pes = (0..size).map(|_| Pe::default()).collect();
-        Self { hub: Hub::new(host_of.clone()), hosts, host_of, pes, messages: 0, bytes: 0 }
+        Self { job_server: JobServer::new(host_of.clone()), hosts, host_of, pes, messages: 0, bytes: 0 }
     }
 
     /// Counts `copies` of a message, and returns it as its receivers decode it.
@@ -58,7 +64,7 @@ impl Job {
     fn request(&mut self, rank: u32, request: Request) -> modex::Result<()> {
         let host = self.host_of[rank as usize] as usize;
         let local = self.hosts[host].ranks.binary_search(&rank).unwrap();
-        let actions = self.hosts[host].node.request(local as u32, request)?;
+        let actions = self.hosts[host].server.request(local as u32, request)?;
         self.perform(host, actions);
         Ok(())
     }
@@ -76,7 +82,7 @@ impl Job {
                 Action::Share(key, table) => assert!(tables.insert(key, table).is_none()),
                 Action::Send(message) => {
                     let message = self.transmit(&message, 1);
-                    self.hosts[host].to_hub.push_back(message);
+                    self.hosts[host].to_job.push_back(message);
                 }
                 other => panic!("unexpected {other:?}"),
             }
@@ -85,19 +91,19 @@ impl Job {
 
     /// Delivers one message each way on a host's link, and returns whether there was any.
     fn step(&mut self, host: usize) -> modex::Result<bool> {
-        let (up, down) = (self.hosts[host].to_hub.pop_front(), self.hosts[host].from_hub.pop_front());
+        let (up, down) = (self.hosts[host].to_job.pop_front(), self.hosts[host].from_job.pop_front());
         let is_busy = up.is_some() || down.is_some();
         if let Some(message) = down {
-            let actions = self.hosts[host].node.receive(message)?;
+            let actions = self.hosts[host].server.receive(message)?;
             self.perform(host, actions);
         }
-        for route in up.map_or(Ok(Vec::new()), |message| self.hub.receive(host as u32, message))? {
+        for route in up.map_or(Ok(Vec::new()), |message| self.job_server.receive(host as u32, message))? {
             let (targets, message) = match route {
-                Route::One(host, message) => (host as usize..host as usize + 1, message),
-                Route::All(message) => (0..self.hosts.len(), message),
+                Outgoing::One(host, message) => (host as usize..host as usize + 1, message),
+                Outgoing::All(message) => (0..self.hosts.len(), message),
             };
             let message = self.transmit(&message, targets.len());
-            self.hosts[targets].iter_mut().for_each(|host| host.from_hub.push_back(message.clone()));
+            self.hosts[targets].iter_mut().for_each(|host| host.from_job.push_back(message.clone()));
         }
         Ok(is_busy)
     }

@@ -7,7 +7,7 @@ use std::io::Read;
 use modex::status::{Phase, Slot};
 use rustix::process::WaitStatus;
 
-use super::symbols::{Image, Symbols};
+use super::symbols::{LoadedFiles, Symbols};
 use crate::protocol::{Ending, Up};
 use crate::sys::signals;
 
@@ -30,14 +30,14 @@ pub fn state(slot: &Slot, pid: Option<i32>, is_stopped: bool, symbols: &mut Symb
 fn wait(call: String, slot: &Slot, pid: Option<i32>, symbols: &mut Symbols) -> String {
     let (mut text, mut names) = (call, Vec::new());
     text.extend(slot.awaited().map(|pe| format!(", waiting for PE {pe}")));
-    let image = pid.map(Image::of);
+    let files = pid.map(LoadedFiles::of);
     if let Some(watched) = slot.watched() {
         let _ =
             write!(text, ", waiting for {} {}, holds {}", watched.comparison, watched.wanted, watched.holds);
-        let variable = image.as_ref().and_then(|image| symbols.variable(image, watched.address));
+        let variable = files.as_ref().and_then(|files| symbols.variable(files, watched.address));
         names.extend(variable.map(|name| format!("variable {name}")));
     }
-    let caller = image.and_then(|image| symbols.caller(&image, &slot.callers()));
+    let caller = files.and_then(|files| symbols.caller(&files, &slot.callers()));
     names.extend(caller.map(|name| format!("called from {name}")));
     if names.is_empty() { text } else { format!("{text} ({})", names.join(", ")) }
 }

@@ -3,22 +3,22 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `crew` | the PEs, from their start to their end |
+//! | `pes` | the PEs, from their start to their end |
 //! | `spawn`, `binding` | starting a PE, and the processors that it gets |
-//! | `door`, `board` | what PEs inherit: the way to connect, and the memory that holds their status |
+//! | `listener`, `status_file` | what PEs inherit: the way to connect, and the memory that holds their status |
 //! | `output`, `input` | the PEs' standard streams |
 //! | `diagnosis`, `symbols` | the words for what a PE is doing, or how it ended |
 //! | `remote` | the event loop of an agent on another host |
 
 pub mod binding;
-mod board;
-mod crew;
 pub mod diagnosis;
-mod door;
 mod input;
+mod listener;
 mod output;
+mod pes;
 mod remote;
 mod spawn;
+mod status_file;
 mod symbols;
 
 use std::mem;
@@ -26,7 +26,7 @@ use std::time::Instant;
 
 use rustix::process::{Pid, Rlimit, WaitStatus};
 
-use self::crew::Crew;
+use self::pes::LocalPes;
 pub use self::remote::serve;
 use crate::Result;
 use crate::protocol::{Down, Ending, Up};
@@ -39,7 +39,7 @@ pub struct Agent {
     host: u32,
     name: String,
     /// There is none before the launch, or after the end.
-    crew: Option<Crew>,
+    pes: Option<LocalPes>,
     is_done: bool,
     outbox: Vec<Up>,
 }
@@ -47,7 +47,7 @@ pub struct Agent {
 impl Agent {
     pub fn new(poller: &Poller, file_limit: Rlimit) -> Self {
         let (poller, name) = (poller.clone(), sys::host_name());
-        Self { poller, file_limit, host: 0, name, crew: None, is_done: false, outbox: Vec::new() }
+        Self { poller, file_limit, host: 0, name, pes: None, is_done: false, outbox: Vec::new() }
     }
 
     pub fn is_done(&self) -> bool {
@@ -56,15 +56,15 @@ impl Agent {
 
     /// When [`advance`](Self::advance) must be called, even if nothing happens.
     pub fn deadline(&self) -> Option<Instant> {
-        self.crew.as_ref().and_then(Crew::deadline)
+        self.pes.as_ref().and_then(LocalPes::deadline)
     }
 
     pub fn receive(&mut self, message: Down) {
-        match (message, &mut self.crew) {
+        match (message, &mut self.pes) {
             (Down::Assign { host, name }, _) => (self.host, self.name) = (host, name),
             (Down::Launch { plan }, None) if !self.is_done => {
-                match Crew::new(&plan, self.host, &self.name, &self.poller, self.file_limit) {
-                    Ok(crew) => self.crew = Some(crew),
+                match LocalPes::new(&plan, self.host, &self.name, &self.poller, self.file_limit) {
+                    Ok(pes) => self.pes = Some(pes),
                     Err(failure) => {
                         self.outbox.push(failure);
                         self.finish();
@@ -72,8 +72,8 @@ impl Agent {
                 }
             }
             (Down::End { .. }, None) => self.finish(),
-            (message, Some(crew)) => {
-                let outcome = crew.receive(message);
+            (message, Some(pes)) => {
+                let outcome = pes.receive(message);
                 self.check(outcome);
             }
             (_, None) => {}
@@ -81,28 +81,28 @@ impl Agent {
     }
 
     pub fn ready(&mut self, source: Source, index: u32) {
-        let outcome = self.crew.as_mut().map_or(Ok(()), |crew| crew.ready(source, index));
+        let outcome = self.pes.as_mut().map_or(Ok(()), |pes| pes.ready(source, index));
         self.check(outcome);
     }
 
     pub fn reaped(&mut self, pid: Pid, status: WaitStatus) {
-        let outcome = self.crew.as_mut().map_or(Ok(()), |crew| crew.reaped(pid.as_raw_pid(), status));
+        let outcome = self.pes.as_mut().map_or(Ok(()), |pes| pes.reaped(pid.as_raw_pid(), status));
         self.check(outcome);
     }
 
     /// Does what is due, and returns the messages for the job.
     pub fn advance(&mut self) -> Vec<Up> {
-        let outcome = self.crew.as_mut().map_or(Ok(()), Crew::advance);
+        let outcome = self.pes.as_mut().map_or(Ok(()), LocalPes::advance);
         self.check(outcome);
-        if self.crew.as_ref().is_some_and(Crew::is_finished) {
+        if self.pes.as_ref().is_some_and(LocalPes::is_finished) {
             self.finish();
         }
         mem::take(&mut self.outbox)
     }
 
-    /// Collects what the crew has to say, and ends the job if it went wrong.
+    /// Collects what the PEs' owner has to say, and ends the job if it went wrong.
     fn check(&mut self, outcome: Result<()>) {
-        self.outbox.extend(self.crew.iter_mut().flat_map(Crew::take_outbox));
+        self.outbox.extend(self.pes.iter_mut().flat_map(LocalPes::take_outbox));
         if let Err(error) = outcome {
             let report = format!("on {}: {error}", self.name);
             self.outbox.push(Up::Failed { status: 1, report, ending: Some(Ending::Now) });
@@ -110,7 +110,7 @@ impl Agent {
     }
 
     fn finish(&mut self) {
-        self.crew = None;
+        self.pes = None;
         if !mem::replace(&mut self.is_done, true) {
             self.outbox.push(Up::Done);
         }

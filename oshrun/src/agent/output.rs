@@ -40,7 +40,7 @@ pub struct Output {
     parent: Poller,
     pipes: Vec<Option<Pipe>>,
     open: usize,
-    /// Below zero, this is the output sent beyond the window.
+    /// Below zero, this is the output sent beyond the credit.
     credit: i64,
     held: usize,
     due: Option<Instant>,
@@ -58,11 +58,11 @@ impl Output {
             parent: parent.clone(),
             pipes: Vec::new(),
             open: 0,
-            credit: plan.window.into(),
+            credit: plan.output_credit.into(),
             held: 0,
             due: None,
             terminal: plan.terminal,
-            is_alone: plan.layout.counts.iter().sum::<u32>() == 1,
+            is_alone: plan.ranks.counts.iter().sum::<u32>() == 1,
         })
     }
 

@@ -3,34 +3,34 @@
 use std::io;
 
 use libc::{SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2};
-use modex::wire::MAX_FRAME;
+use modex::protocol::wire::MAX_FRAME;
 
 use super::{Agent, binding};
+use crate::Result;
 use crate::handshake::Invitation;
 use crate::placement::Level;
 use crate::protocol::{Down, Ending, Up};
 use crate::sys::signals::{self, Signals};
-use crate::sys::{self, Channel, Poller, Source};
-use crate::{Result, reason};
+use crate::sys::{self, MessageSocket, Poller, Source};
 
 /// Serves the job that standard input invites this process to, until the job hangs up.
 pub fn serve() -> Result<()> {
     let invitation = Invitation::read(io::stdin().lock())?;
     let poller = Poller::new()?;
     let signals = Signals::catch(&[SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2], &poller)?;
-    let mut link = Channel::new(invitation.accept()?.into(), &poller, (Source::Link, 0), MAX_FRAME)?;
-    link.send(&Up::Census { counts: Level::ALL.map(binding::count).into() });
+    let mut job = MessageSocket::new(invitation.accept()?.into(), &poller, (Source::Agent, 0), MAX_FRAME)?;
+    job.send(&Up::Topology { counts: Level::ALL.map(binding::count).into() });
 
     let mut agent = Agent::new(&poller, sys::raise_file_limit());
     loop {
         for (source, index) in poller.wait(agent.deadline())? {
             match source {
-                Source::Link => loop {
-                    match link.receive() {
+                Source::Agent => loop {
+                    match job.receive() {
                         Ok(Some(message)) => agent.receive(message),
                         Ok(None) => break,
                         Err(_) if agent.is_done() => return Ok(()),
-                        Err(error) => return Err(format!("the agent lost oshrun: {}", reason(error)).into()),
+                        Err(error) => return Err(format!("the agent lost oshrun: {error}").into()),
                     }
                 },
                 Source::Signals => match signals.next() {
@@ -42,7 +42,7 @@ pub fn serve() -> Result<()> {
                     Some(signal) => {
                         let report =
                             format!("the agent on {} was sent {}", agent.name, signals::name(signal));
-                        link.send(&Up::Failed {
+                        job.send(&Up::Failed {
                             status: 128 + signal as u8,
                             report,
                             ending: Some(Ending::Patient),
@@ -54,6 +54,6 @@ pub fn serve() -> Result<()> {
                 _ => agent.ready(source, index),
             }
         }
-        agent.advance().iter().for_each(|message| link.send(message));
+        agent.advance().iter().for_each(|message| job.send(message));
     }
 }

@@ -85,12 +85,13 @@ impl Spawner {
         let mut variables: BTreeMap<_, _> = env::vars_os().collect();
         variables
             .retain(|name, _| !WITHHELD.iter().any(|start| name.as_bytes().starts_with(start.as_bytes())));
-        variables.extend(plan.variables.iter().cloned());
-        variables.insert("OSHRUN_NPES".into(), plan.layout.counts.iter().sum::<u32>().to_string().into());
+        variables
+            .extend(plan.variables.iter().map(|(name, value)| (name.to_os_string(), value.to_os_string())));
+        variables.insert("OSHRUN_NPES".into(), plan.ranks.counts.iter().sum::<u32>().to_string().into());
         let here = env::current_dir().unwrap_or_else(|_| ".".into());
         let (name, path) = (&plan.command[0], variables.get(OsStr::new("PATH")));
         let program = find_program(name, path, &here)
-            .or_else(|error| find_program(name, None, plan.folder.as_ref()).map_err(|_| error))?;
+            .or_else(|error| find_program(name, None, Path::new(&*plan.folder)).map_err(|_| error))?;
         if plan.wdir.is_some() || plan.relay_input {
             variables.insert("PWD".into(), here.into());
         }
@@ -151,7 +152,7 @@ impl Spawner {
                 let is_ready = self.floor.is_none_or(keep_below)
                     && libc::setpgid(0, self.group) == 0
                     && (0..).zip(&self.staged).all(|(to, from)| libc::dup2(from.as_raw_fd(), to) == to)
-                    && [self.contact.door, self.contact.board]
+                    && [self.contact.listener, self.contact.status_file]
                         .iter()
                         .all(|&fd| libc::fcntl(fd, libc::F_SETFD, 0) == 0);
                 // This covers a PE that leaves the group, and an agent that died before the PE had joined it.

@@ -16,12 +16,12 @@ const LIBRARY: &[&str] = &[
 
 /// What one file says about its addresses, counted from where it is loaded.
 #[derive(Default)]
-struct Table {
+struct SymbolTable {
     length: u64,
     symbols: Vec<(Range<u64>, String)>,
 }
 
-impl Table {
+impl SymbolTable {
     fn read(path: &str) -> Option<Self> {
         let file = File::open(path).ok()?;
         let mut elf = ElfStream::<AnyEndian, _>::open_stream(file).ok()?;
@@ -57,12 +57,12 @@ fn demangle(name: &str) -> String {
 
 /// The tables that have been read so far, by path: a host's PEs share them.
 #[derive(Default)]
-pub struct Symbols(HashMap<String, Table>);
+pub struct Symbols(HashMap<String, SymbolTable>);
 
 /// The files that a process has loaded, each with its address, in ascending order.
-pub struct Image(Vec<(u64, String)>);
+pub struct LoadedFiles(Vec<(u64, String)>);
 
-impl Image {
+impl LoadedFiles {
     pub fn of(pid: i32) -> Self {
         let maps = fs::read(format!("/proc/{pid}/maps")).unwrap_or_default();
         let file = |line: &str| {
@@ -84,28 +84,28 @@ impl Image {
 
 impl Symbols {
     /// The symbol that covers `address`, and how far into it that is.
-    fn find(&mut self, image: &Image, address: u64) -> Option<(String, u64)> {
-        let (path, offset) = image.locate(address)?;
-        let table = self.0.entry(path.into()).or_insert_with(|| Table::read(path).unwrap_or_default());
+    fn find(&mut self, files: &LoadedFiles, address: u64) -> Option<(String, u64)> {
+        let (path, offset) = files.locate(address)?;
+        let table = self.0.entry(path.into()).or_insert_with(|| SymbolTable::read(path).unwrap_or_default());
         let (range, name) =
             table.symbols.iter().find(|(range, _)| offset < table.length && range.contains(&offset))?;
         Some((demangle(name), offset - range.start))
     }
 
     /// The static variable at `address`.
-    pub fn variable(&mut self, image: &Image, address: u64) -> Option<String> {
-        let (name, offset) = self.find(image, address)?;
+    pub fn variable(&mut self, files: &LoadedFiles, address: u64) -> Option<String> {
+        let (name, offset) = self.find(files, address)?;
         Some(if offset == 0 { name } else { format!("{name} + {offset} bytes") })
     }
 
     /// The innermost of `callers` that is the user's own.
-    pub fn caller(&mut self, image: &Image, callers: &[u64]) -> Option<String> {
+    pub fn caller(&mut self, files: &LoadedFiles, callers: &[u64]) -> Option<String> {
         let is_libshmem =
             |path: &str| path.rsplit('/').next().is_some_and(|file| file.starts_with("libshmem.so"));
         // A return address can lie just past the end of the function that made the call.
         for address in callers.iter().map(|address| address.saturating_sub(1)) {
-            if !is_libshmem(image.locate(address)?.0) {
-                let (name, _) = self.find(image, address)?;
+            if !is_libshmem(files.locate(address)?.0) {
+                let (name, _) = self.find(files, address)?;
                 let is_ours = |path: &str| LIBRARY.iter().any(|start| path.starts_with(start));
                 if !name.trim_start_matches('<').split(" as ").any(is_ours) {
                     return Some(name);

@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::entry::{self, Count, Entry};
-use super::{Error, Host, Roster, quoted};
+use super::{Error, Host, HostList, quoted};
 
 const MAX_MIB: usize = 64;
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -26,13 +26,13 @@ pub fn read_hostfile(path: &Path) -> Result<Vec<Host>, Error> {
 pub fn parse(file_name: &str, bytes: &[u8]) -> Result<Vec<Host>, Error> {
     // Files joined by `cat` have byte-order marks in the middle too.
     let text = decode(bytes).replace(BYTE_ORDER_MARK, "").replace("\r\n", "\n");
-    let mut roster = Roster::default();
+    let mut hosts = HostList::default();
     for (line, number) in text.split(['\n', '\r']).zip(1..) {
         parse_line(line)
-            .and_then(|entry| entry.map_or(Ok(()), |entry| roster.add(entry)))
+            .and_then(|entry| entry.map_or(Ok(()), |entry| hosts.add(entry)))
             .map_err(|why| Error(format!("{file_name}:{number}: {why}")))?;
     }
-    roster.finish().map_err(|why| Error(format!("{file_name}: {why}")))
+    hosts.finish().map_err(|why| Error(format!("{file_name}: {why}")))
 }
 
 /// Windows tools save UTF-16. Bytes that are not UTF-8 do no harm in a comment, and are refused in a name.

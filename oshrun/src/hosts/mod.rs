@@ -3,18 +3,18 @@
 //! - `hostfile`: `--hostfile`, in the forms of Open MPI, MPICH and the batch systems
 //! - `slurm`: the variables of a Slurm allocation
 //! - `entry`: one `user@host:count`, and the checks that keep a name from becoming an option
-//! - `roster`: merges the entries that name one host
+//! - `list`: merges the entries that name one host
 
 mod entry;
 mod hostfile;
-mod roster;
+mod list;
 mod slurm;
 #[cfg(test)]
 mod tests;
 
 use entry::{Count, Entry};
 pub use hostfile::read_hostfile;
-use roster::Roster;
+use list::HostList;
 pub use slurm::slurm_allocation;
 
 /// The most hosts that one list may name.
@@ -60,13 +60,13 @@ pub struct Error(String);
 /// Reads the argument of `-H`. As in Open MPI, `a` is one slot, `a:4` is four and `a:*` is the host's cores.
 pub fn parse_list(list: &str) -> Result<Vec<Host>, Error> {
     let parse = || {
-        let mut roster = Roster::default();
+        let mut hosts = HostList::default();
         for word in list.split(',').map(str::trim).filter(|word| !word.is_empty()) {
             let mut entry = Entry::parse(word)?;
             entry.count.get_or_insert(Count::Slots(1));
-            roster.add(entry)?;
+            hosts.add(entry)?;
         }
-        roster.finish()
+        hosts.finish()
     };
     parse().map_err(|why| Error(format!("--host: {why}")))
 }

@@ -8,14 +8,14 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::Duration;
 
-use modex::wire::Bytes;
+use modex::protocol::wire::Bytes;
 use rustix::event::{EventfdFlags, PollFd, PollFlags};
 use rustix::io::Errno;
 
 use crate::protocol::{Stream, output_cost};
 use crate::sys::{Poller, Source};
 
-/// The host that a piece of output came from, and what the piece counted against its window.
+/// The host that a piece of output came from, and what the piece counted against its credit.
 type Receipt = Option<(u32, u32)>;
 
 pub enum Event {
@@ -27,10 +27,10 @@ pub enum Event {
 
 /// The way from a thread back to the event loop.
 #[derive(Clone)]
-struct Bell(Sender<Event>, Arc<OwnedFd>);
+struct EventSender(Sender<Event>, Arc<OwnedFd>);
 
-impl Bell {
-    fn ring(&self, event: Event) {
+impl EventSender {
+    fn send(&self, event: Event) {
         let _ = self.0.send(event);
         let _ = rustix::io::write(&self.1, &1u64.to_ne_bytes());
     }
@@ -49,7 +49,7 @@ pub struct Console {
     sinks: Vec<Sink>,
     tag: bool,
     unwritten: usize,
-    bell: Bell,
+    sender: EventSender,
     events: Receiver<Event>,
     reader: Option<Sender<()>>,
 }
@@ -95,8 +95,15 @@ impl Console {
         let identity = |stream| rustix::fs::fstat(descriptor(stream)).map(|file| (file.st_dev, file.st_ino));
         let mut sinks = vec![Sink::default()];
         sinks.extend((identity(Stream::Out)? != identity(Stream::Err)?).then(Sink::default));
-        let (sender, events) = mpsc::channel();
-        Ok(Self { sinks, tag, unwritten: 0, bell: Bell(sender, Arc::new(wake)), events, reader: None })
+        let (queue, events) = mpsc::channel();
+        Ok(Self {
+            sinks,
+            tag,
+            unwritten: 0,
+            sender: EventSender(queue, Arc::new(wake)),
+            events,
+            reader: None,
+        })
     }
 
     /// Whether all output has been written.
@@ -106,7 +113,7 @@ impl Console {
 
     /// What the threads have done since the last call.
     pub fn events(&mut self) -> Vec<Event> {
-        let _ = rustix::io::read(&self.bell.1, &mut [0; 8]);
+        let _ = rustix::io::read(&self.sender.1, &mut [0; 8]);
         let events: Vec<_> = self.events.try_iter().collect();
         self.unwritten -= events.iter().filter(|event| matches!(event, Event::Written(..))).count();
         events
@@ -115,12 +122,12 @@ impl Console {
     /// Reads the next piece of input.
     pub fn read_input(&mut self) -> io::Result<()> {
         if self.reader.is_none() {
-            let ((reader, requests), bell) = (mpsc::channel(), self.bell.clone());
+            let ((reader, requests), sender) = (mpsc::channel(), self.sender.clone());
             thread::Builder::new().spawn(move || {
                 let mut buffer = vec![0; 64 << 10];
                 for () in requests {
                     let count = read(&mut buffer);
-                    bell.ring(Event::Read(buffer[..count].into()));
+                    sender.send(Event::Read(buffer[..count].into()));
                 }
             })?;
             self.reader = Some(reader);
@@ -162,20 +169,20 @@ impl Console {
 
     fn write(&mut self, stream: Stream, bytes: Bytes, receipt: Receipt) {
         self.unwritten += 1;
-        let bell = self.bell.clone();
+        let sender = self.sender.clone();
         let sink = self.sink(stream);
         if sink.writer.is_none() {
-            let ((writer, pieces), bell) = (mpsc::channel::<(Stream, Bytes, Receipt)>(), bell.clone());
+            let ((writer, pieces), sender) = (mpsc::channel::<(Stream, Bytes, Receipt)>(), sender.clone());
             let started = thread::Builder::new().spawn(move || {
                 for (stream, bytes, receipt) in pieces {
-                    bell.ring(Event::Written(receipt, write_all(stream, &bytes)));
+                    sender.send(Event::Written(receipt, write_all(stream, &bytes)));
                 }
             });
             sink.writer = started.is_ok().then_some(writer);
         }
         match &sink.writer {
             Some(writer) => _ = writer.send((stream, bytes, receipt)),
-            None => bell.ring(Event::Written(receipt, write_all(stream, &bytes))),
+            None => sender.send(Event::Written(receipt, write_all(stream, &bytes))),
         }
     }
 }

@@ -2,18 +2,18 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `roster` | which hosts take part |
-//! | `fleet` | their agents, and the messages to and from them |
-//! | `starters`, `gate` | ssh or srun on the way out, and the socket on which agents call back |
+//! | `allocation` | which hosts take part |
+//! | `agents` | their agents, and the messages to and from them |
+//! | `launch`, `listener` | ssh or srun on the way out, and the socket on which agents call back |
 //! | `console` | the user's standard streams |
 //! | `verdict`, `report` | the exit status, and what is said about a failure or a hang |
 
+mod agents;
+mod allocation;
 mod console;
-mod fleet;
-mod gate;
-pub mod report;
-mod roster;
-mod starters;
+mod launch;
+mod listener;
+mod report;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -22,15 +22,15 @@ use std::time::{Duration, Instant};
 use std::{env, path};
 
 use libc::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2};
-use modex::server::{Hub, Route};
+use modex::server::{JobServer, Outgoing};
 
+use self::agents::Agents;
+use self::allocation::JobHosts;
 use self::console::{Console, Event};
-use self::fleet::Fleet;
 use self::report::States;
-use self::roster::Roster;
 use self::verdict::Verdict;
 use crate::options::Options;
-use crate::protocol::{Down, Ending, Plan, Up};
+use crate::protocol::{Down, Ending, OsBytes, Plan, Up};
 use crate::sys::signals::{self, Signals};
 use crate::sys::{self, Poller, Source};
 use crate::{Result, reason};
@@ -40,11 +40,11 @@ const TIMED_OUT: u8 = 124;
 
 /// The output that may be on its way from a host. A remote host's must fit in a socket's buffer, with a read or two
 /// to spare, or stopping oshrun would look like a cut link.
-const LOCAL_WINDOW: u32 = 1 << 20;
-const REMOTE_WINDOW: u32 = 64 << 10;
+const LOCAL_CREDIT: u32 = 1 << 20;
+const REMOTE_CREDIT: u32 = 64 << 10;
 
 /// How long agents get to say what their PEs are doing.
-const SURVEY_PATIENCE: Duration = Duration::from_secs(5);
+const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// How long a report waits for the PEs' last output.
 const REPORT_DELAY: Duration = Duration::from_millis(900);
@@ -53,7 +53,7 @@ const REPORT_DELAY: Duration = Duration::from_millis(900);
 const SILENCE: Duration = Duration::from_secs(8);
 
 /// A question to all agents about what their PEs are doing.
-struct Survey {
+struct StateQuery {
     answered: BTreeSet<u32>,
     states: States,
     deadline: Instant,
@@ -63,19 +63,19 @@ struct Survey {
 
 /// What exists once the agents have their plan.
 struct Launched {
-    hub: Hub,
+    job_server: JobServer,
     /// The host of each rank.
     hosts: Vec<u32>,
 }
 
 struct Job<'a> {
     options: &'a Options,
-    roster: Roster,
-    fleet: Fleet,
+    job_hosts: JobHosts,
+    agents: Agents,
     console: Console,
     launched: Option<Launched>,
     verdict: Verdict,
-    survey: Option<Survey>,
+    query: Option<StateQuery>,
     time_limit: Option<Instant>,
     /// The fewest inits after which a PE has left.
     fewest_inits: Option<u32>,
@@ -88,18 +88,18 @@ struct Job<'a> {
 
 /// Runs the job and returns its exit status.
 pub fn run(options: &Options) -> Result<u8> {
-    let roster = Roster::new(options)?;
+    let job_hosts = JobHosts::new(options)?;
     let poller = Poller::new()?;
     let caught = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGTSTP];
     let signals = Signals::catch(&caught, &poller)?;
     let mut job = Job {
         options,
         console: Console::new(options.tag_output, &poller)?,
-        fleet: Fleet::start(&roster, options.launch_timeout, &poller, sys::raise_file_limit())?,
-        roster,
+        agents: Agents::start(&job_hosts, options.launch_timeout, &poller, sys::raise_file_limit())?,
+        job_hosts,
         launched: None,
         verdict: Verdict::default(),
-        survey: None,
+        query: None,
         time_limit: options.timeout.map(|timeout| Instant::now() + timeout),
         fewest_inits: None,
         last_progress: Instant::now(),
@@ -108,14 +108,14 @@ pub fn run(options: &Options) -> Result<u8> {
     };
     loop {
         job.advance()?;
-        if job.gave_up || (job.fleet.is_gone() && job.console.is_idle()) {
+        if job.gave_up || (job.agents.is_gone() && job.console.is_idle()) {
             return Ok(job.verdict.status());
         }
         for (source, index) in poller.wait(job.deadline())? {
             match source {
                 Source::Signals => signals.next().into_iter().for_each(|signal| job.signalled(signal)),
                 Source::Console => job.console_events(),
-                _ => job.fleet.ready(source, index)?,
+                _ => job.agents.ready(source, index)?,
             }
         }
     }
@@ -125,42 +125,47 @@ impl Job<'_> {
     /// Places the PEs and gives the agents their plan.
     fn launch(&mut self) -> Result<()> {
         let options = self.options;
-        let place =
-            || options.placement().place(&self.roster.hosts, |host, level| self.fleet.census(host, level));
-        let layout = self.roster.layout.clone().map_or_else(place, Ok)?;
-        let hosts = layout.hosts();
-        let used = layout.counts.iter().filter(|&&count| count > 0).count() as u32;
+        let place = || {
+            options.placement().place(&self.job_hosts.hosts, |host, level| self.agents.topology(host, level))
+        };
+        let ranks = self.job_hosts.ranks.clone().map_or_else(place, Ok)?;
+        let hosts = ranks.hosts();
+        let used = ranks.counts.iter().filter(|&&count| count > 0).count() as u32;
         let settings = options.settings(&env::vars_os().collect(), hosts.len() as u32, used == 1)?;
         let wdir = options.wdir.as_ref().map(path::absolute).transpose();
         let plan = Plan {
             job_id: u64::from_ne_bytes(sys::random()?),
-            layout,
+            ranks,
             binding: options.binding(),
             report_bindings: options.report_bindings,
-            command: options.command.clone(),
-            variables: settings.variables.into_iter().collect(),
-            folder: env::current_dir().unwrap_or_default().into(),
-            wdir: wdir.map_err(|error| format!("--wdir: {}", reason(error)))?.map(Into::into),
-            window: if self.roster.local.is_some() && self.roster.hosts.len() == 1 {
-                LOCAL_WINDOW
+            command: options.command.iter().map(OsBytes::new).collect(),
+            variables: settings
+                .variables
+                .iter()
+                .map(|(name, value)| (OsBytes::new(name), OsBytes::new(value)))
+                .collect(),
+            folder: OsBytes::new(env::current_dir().unwrap_or_default()),
+            wdir: wdir.map_err(|error| format!("--wdir: {}", reason(error)))?.map(OsBytes::new),
+            output_credit: if self.job_hosts.local.is_some() && self.job_hosts.hosts.len() == 1 {
+                LOCAL_CREDIT
             } else {
-                REMOTE_WINDOW
+                REMOTE_CREDIT
             },
             // The PEs are not in the terminal's foreground group, so they cannot read it themselves.
-            relay_input: self.roster.local != Some(hosts[0]) || io::stdin().is_terminal(),
+            relay_input: self.job_hosts.local != Some(hosts[0]) || io::stdin().is_terminal(),
             terminal: io::stdout().is_terminal(),
         };
-        self.fleet.broadcast(Down::Launch { plan });
+        self.agents.broadcast(Down::Launch { plan });
         settings.notice.iter().for_each(|notice| self.console.say(&format!("oshrun: {notice}")));
-        self.launched = Some(Launched { hub: Hub::new(hosts.clone()), hosts });
+        self.launched = Some(Launched { job_server: JobServer::new(hosts.clone()), hosts });
         Ok(())
     }
 
     fn deadline(&self) -> Option<Instant> {
         let report =
             self.verdict.ending_since.filter(|_| self.verdict.has_reports()).map(|at| at + REPORT_DELAY);
-        let survey = self.survey.as_ref().map(|survey| survey.deadline);
-        [self.fleet.deadline(), self.time_limit, survey, report, self.silence_deadline()]
+        let query = self.query.as_ref().map(|query| query.deadline);
+        [self.agents.deadline(), self.time_limit, query, report, self.silence_deadline()]
             .into_iter()
             .flatten()
             .min()
@@ -174,47 +179,49 @@ impl Job<'_> {
     /// Handles what the agents have said, and whatever has come due.
     fn advance(&mut self) -> Result<()> {
         let is_due = |deadline: Option<Instant>| deadline.is_some_and(|deadline| deadline <= Instant::now());
-        if self.fleet.is_finished() && self.console.is_idle() {
+        if self.agents.is_finished() && self.console.is_idle() {
             self.time_limit = None;
         } else if is_due(self.time_limit) {
             self.time_limit = None;
-            self.start_survey(true);
+            self.start_query(true);
         }
         loop {
-            if self.launched.is_none() && self.fleet.is_ready() && self.verdict.ending_since.is_none() {
+            if self.launched.is_none() && self.agents.is_ready() && self.verdict.ending_since.is_none() {
                 self.launch()?;
             }
-            self.finish_survey();
-            let messages = self.fleet.advance();
+            self.finish_query();
+            let messages = self.agents.advance();
             if messages.is_empty() {
                 break;
             }
             self.last_progress = Instant::now();
             messages.into_iter().try_for_each(|(host, message)| self.receive(host, message))?;
         }
-        self.finish_survey();
-        if self.fleet.is_finished() || is_due(self.verdict.ending_since.map(|at| at + REPORT_DELAY)) {
+        self.finish_query();
+        if self.agents.is_finished() || is_due(self.verdict.ending_since.map(|at| at + REPORT_DELAY)) {
             self.verdict.take_reports().iter().for_each(|line| self.console.say(line));
         }
         if is_due(self.silence_deadline()) {
             self.gave_up = !self.console.is_idle();
             self.last_progress = Instant::now();
-            self.fleet.end(Ending::Kill);
-            self.fleet.abandon_remote();
+            self.agents.end(Ending::Kill);
+            self.agents.abandon_remote();
         }
         Ok(())
     }
 
     fn receive(&mut self, host: u32, message: Up) -> Result<()> {
         match message {
-            Up::Modex { message } => match self.launched.as_mut().map(|it| it.hub.receive(host, message)) {
-                Some(Ok(routes)) => routes.into_iter().for_each(|route| match route {
-                    Route::One(host, message) => self.fleet.send(host, Down::Modex { message }),
-                    Route::All(message) => self.fleet.broadcast(Down::Modex { message }),
-                }),
-                Some(Err(error)) => self.end(1, Some(format!("oshrun: {error}")), Ending::Now),
-                None => {}
-            },
+            Up::Modex { message } => {
+                match self.launched.as_mut().map(|it| it.job_server.receive(host, message)) {
+                    Some(Ok(routes)) => routes.into_iter().for_each(|route| match route {
+                        Outgoing::One(host, message) => self.agents.send(host, Down::Modex { message }),
+                        Outgoing::All(message) => self.agents.broadcast(Down::Modex { message }),
+                    }),
+                    Some(Err(error)) => self.end(1, Some(format!("oshrun: {error}")), Ending::Now),
+                    None => {}
+                }
+            }
             Up::Output { rank, stream, bytes } => self.console.print(host, rank, stream, bytes),
             Up::WantsInput => self.console.read_input()?,
             Up::Notice { text } => self.console.say(&format!("oshrun: {text}")),
@@ -222,7 +229,7 @@ impl Job<'_> {
                 self.verdict
                     .fail(status, &report, ending)
                     .into_iter()
-                    .for_each(|ending| self.fleet.end(ending));
+                    .for_each(|ending| self.agents.end(ending));
             }
             Up::Aborted { status, message } => {
                 let ending = if message.is_some() { Ending::Now } else { Ending::Soon };
@@ -231,25 +238,25 @@ impl Job<'_> {
             Up::Left { departure } => {
                 if self.fewest_inits.is_none_or(|fewest| departure.inits < fewest) {
                     self.fewest_inits = Some(departure.inits);
-                    self.fleet.broadcast(Down::Left { departure, host_name: self.fleet.name(host).into() });
+                    self.agents.broadcast(Down::Left { departure, host_name: self.agents.name(host).into() });
                 }
             }
             Up::States { states } => {
-                if let Some(survey) = &mut self.survey
-                    && survey.answered.insert(host)
+                if let Some(query) = &mut self.query
+                    && query.answered.insert(host)
                 {
-                    survey.states.add(states);
+                    query.states.add(states);
                 }
             }
-            // The fleet keeps these to itself.
-            Up::Census { .. } | Up::Done => {}
+            // `Agents` keeps these to itself.
+            Up::Topology { .. } | Up::Done => {}
         }
         Ok(())
     }
 
     fn end(&mut self, status: u8, line: Option<String>, ending: Ending) {
         if self.verdict.end(status, line) {
-            self.fleet.end(ending);
+            self.agents.end(ending);
         }
     }
 
@@ -260,7 +267,7 @@ impl Job<'_> {
                 Event::Read(bytes) => {
                     self.launched
                         .iter()
-                        .for_each(|it| self.fleet.send(it.hosts[0], Down::Input { bytes: bytes.clone() }));
+                        .for_each(|it| self.agents.send(it.hosts[0], Down::Input { bytes: bytes.clone() }));
                 }
                 Event::Written(receipt, outcome) => {
                     self.last_progress = Instant::now();
@@ -278,18 +285,20 @@ impl Job<'_> {
                 }
             }
         }
-        written.into_iter().for_each(|(host, bytes)| self.fleet.send(host, Down::Written { bytes }));
+        written.into_iter().for_each(|(host, bytes)| self.agents.send(host, Down::Written { bytes }));
     }
 
     fn signalled(&mut self, signal: i32) {
         match signal {
-            SIGCHLD => std::iter::from_fn(sys::reap).for_each(|(pid, status)| self.fleet.reaped(pid, status)),
-            SIGQUIT => self.start_survey(false),
-            SIGUSR1 | SIGUSR2 => self.fleet.broadcast(Down::Signal { signal }),
+            SIGCHLD => {
+                std::iter::from_fn(sys::reap).for_each(|(pid, status)| self.agents.reaped(pid, status))
+            }
+            SIGQUIT => self.start_query(false),
+            SIGUSR1 | SIGUSR2 => self.agents.broadcast(Down::Signal { signal }),
             SIGTSTP => {
-                self.fleet.broadcast(Down::Signal { signal: SIGSTOP });
+                self.agents.broadcast(Down::Signal { signal: SIGSTOP });
                 signals::send(std::process::id() as i32, SIGSTOP);
-                self.fleet.broadcast(Down::Signal { signal: SIGCONT });
+                self.agents.broadcast(Down::Signal { signal: SIGCONT });
             }
             _ => self.interrupted(signal),
         }
@@ -299,39 +308,40 @@ impl Job<'_> {
         self.is_impatient = true;
         match self.verdict.interrupt(signal) {
             0 => {}
-            1 if self.launched.is_some() && !self.fleet.is_finished() => {
-                self.fleet.broadcast(Down::Signal { signal })
+            1 if self.launched.is_some() && !self.agents.is_finished() => {
+                self.agents.broadcast(Down::Signal { signal })
             }
             _ => {
-                self.gave_up = self.fleet.is_finished();
+                self.gave_up = self.agents.is_finished();
                 self.verdict.end(128 + signal as u8, None);
-                self.fleet.end(Ending::Kill);
+                self.agents.end(Ending::Kill);
             }
         }
     }
 
-    fn start_survey(&mut self, is_final: bool) {
-        if let Some(survey) = &mut self.survey {
-            return survey.is_final |= is_final;
+    fn start_query(&mut self, is_final: bool) {
+        if let Some(query) = &mut self.query {
+            return query.is_final |= is_final;
         }
-        let deadline = Instant::now() + SURVEY_PATIENCE;
-        self.survey =
-            Some(Survey { answered: BTreeSet::new(), states: States::default(), deadline, is_final });
-        self.fleet.broadcast(Down::Query);
+        let deadline = Instant::now() + QUERY_TIMEOUT;
+        self.query =
+            Some(StateQuery { answered: BTreeSet::new(), states: States::default(), deadline, is_final });
+        self.agents.broadcast(Down::Query);
     }
 
-    fn finish_survey(&mut self) {
-        let is_over = |survey: &mut Survey| {
-            let is_complete = self.fleet.active().all(|host| survey.answered.contains(&host));
-            is_complete || self.launched.is_none() || survey.deadline <= Instant::now()
+    fn finish_query(&mut self) {
+        let is_over = |query: &mut StateQuery| {
+            let is_complete = self.agents.active().all(|host| query.answered.contains(&host));
+            is_complete || self.launched.is_none() || query.deadline <= Instant::now()
         };
-        let Some(Survey { answered, mut states, is_final, .. }) = self.survey.take_if(is_over) else {
+        let Some(StateQuery { answered, mut states, is_final, .. }) = self.query.take_if(is_over) else {
             return;
         };
-        let active: BTreeSet<_> = self.fleet.active().collect();
+        let active: BTreeSet<_> = self.agents.active().collect();
         let hosts = self.launched.iter().flat_map(|launched| &launched.hosts);
         states.add((0..).zip(hosts).filter(|(_, host)| !answered.contains(host)).map(|(rank, host)| {
-            let silence = active.contains(host).then(|| format!("no answer from {}", self.fleet.name(*host)));
+            let silence =
+                active.contains(host).then(|| format!("no answer from {}", self.agents.name(*host)));
             (silence.unwrap_or_else(|| "exited".into()), vec![rank])
         }));
         let table =

@@ -3,24 +3,10 @@
 use std::collections::HashMap;
 use std::fmt::Write;
 
-/// The most lines in a table, and the most ranges on a line.
-const MAX_LINES: usize = 24;
-const MAX_RANGES: usize = 16;
+use crate::ranges::ranges;
 
-/// Ascending numbers as ranges, such as `0,2-63`.
-pub fn ranges(numbers: impl IntoIterator<Item = u32>) -> String {
-    let numbers: Vec<u32> = numbers.into_iter().collect();
-    let mut runs = numbers.chunk_by(|a, b| a + 1 == *b);
-    let shown = runs.by_ref().take(MAX_RANGES).map(|run| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
-    });
-    let text = shown.collect::<Vec<_>>().join(",");
-    match runs.flatten().count() {
-        0 => text,
-        more => format!("{text} and {more} more"),
-    }
-}
+/// The most lines in a table.
+const MAX_LINES: usize = 24;
 
 /// PEs grouped by what they are doing, across hosts.
 #[derive(Default)]

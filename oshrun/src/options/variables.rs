@@ -14,7 +14,7 @@ const FORWARDED: [&str; 4] = ["SHMEM_", "SMA_", "UCX_", "FI_"];
 const NETWORK_ONLY: [&str; 4] = ["UCX_", "FI_", "SHMEM_OFI_", "SHMEM_SPML"];
 
 /// What the PEs are told, and what the user is told about it.
-pub struct Settings {
+pub struct Environment {
     pub variables: BTreeMap<OsString, OsString>,
     pub notice: Option<String>,
 }
@@ -85,7 +85,7 @@ impl Options {
         environment: &BTreeMap<OsString, OsString>,
         pes: u32,
         one_host: bool,
-    ) -> Result<Settings> {
+    ) -> Result<Environment> {
         let mca = Mca::parse(&self.mca)?;
         let mut variables = environment.clone();
         variables.retain(|name, _| starts_with_any(name, &FORWARDED));
@@ -122,6 +122,6 @@ impl Options {
         if !unset.is_empty() {
             remarks.push(format!("ignoring -x {} (not set)", unset.join(", ")));
         }
-        Ok(Settings { variables, notice: (!remarks.is_empty()).then(|| remarks.join("; ")) })
+        Ok(Environment { variables, notice: (!remarks.is_empty()).then(|| remarks.join("; ")) })
     }
 }

@@ -5,7 +5,7 @@ mod tests;
 
 use std::str::FromStr;
 
-use modex::wire;
+use borsh::{BorshDeserialize, BorshSerialize};
 
 use crate::Result;
 use crate::hosts::Host;
@@ -16,17 +16,15 @@ pub const MAX_PES: u32 = 1 << 24;
 /// The most PEs on one host.
 pub const MAX_PES_PER_HOST: u32 = 1 << 16;
 
-wire! {
-    /// A way to divide a host's processors.
-    #[derive(Copy)]
-    pub enum Level {
-        Thread = 0,
-        Core = 1,
-        L3Cache = 2,
-        Numa = 3,
-        Socket = 4,
-        Host = 5,
-    }
+/// A way to divide a host's processors.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub enum Level {
+    Thread,
+    Core,
+    L3Cache,
+    Numa,
+    Socket,
+    Host,
 }
 
 impl Level {
@@ -111,31 +109,28 @@ pub fn parse_bind_to(text: &str) -> Result<Level, &'static str> {
     level.filter(|_| allowed).ok_or("use none, hwthread, core, l3cache, numa or socket")
 }
 
-wire! {
-    /// How an agent shares its host's processors out.
-    #[derive(Copy)]
-    pub struct Binding {
-        /// PEs are dealt to these in turn, `run` at a time.
-        pub spread: Level,
-        pub run: u32,
-        /// Cores for each PE.
-        pub width: u32,
-        /// What each PE is bound to. By default that is its cores, if no other PE needs them.
-        pub to: Option<Level>,
-    }
+/// How an agent shares its host's processors out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct Binding {
+    /// PEs are dealt to these in turn, `run` at a time.
+    pub spread: Level,
+    pub run: u32,
+    /// Cores for each PE.
+    pub width: u32,
+    /// What each PE is bound to. By default that is its cores, if no other PE needs them.
+    pub to: Option<Level>,
 }
 
-wire! {
-    /// Every rank's host, in a form that grows only with the hosts.
-    pub struct Layout {
-        /// The PEs of each host.
-        pub counts: Vec<u32>,
-        /// Whether ranks are dealt to the hosts in turn, rather than in blocks.
-        pub cyclic: bool,
-    }
+/// Every rank's host, in a form that grows only with the hosts.
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct RankMap {
+    /// The PEs of each host.
+    pub counts: Vec<u32>,
+    /// Whether ranks are dealt to the hosts in turn, rather than in blocks.
+    pub cyclic: bool,
 }
 
-impl Layout {
+impl RankMap {
     /// The host of each rank.
     pub fn hosts(&self) -> Vec<u32> {
         let mut left: Vec<_> = (0..).zip(self.counts.iter().map(|&count| count as usize)).collect();
@@ -162,13 +157,13 @@ pub struct Request {
 
 impl Request {
     /// Whether the placement depends on what processors `host` has.
-    pub fn needs_census(&self, host: &Host) -> bool {
+    pub fn needs_topology(&self, host: &Host) -> bool {
         self.per_host.is_none()
             && self.map.per_level.map_or(host.slots.is_none(), |_| self.map.level != Level::Host)
     }
 
     /// Places the PEs, given how many of a level the host with an index has.
-    pub fn place(&self, hosts: &[Host], census: impl Fn(usize, Level) -> u32) -> Result<Layout> {
+    pub fn place(&self, hosts: &[Host], topology: impl Fn(usize, Level) -> u32) -> Result<RankMap> {
         let MapBy { cyclic, level, per_level, width, oversubscribe } = self.map;
         let is_exact = self.per_host.or(per_level).is_some();
         let may_crowd = oversubscribe && !is_exact;
@@ -177,11 +172,13 @@ impl Request {
             let slots = match (self.per_host, per_level, host.slots, self.pes) {
                 (Some(count), ..) => count,
                 (_, Some(count), ..) if level == Level::Host => count,
-                (_, Some(count), ..) => count.saturating_mul(census(index, level)),
+                (_, Some(count), ..) => count.saturating_mul(topology(index, level)),
                 (.., Some(slots), _) => slots,
                 // Counting cores takes time, and here it would change nothing.
                 (.., Some(pes)) if hosts.len() == 1 && may_crowd => pes,
-                _ => (census(index, if level == Level::Thread { level } else { Level::Core }) / width).max(1),
+                _ => {
+                    (topology(index, if level == Level::Thread { level } else { Level::Core }) / width).max(1)
+                }
             };
             slots.min(most(host))
         });
@@ -209,7 +206,7 @@ impl Request {
             Some((Host { name, .. }, count)) => {
                 Err(format!("{count} PEs on {name} are over the limit of {MAX_PES_PER_HOST} a host").into())
             }
-            None => Ok(Layout { counts, cyclic }),
+            None => Ok(RankMap { counts, cyclic }),
         }
     }
 }

@@ -1,7 +1,6 @@
 use proptest::prelude::*;
 
 use super::*;
-use crate::options::Options;
 
 fn host(slots: Option<u32>, max_slots: Option<u32>) -> Host {
     Host { name: "a".into(), user: None, slots, max_slots }
@@ -9,10 +8,16 @@ fn host(slots: Option<u32>, max_slots: Option<u32>) -> Host {
 
 /// Each rank's host as a digit, where every host has two sockets of two cores.
 fn place(options: &str, hosts: &[Host]) -> String {
-    let words = format!("oshrun {options} program").split_whitespace().map(Into::into).collect();
-    let census = |_, level| [8, 4, 2, 2, 2, 1][level as usize];
-    match Options::from_words(words).unwrap().placement().place(hosts, census) {
-        Ok(layout) => layout.hosts().iter().map(u32::to_string).collect(),
+    let mut request = Request::default();
+    for [option, value] in options.split_whitespace().collect::<Vec<_>>().as_chunks().0 {
+        match *option {
+            "-n" => request.pes = value.parse().ok(),
+            "-N" => request.per_host = value.parse().ok(),
+            _ => request.map = value.parse().unwrap(),
+        }
+    }
+    match request.place(hosts, |_, level| [8, 4, 2, 2, 2, 1][level as usize]) {
+        Ok(ranks) => ranks.hosts().iter().map(u32::to_string).collect(),
         Err(error) => error.to_string(),
     }
 }
@@ -62,8 +67,8 @@ proptest! {
         let request = Request { pes: Some(pes), per_host: None, map: MapBy { cyclic, ..MapBy::default() } };
         let placed = request.place(&hosts, |_, _| unreachable!("all slots are known"));
         prop_assert_eq!(placed.is_ok(), room.is_none_or(|room| pes <= room));
-        if let Ok(layout) = placed {
-            let (ranks, shares) = (layout.hosts(), || hosts.iter().zip(layout.counts.iter().copied()));
+        if let Ok(ranks) = placed {
+            let (ranks, shares) = (ranks.hosts(), || hosts.iter().zip(ranks.counts.iter().copied()));
             prop_assert_eq!(ranks.len(), pes as usize);
             for ((host, count), index) in shares().zip(0..) {
                 prop_assert_eq!(ranks.iter().filter(|&&on| on == index).count(), count as usize);

@@ -30,11 +30,11 @@ pub unsafe fn vfork(stack: &mut Vec<u128>, flags: c_int, mut child: &mut dyn FnM
 
 /// Has the kernel kill a process or a group when this is dropped, or when this process dies, even by SIGKILL.
 ///
-/// Each end of a socket pair is set to send SIGKILL in place of SIGIO, so whichever closes first trips the other.
-pub struct Tripwire(#[expect(dead_code, reason = "held until it trips")] [UnixStream; 2]);
+/// Each end of a socket pair is set to send SIGKILL in place of SIGIO, so whichever closes first makes the other send it.
+pub struct KillOnDrop(#[expect(dead_code, reason = "held until it is dropped")] [UnixStream; 2]);
 
-impl Tripwire {
-    /// A tripwire for the process `pid`, or with a negative `pid` for a group.
+impl KillOnDrop {
+    /// Arms it for the process `pid`, or with a negative `pid` for a group.
     pub fn new(pid: i32) -> io::Result<Self> {
         const F_SETSIG: c_int = 10;
         let ends = <[UnixStream; 2]>::from(UnixStream::pair()?);
@@ -55,7 +55,7 @@ impl Tripwire {
 /// A process group for children to join. The terminal's signals miss it, and it ends with its owner.
 pub struct Group {
     id: i32,
-    _tripwire: Tripwire,
+    _killer: KillOnDrop,
 }
 
 impl Group {
@@ -68,7 +68,7 @@ impl Group {
         let id = unsafe {
             vfork(&mut Vec::with_capacity(1024), libc::CLONE_FILES, &mut || _ = libc::setpgid(0, 0))?
         };
-        Ok(Self { id, _tripwire: Tripwire::new(-id)? })
+        Ok(Self { id, _killer: KillOnDrop::new(-id)? })
     }
 
     pub fn id(&self) -> i32 {

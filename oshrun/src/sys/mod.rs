@@ -1,16 +1,16 @@
 //! The plumbing of an event loop.
 
-mod channel;
 mod group;
 mod poller;
 pub mod process;
 pub mod signals;
+mod socket;
 
 use rustix::process::{Pid, Resource, Rlimit, WaitOptions, WaitStatus};
 
-pub use channel::Channel;
-pub use group::{Group, Tripwire, vfork};
+pub use group::{Group, KillOnDrop, vfork};
 pub use poller::{Poller, Source};
+pub use socket::{Disconnect, MessageSocket};
 
 /// A child that has exited, if there is one.
 pub fn reap() -> Option<(Pid, WaitStatus)> {

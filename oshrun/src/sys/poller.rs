@@ -17,15 +17,15 @@ pub enum Source {
     /// The threads that read and write the user's terminal.
     Console,
     /// The socket on which agents call.
-    Gate,
+    AgentListener,
     /// A connection that has not yet proved itself.
     Caller,
     /// The connection between the job and an agent.
-    Link,
+    Agent,
     /// What ssh or srun prints.
-    Starter,
+    LaunchCommand,
     /// The socket through which PEs connect.
-    Door,
+    PeListener,
     /// A PE's connection.
     Pe,
     /// The PEs' output.
@@ -37,7 +37,7 @@ pub enum Source {
 impl Source {
     const ALL: [Self; 10] = {
         use Source::*;
-        [Signals, Console, Gate, Caller, Link, Starter, Door, Pe, Output, Input]
+        [Signals, Console, AgentListener, Caller, Agent, LaunchCommand, PeListener, Pe, Output, Input]
     };
 }
 

@@ -1,37 +1,38 @@
 //! The serving side of the modex, with no input or output of its own: messages go in and actions come out.
 //!
-//! Each host has a [`Node`], which serves its PEs, and the job has one [`Hub`], which serves the nodes. A node
-//! speaks once for all its PEs, so what crosses the network is counted in hosts.
+//! Each host has a [`HostServer`], which serves its PEs, and the job has one [`JobServer`], which serves the hosts.
+//! A host speaks once for all its PEs, so what crosses the network is counted in hosts.
 
-mod hub;
-mod node;
+mod host;
+mod job;
 
 use std::collections::BTreeMap;
 
-pub use hub::{Hub, Route};
-pub use node::{Action, Node};
+use borsh::{BorshDeserialize, BorshSerialize};
+pub use host::{Action, HostServer};
+pub use job::{JobServer, Outgoing};
 
 use crate::protocol::Key;
-use crate::wire::{Bytes, MAX_FRAME};
-use crate::{Error, Result, wire};
+use crate::protocol::wire::{Bytes, MAX_FRAME};
+use crate::{Error, Result};
 
-wire! {
-    /// Between a node and the hub.
-    pub enum Message {
-        /// To the hub: all the node's PEs have published, and here are their blobs if they are being gathered.
-        Published { key: Key, blobs: Option<Vec<Bytes>> } = 1,
-        /// To a node: the [`table`](crate::protocol::table) of all blobs.
-        Table { key: Key, table: Bytes } = 2,
-        /// Either way: asks for one blob.
-        Fetch { key: Key, rank: u32 } = 3,
-        /// Either way: answers a fetch.
-        Blob { key: Key, rank: u32, blob: Bytes } = 4,
-        /// To the hub: all the node's PEs are in the barrier. To a node: so are all others.
-        Barrier = 5,
-    }
+/// Between a host and the job server.
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[expect(missing_docs, reason = "each variant's comment covers its fields")]
+pub enum Message {
+    /// To the job server: all the host's PEs have published, and here are their blobs if they are being gathered.
+    Published { key: Key, blobs: Option<Vec<Bytes>> },
+    /// To a host: the [`table`](crate::protocol::table) of all blobs.
+    Table { key: Key, table: Bytes },
+    /// Either way: asks for one blob.
+    Fetch { key: Key, rank: u32 },
+    /// Either way: answers a fetch.
+    Blob { key: Key, rank: u32, blob: Bytes },
+    /// To the job server: all the host's PEs are in the barrier. To a host: so are all others.
+    Barrier,
 }
 
-/// One exchange, while its parties (PEs at a node, nodes at the hub) publish.
+/// One exchange, while its parties (PEs at a host, hosts at the job server) publish.
 struct Round<T> {
     gather: bool,
     parts: BTreeMap<u32, T>,

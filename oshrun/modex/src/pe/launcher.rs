@@ -1,0 +1,57 @@
+//! What every launcher offers a PE.
+
+use crate::Result;
+
+/// Where this process stands in its job.
+#[derive(Clone, Debug)]
+pub struct Identity {
+    /// This process's rank.
+    pub rank: u32,
+    /// The number of processes in the job.
+    pub size: u32,
+    /// The ranks on this host in ascending order, this one included.
+    pub neighbours: Vec<u32>,
+    /// The name of this host, for messages.
+    pub host_name: String,
+    /// At most 64 bytes that all neighbours share, and no other job or (emulated) host on the machine does.
+    pub host_key: String,
+    /// How many processors the neighbours have between them, whatever each is bound to.
+    pub host_cpus: u32,
+}
+
+/// How published blobs reach the other ranks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mode {
+    /// A blocking allgatherv.
+    Full,
+    /// An allgatherv that the first fetch waits for.
+    Async,
+    /// No exchange: each blob is fetched when it is first wanted.
+    Direct,
+}
+
+/// The connection to whatever started the job. Any thread may use it, several at once.
+pub trait Launcher: Send + Sync {
+    /// Where this process stands in its job.
+    fn identity(&self) -> &Identity;
+
+    /// A number that is equal for two ranks exactly when they are neighbours. Cheap: it is called for
+    /// every member of a team.
+    fn host_of(&self, rank: u32) -> u32;
+
+    /// Publishes this rank's blob. Every rank calls it once a generation, with the same mode.
+    fn publish(&self, generation: u32, blob: &[u8], mode: Mode) -> Result<()>;
+
+    /// The blob of `rank`, waiting for it if it is not published yet.
+    fn fetch(&self, generation: u32, rank: u32) -> Result<Vec<u8>>;
+
+    /// How many other ranks' blobs of this generation have reached this process.
+    fn blobs_received(&self, generation: u32) -> usize;
+
+    /// Blocks until every rank has called it.
+    fn barrier(&self) -> Result<()>;
+
+    /// Ends the whole job with `status`, after the caller has flushed its output. A `message` is one line
+    /// for standard error; where the launcher allows, only the job's first is shown. The caller exits next.
+    fn abort(&self, status: i32, message: Option<&str>);
+}

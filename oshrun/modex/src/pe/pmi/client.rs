@@ -1,0 +1,91 @@
+//! The [`Launcher`] over a launcher's key-value store.
+
+use std::collections::HashMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::{Delivery, Store, exit, mpi, neighbours};
+use crate::{Identity, Launcher, Mode, Result};
+
+pub struct PmiClient {
+    store: &'static dyn Store,
+    identity: Identity,
+    hosts: Vec<u32>,
+    latest: Mutex<Generation>,
+}
+
+/// What has arrived of one generation's blobs.
+#[derive(Default)]
+struct Generation {
+    number: u32,
+    all_pushed: bool,
+    fetched: HashMap<u32, Vec<u8>>,
+}
+
+impl PmiClient {
+    pub fn new(store: &'static dyn Store) -> Result<Self> {
+        let hosts = neighbours::hosts(store)?;
+        let identity = neighbours::identity(store, &hosts)?;
+        Ok(Self { store, identity, hosts, latest: Mutex::default() })
+    }
+
+    fn latest(&self) -> MutexGuard<'_, Generation> {
+        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn key(generation: u32) -> String {
+    format!("blob{generation}")
+}
+
+impl Launcher for PmiClient {
+    fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    fn host_of(&self, rank: u32) -> u32 {
+        self.hosts[rank as usize]
+    }
+
+    fn publish(&self, generation: u32, blob: &[u8], mode: Mode) -> Result<()> {
+        // MPI talks to the launcher unaware of us, so nothing of ours may still be under way after init.
+        let mode = if mpi::is_linked() { Mode::Full } else { mode };
+        *self.latest() = Generation { number: generation, ..Generation::default() };
+        self.store.put(&key(generation), blob)?;
+        match self.store.exchange(mode)? {
+            Delivery::Pushed => self.latest().all_pushed = true,
+            Delivery::OnRequest if mode == Mode::Full => {
+                (0..self.identity.size).try_for_each(|rank| self.fetch(generation, rank).map(drop))?;
+            }
+            Delivery::OnRequest => {}
+        }
+        Ok(())
+    }
+
+    fn fetch(&self, generation: u32, rank: u32) -> Result<Vec<u8>> {
+        let current = || Some(self.latest()).filter(|latest| latest.number == generation);
+        if let Some(blob) = current().and_then(|latest| latest.fetched.get(&rank).cloned()) {
+            return Ok(blob);
+        }
+        let blob = self.store.get(&key(generation), rank)?;
+        if let Some(mut latest) = current() {
+            latest.fetched.insert(rank, blob.clone());
+        }
+        Ok(blob)
+    }
+
+    fn blobs_received(&self, generation: u32) -> usize {
+        match &*self.latest() {
+            latest if latest.number != generation => 0,
+            latest if latest.all_pushed => self.identity.size as usize - 1,
+            latest => latest.fetched.keys().filter(|&&rank| rank != self.identity.rank).count(),
+        }
+    }
+
+    fn barrier(&self) -> Result<()> {
+        self.store.barrier()
+    }
+
+    fn abort(&self, status: i32, message: Option<&str>) {
+        exit::abort(self.store, status, message);
+    }
+}

@@ -1,0 +1,78 @@
+//! Finds out which ranks share a host, and what a host's ranks have between them.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, RandomState};
+
+use rustix::thread::{CpuSet, sched_getaffinity};
+
+use super::{Store, variable};
+use crate::{Error, Identity, Mode, Result};
+
+/// A number for each rank's host: the launcher's own, or else from an exchange of names.
+pub fn hosts(store: &dyn Store) -> Result<Vec<u32>> {
+    if let Some(hosts) = store.hosts() {
+        return Ok(hosts);
+    }
+    // Machines are sometimes cloned with their names, but never with their boot identifiers.
+    let boot = std::fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default();
+    store.put("host", format!("{} {boot}", host_name()).as_bytes())?;
+    store.exchange(Mode::Full)?;
+    let mut first_rank = HashMap::new();
+    (0..store.size()).map(|rank| Ok(*first_rank.entry(store.get("host", rank)?).or_insert(rank))).collect()
+}
+
+/// The host's first rank gathers its neighbours' processors and answers with their number and a fresh key,
+/// so that the launcher serves two requests a rank rather than one a pair.
+pub fn identity(store: &dyn Store, hosts: &[u32]) -> Result<Identity> {
+    let (rank, size) = (store.rank(), store.size());
+    let neighbours: Vec<_> =
+        (0..size).filter(|&other| hosts[other as usize] == hosts[rank as usize]).collect();
+    let first = neighbours[0];
+
+    store.put("cpus", &affinity())?;
+    store.exchange_within(&neighbours)?;
+    if rank == first {
+        let mut cpus = BTreeSet::new();
+        for &neighbour in &neighbours {
+            cpus.extend(set_bits(&store.get("cpus", neighbour)?));
+        }
+        let random = RandomState::new().hash_one(());
+        store.put(
+            "summary",
+            format!("{} pmi-{}-{random:016x}", cpus.len().max(1), std::process::id()).as_bytes(),
+        )?;
+    }
+    store.exchange_within(&neighbours)?;
+
+    let answer = String::from_utf8_lossy(&store.get("summary", first)?).into_owned();
+    let parsed = answer.split_once(' ').and_then(|(cpus, key)| Some((cpus.parse().ok()?, key.to_owned())));
+    let (host_cpus, host_key) =
+        parsed.ok_or_else(|| Error(format!("rank {first} described its host as {answer:?}")))?;
+    Ok(Identity { rank, size, neighbours, host_name: host_name(), host_key, host_cpus })
+}
+
+/// Slurm's name for the node comes first, since several of its nodes can share a machine.
+pub fn host_name() -> String {
+    // mpirun and Hydra pass one node's Slurm variables on to all the others.
+    let slurm = variable("SLURMD_NODENAME").filter(|_| variable("SLURM_PROCID") == launcher_rank());
+    slurm.unwrap_or_else(|| rustix::system::uname().nodename().to_string_lossy().into_owned())
+}
+
+fn launcher_rank() -> Option<String> {
+    variable("PMI_RANK").or_else(|| variable("PMIX_RANK"))
+}
+
+/// The processors that this process may run on, as a bit mask without trailing zeros.
+fn affinity() -> Vec<u8> {
+    let allowed = sched_getaffinity(None).unwrap_or_default();
+    let mut mask = Vec::new();
+    for cpu in (0..CpuSet::MAX_CPU).filter(|&cpu| allowed.is_set(cpu)) {
+        mask.resize(cpu / 8 + 1, 0);
+        mask[cpu / 8] |= 1 << (cpu % 8);
+    }
+    mask
+}
+
+fn set_bits(mask: &[u8]) -> impl Iterator<Item = usize> {
+    (0..mask.len() * 8).filter(|bit| mask[bit / 8] >> (bit % 8) & 1 == 1)
+}

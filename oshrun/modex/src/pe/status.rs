@@ -1,0 +1,125 @@
+//! The PE's status slot: what it is doing, kept where oshrun can read it even after the PE is killed.
+//!
+//! Under other launchers the slot is private memory, so every call here is always valid. All are lock-free and
+//! may come from any thread; when several threads wait at once, the slot shows the last.
+//! [`Slot`]'s module gives the reasons for the orderings.
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ptr;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::{Relaxed, Release};
+
+pub use crate::protocol::slot::{Phase, Slot, Watched};
+
+/// The variable that a point-to-point wait is watching.
+#[derive(Clone, Copy, Debug)]
+pub struct Watch {
+    /// Its address in this process.
+    pub address: usize,
+    /// The comparison as C spells it, such as `>=`.
+    pub comparison: &'static str,
+    /// The value it is compared with.
+    pub wanted: i128,
+    /// The value it last held.
+    pub holds: i128,
+}
+
+/// Records the PE's phase.
+pub fn set_phase(phase: Phase) {
+    let slot = slot();
+    if phase == Phase::Initializing && !slot.is_active() {
+        slot.inits.fetch_add(1, Relaxed);
+    }
+    slot.phase.store(phase as u32, Release);
+}
+
+/// The phase that this process last recorded.
+pub fn phase() -> Phase {
+    slot().phase()
+}
+
+/// Records `call` as the last blocking call. Repeating the same call costs a load and a comparison.
+#[inline]
+pub fn enter(call: &'static CStr) {
+    if LAST_CALL.load(Relaxed) != call.as_ptr().cast_mut() {
+        record_call(call);
+    }
+}
+
+#[inline(never)]
+fn record_call(call: &'static CStr) {
+    LAST_CALL.store(call.as_ptr().cast_mut(), Relaxed);
+    slot().call.store(call.to_bytes());
+}
+
+/// Records that the PE has started to wait in `call`, until [`resumed`].
+pub fn blocked(call: &'static CStr, watch: Option<Watch>) {
+    enter(call);
+    let slot = slot();
+    slot.depth.store(0, Relaxed);
+    slot.awaited.store(0, Relaxed);
+    slot.address.store(watch.map_or(0, |watch| watch.address as u64), Relaxed);
+    if let Some(watch) = watch {
+        slot.comparison.store(watch.comparison.as_bytes());
+        slot.wanted.store(&watch.wanted.to_le_bytes());
+        holds(watch.holds);
+    }
+    slot.waiting.store(1, Relaxed);
+}
+
+/// Records which PE the current wait is for, if it is for one. It comes after [`blocked`], which forgets the PE.
+pub fn awaits(pe: Option<u32>) {
+    slot().awaited.store(pe.map_or(0, |pe| pe.wrapping_add(1)), Relaxed);
+}
+
+/// Refreshes the value of the watched variable.
+pub fn holds(value: i128) {
+    slot().holds.store(&value.to_le_bytes());
+}
+
+/// Records that the wait is over.
+pub fn resumed() {
+    slot().waiting.store(0, Relaxed);
+}
+
+/// Records a backtrace of the current wait, from which oshrun names the caller in the user's program.
+pub fn note_callers() {
+    unsafe extern "C" {
+        fn _Unwind_Backtrace(visit: extern "C" fn(*mut c_void, &Slot) -> c_int, slot: &Slot) -> c_int;
+        fn _Unwind_GetIP(context: *mut c_void) -> usize;
+    }
+    extern "C" fn visit(context: *mut c_void, slot: &Slot) -> c_int {
+        let depth = slot.depth.load(Relaxed);
+        let Some(frame) = slot.callers.get(depth as usize) else { return 1 };
+        // SAFETY: the unwinder passed this context, which lives until we return.
+        frame.store(unsafe { _Unwind_GetIP(context) } as u64, Relaxed);
+        slot.depth.store(depth + 1, Relaxed);
+        0
+    }
+    let slot = slot();
+    // Every PE of a large job waits in init, and nobody wonders who called it.
+    if !ptr::eq(slot, &PRIVATE) && slot.phase() != Phase::Initializing {
+        slot.depth.store(0, Relaxed);
+        // SAFETY: the unwinder that Rust links only hands `slot` back to `visit`.
+        unsafe { _Unwind_Backtrace(visit, slot) };
+    }
+}
+
+static PRIVATE: Slot = Slot::empty();
+static CURRENT: AtomicPtr<Slot> = AtomicPtr::new(ptr::from_ref(&PRIVATE).cast_mut());
+static LAST_CALL: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
+
+/// This process's slot.
+pub fn slot() -> &'static Slot {
+    // SAFETY: only `&'static Slot`s are stored. Relaxed will do, since a slot is nothing but atomics.
+    unsafe { &*CURRENT.load(Relaxed) }
+}
+
+/// Moves this process's status to the agent's status file. Only init connects, so that is where the PE now is.
+pub(crate) fn attach(slot: &'static Slot) {
+    slot.pid.store(std::process::id(), Relaxed);
+    slot.waiting.store(0, Relaxed);
+    slot.call.store(&PRIVATE.call.load());
+    CURRENT.store(ptr::from_ref(slot).cast_mut(), Relaxed);
+    set_phase(Phase::Initializing);
+}

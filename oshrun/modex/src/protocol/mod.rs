@@ -1,0 +1,149 @@
+//! What a PE and oshrun's agent on its host say to each other. Old programs must run under later agents, so
+//! nothing here changes meaning: a new version appends fields and adds tags.
+//!
+//! Every PE of a host inherits two descriptors, which [`Contact`] names:
+//!
+//! - The *listener*, a packet socket. A process that calls `shmem_init` makes a socket pair and sends one end to
+//!   the listener with a [`Hello`]. Each program thus has a connection of its own that ends with it, whatever
+//!   wrapper started it, and a program that never calls SHMEM costs none.
+//! - The *status file*, in memory. It holds a [`slot`] for each local PE, each rank's host, and the [`table`] of an
+//!   allgatherv, so that what all PEs need is written once a host.
+//!
+//! Messages travel in the frames of [`wire`], and descriptors beside them by [`transfer`].
+
+pub mod slot;
+pub mod table;
+pub mod transfer;
+pub mod wire;
+
+use std::fmt;
+use std::str::FromStr;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+
+use self::wire::Bytes;
+use crate::Error;
+
+/// The version of this protocol, the status file's layout included.
+pub const VERSION: u32 = 1;
+
+/// The variable that holds a PE's [`Contact`].
+pub const CONTACT_VARIABLE: &str = "OSHRUN_CONTACT";
+
+/// The largest blob that a rank may publish.
+pub const MAX_BLOB: usize = 1 << 20;
+
+/// The largest frame between a PE and its agent.
+pub const MAX_MESSAGE: usize = MAX_BLOB + 64;
+
+/// How a PE finds its agent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Contact {
+    /// The PE's index among the PEs of its host, and so its slot in the status file.
+    pub local: u32,
+    /// The descriptor of the listener.
+    pub listener: i32,
+    /// The listener's inode, which tells it from another file that took its number.
+    pub listener_inode: u64,
+    /// The descriptor of the status file, in the PE and in the agent.
+    pub status_file: i32,
+    /// The agent's process.
+    pub agent: u32,
+}
+
+impl fmt::Display for Contact {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { local, listener, listener_inode, status_file, agent } = self;
+        write!(f, "{VERSION},{local},{listener},{listener_inode},{status_file},{agent}")
+    }
+}
+
+impl FromStr for Contact {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let parse = || match text.split(',').collect::<Vec<_>>()[..] {
+            [_version, local, listener, listener_inode, status_file, agent, ..] => Some(Self {
+                local: local.parse().ok()?,
+                listener: listener.parse().ok().filter(|&fd| fd >= 0)?,
+                listener_inode: listener_inode.parse().ok()?,
+                status_file: status_file.parse().ok().filter(|&fd| fd >= 0)?,
+                agent: agent.parse().ok()?,
+            }),
+            _ => None,
+        };
+        parse().ok_or_else(|| Error(format!("{CONTACT_VARIABLE}={text:?} was not set by oshrun: unset it")))
+    }
+}
+
+/// The packet that carries a new connection to the listener.
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct Hello {
+    /// The sender's [`VERSION`].
+    pub version: u32,
+    /// [`Contact::local`].
+    pub local: u32,
+    /// The signal that makes the sender flush its streams and exit, or 0.
+    pub exit_signal: i32,
+}
+
+/// What a PE learns when it connects.
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct Welcome {
+    /// The PE's rank.
+    pub rank: u32,
+    /// The number of PEs.
+    pub size: u32,
+    /// How many programs have been this PE before, as when a script runs several in turn.
+    pub run: u32,
+    /// Where in the status file each rank's host lies, as `size` native 32-bit numbers.
+    pub hosts_offset: u64,
+    /// The host's name.
+    pub host_name: String,
+    /// A name for this run of this job on this host.
+    pub host_key: String,
+    /// The processors that the host's PEs have between them.
+    pub host_cpus: u32,
+}
+
+/// Names one exchange of blobs. Later exchanges have larger keys.
+pub type Key = u64;
+
+/// The key of a program's `generation`th exchange.
+pub fn key(run: u32, generation: u32) -> Key {
+    u64::from(run) << 32 | u64::from(generation)
+}
+
+/// From a PE to its agent.
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[borsh(use_discriminant = true)]
+#[repr(u8)]
+#[expect(missing_docs, reason = "each variant's comment covers its fields")]
+pub enum Request {
+    /// The PE's blob, and whether all blobs are to be gathered.
+    Publish { key: Key, blob: Bytes, gather: bool } = 1,
+    /// Asks for one blob that is not being gathered.
+    Fetch { key: Key, rank: u32 } = 2,
+    /// The PE has entered a barrier.
+    Barrier = 3,
+    /// Ends the job.
+    Abort { status: i32, message: Option<String> } = 4,
+}
+
+/// From an agent to a PE.
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[borsh(use_discriminant = true)]
+#[repr(u8)]
+#[expect(missing_docs, reason = "each variant's comment covers its fields")]
+pub enum Reply {
+    /// Accepts a [`Hello`].
+    Welcome { welcome: Welcome } = 1,
+    /// Turns a [`Hello`] down.
+    Refused { reason: String } = 2,
+    /// The [`table`] of all blobs is in the status file at `offset`.
+    Gathered { key: Key, offset: u64 } = 3,
+    /// Answers a fetch.
+    Blob { key: Key, rank: u32, blob: Bytes } = 4,
+    /// Every PE has entered the barrier.
+    Released = 5,
+}

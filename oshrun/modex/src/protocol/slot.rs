@@ -1,0 +1,158 @@
+//! A PE's status, as the PE writes it and its agent reads it.
+//!
+//! The phase decides a job's fate, and is published with release ordering. Everything else only words a report,
+//! where a torn value is harmless, so it is relaxed.
+
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+/// How far through its life with the library a PE is. Init may follow `Finalized` again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Phase {
+    /// Init has never been called.
+    NotStarted = 0,
+    /// In the outermost init.
+    Initializing = 1,
+    /// Between init and finalize.
+    Running = 2,
+    /// In the outermost finalize. Set it before finalize's barrier.
+    Finalizing = 3,
+    /// Finalize has returned.
+    Finalized = 4,
+}
+
+/// Up to `8 * N` bytes, padded with zeros.
+#[repr(transparent)]
+pub(crate) struct Field<const N: usize>([AtomicU64; N]);
+
+impl<const N: usize> Field<N> {
+    const fn empty() -> Self {
+        Self([const { AtomicU64::new(0) }; N])
+    }
+
+    pub(crate) fn store(&self, bytes: &[u8]) {
+        // Programs that alternate between collectives come here for each, and a padded copy would stall the loads.
+        let (whole, rest) = bytes.as_chunks();
+        let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte));
+        for (index, cell) in self.0.iter().enumerate() {
+            let padded = if index == whole.len() { last } else { 0 };
+            cell.store(whole.get(index).map_or(padded, |&word| u64::from_le_bytes(word)), Relaxed);
+        }
+    }
+
+    pub(crate) fn load(&self) -> Vec<u8> {
+        self.0.iter().flat_map(|cell| cell.load(Relaxed).to_le_bytes()).collect()
+    }
+
+    fn text(&self) -> String {
+        self.load().into_iter().take_while(u8::is_ascii_graphic).map(char::from).collect()
+    }
+
+    fn number(&self) -> i128 {
+        self.load().try_into().map_or(0, i128::from_le_bytes)
+    }
+}
+
+/// One PE's status as it lies in the status file. Any bytes are a valid slot, and zeros are a PE that has not started.
+#[repr(C, align(512))]
+pub struct Slot {
+    /// Comes first, where a process that has no connection can look for it.
+    pub(crate) pid: AtomicU32,
+    pub(crate) phase: AtomicU32,
+    pub(crate) inits: AtomicU32,
+    pub(crate) waiting: AtomicU32,
+    pub(crate) call: Field<8>,
+    pub(crate) address: AtomicU64,
+    pub(crate) comparison: Field<1>,
+    pub(crate) wanted: Field<2>,
+    pub(crate) holds: Field<2>,
+    pub(crate) depth: AtomicU32,
+    pub(crate) callers: [AtomicU64; 40],
+    /// One more than the PE that the wait is for. Programs that never say leave it zero.
+    pub(crate) awaited: AtomicU32,
+}
+
+const _: () = assert!(size_of::<Slot>() == 512, "the size of a slot is part of the protocol");
+
+/// A [`Watch`] as the agent reads it.
+pub struct Watched {
+    /// The variable's address in the PE.
+    pub address: u64,
+    /// The comparison.
+    pub comparison: String,
+    /// The value it is compared with.
+    pub wanted: i128,
+    /// The value it last held.
+    pub holds: i128,
+}
+
+impl Slot {
+    pub(crate) const fn empty() -> Self {
+        Self {
+            pid: AtomicU32::new(0),
+            phase: AtomicU32::new(0),
+            inits: AtomicU32::new(0),
+            waiting: AtomicU32::new(0),
+            call: Field::empty(),
+            address: AtomicU64::new(0),
+            comparison: Field::empty(),
+            wanted: Field::empty(),
+            holds: Field::empty(),
+            depth: AtomicU32::new(0),
+            callers: [const { AtomicU64::new(0) }; 40],
+            awaited: AtomicU32::new(0),
+        }
+    }
+
+    /// The PE's phase.
+    pub fn phase(&self) -> Phase {
+        match self.phase.load(Acquire) {
+            0 => Phase::NotStarted,
+            1 => Phase::Initializing,
+            3 => Phase::Finalizing,
+            4 => Phase::Finalized,
+            _ => Phase::Running,
+        }
+    }
+
+    /// Whether the PE has begun an init and not finished its finalize, so that others depend on it.
+    pub fn is_active(&self) -> bool {
+        !matches!(self.phase(), Phase::NotStarted | Phase::Finalized)
+    }
+
+    /// How many outermost inits the PE has begun, over all the programs that have been this PE.
+    pub fn inits(&self) -> u32 {
+        self.inits.load(Relaxed)
+    }
+
+    /// Whether the PE is waiting in [`call`](Self::call).
+    pub fn is_waiting(&self) -> bool {
+        self.waiting.load(Relaxed) != 0
+    }
+
+    /// The last blocking call, if there was one.
+    pub fn call(&self) -> Option<String> {
+        Some(self.call.text()).filter(|call| !call.is_empty())
+    }
+
+    /// What the last wait watched.
+    pub fn watched(&self) -> Option<Watched> {
+        let address = self.address.load(Relaxed);
+        (address != 0).then(|| Watched {
+            address,
+            comparison: self.comparison.text(),
+            wanted: self.wanted.number(),
+            holds: self.holds.number(),
+        })
+    }
+
+    /// The PE that the last wait was for.
+    pub fn awaited(&self) -> Option<u32> {
+        self.awaited.load(Relaxed).checked_sub(1)
+    }
+
+    /// The return addresses of the last wait, innermost first, if it lasted long enough to note them.
+    pub fn callers(&self) -> Vec<u64> {
+        self.callers.iter().take(self.depth.load(Relaxed) as usize).map(|frame| frame.load(Relaxed)).collect()
+    }
+}

@@ -1,0 +1,271 @@
+//! Judges the PEs' exits, notices PEs that can never finish, and ends them all.
+
+use std::time::{Duration, Instant};
+
+use libc::{SIGCONT, SIGHUP, SIGINT, SIGKILL, SIGTERM};
+use modex::status::{Phase, Slot};
+use rustix::process::WaitStatus;
+
+use super::{LocalPes, Pe};
+use crate::Result;
+use crate::agent::{diagnosis, symbols::Symbols};
+use crate::protocol::{Departure, Ending, Up};
+use crate::sys::signals;
+
+/// How long busy PEs get under [`Ending::Soon`], and how often they are looked at meanwhile.
+const SOON: Duration = Duration::from_millis(250);
+const RECHECK: Duration = Duration::from_millis(5);
+
+/// How long PEs get under [`Ending::Patient`].
+const PATIENT: Duration = Duration::from_secs(5);
+
+/// PEs that were asked to exit are killed once none has done so for this long.
+const FLUSH: Duration = Duration::from_millis(600);
+
+/// The same, while a PE that called `shmem_global_exit` is running its exit handlers.
+const EXIT_HANDLERS: Duration = Duration::from_secs(5);
+
+/// How long the PEs' own children may hold their output open after the last PE has gone.
+const LINGER: Duration = Duration::from_secs(1);
+
+/// The period of the watchdog.
+const TICK: Duration = Duration::from_millis(200);
+
+/// How near the host is to having no processes.
+#[derive(Clone, Copy)]
+pub enum Stage {
+    Running,
+    /// The PEs may end by themselves until then, or with `while_busy` until all of them are waiting.
+    Grace {
+        until: Instant,
+        while_busy: bool,
+    },
+    /// The PEs have been asked to exit, and the last one to do so did it at `since`.
+    Asked {
+        since: Instant,
+    },
+    /// The PEs have gone. Their children have `left` to finish, on a clock that runs only while output is being read.
+    Lingering {
+        left: Duration,
+        running_since: Option<Instant>,
+    },
+    Killed,
+}
+
+/// The things that only the passing of time reveals.
+#[derive(Default)]
+pub struct Watchdog {
+    next_tick: Option<Instant>,
+    /// PEs whose program has gone unfinalized, while their wrapper has yet to say how.
+    vanished: Vec<usize>,
+    /// The PE that left the job after the fewest inits, and its host.
+    departure: Option<(Departure, String)>,
+    /// The fewest inits that this host has reported a departure after.
+    reported: Option<u32>,
+    /// For how many ticks in a row some PE has seemed to be waiting for the one that left.
+    suspicion: u32,
+    oom_kills: Option<u64>,
+}
+
+impl Watchdog {
+    pub fn new() -> Self {
+        Self { oom_kills: diagnosis::oom_kills(), ..Self::default() }
+    }
+
+    pub fn note_departure(&mut self, departure: Departure, host_name: String) {
+        self.departure = Some((departure, host_name));
+        self.next_tick.get_or_insert(Instant::now() + TICK);
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.next_tick
+    }
+}
+
+impl LocalPes {
+    pub fn reaped(&mut self, pid: i32, status: WaitStatus) -> Result<()> {
+        let Some(local) = self.children.remove(&pid) else { return Ok(()) };
+        // The PE's last words may have been a request to end the job.
+        let served = self.serve(local);
+        // A fork of the PE may hold its connection open.
+        if self.pes[local].connection.as_ref().is_some_and(|connection| connection.pid == pid) {
+            self.disconnect(local);
+        }
+        self.pes[local].child = None;
+        self.watchdog.vanished.retain(|&other| other != local);
+        self.note_progress();
+        // A wrapper may succeed and leave its program running in the background.
+        if self.pes[local].connection.is_none() || status.exit_status() != Some(0) {
+            self.judge(local, Some(status));
+        }
+        served
+    }
+
+    pub(super) fn disconnect(&mut self, local: usize) {
+        let Some(connection) = self.pes[local].connection.take() else { return };
+        self.connections -= 1;
+        self.note_progress();
+        match self.pes[local].child {
+            Some(child) if child != connection.pid && self.status_file.slots[local].is_active() => {
+                self.watchdog.vanished.push(local);
+                self.watchdog.next_tick.get_or_insert(Instant::now() + TICK);
+            }
+            None => self.judge(local, None),
+            _ => {}
+        }
+    }
+
+    fn note_progress(&mut self) {
+        if let Stage::Asked { since } = &mut self.stage {
+            *since = Instant::now();
+        }
+    }
+
+    /// Tells the job what the end of a PE means.
+    fn judge(&mut self, local: usize, status: Option<WaitStatus>) {
+        if self.pes[local].has_aborted || matches!(self.stage, Stage::Asked { .. } | Stage::Killed) {
+            return;
+        }
+        let slot = &self.status_file.slots[local];
+        self.outbox.extend(diagnosis::failure(&self.who(local), slot, status, self.watchdog.oom_kills));
+        let inits = slot.inits();
+        if !slot.is_active() && self.watchdog.reported.is_none_or(|fewest| inits < fewest) {
+            self.watchdog.reported = Some(inits);
+            self.outbox.push(Up::Left { departure: Departure { rank: self.pes[local].rank, inits } });
+        }
+    }
+
+    pub(super) fn watch(&mut self, now: Instant) {
+        if self.watchdog.next_tick.take_if(|tick| *tick <= now).is_none() {
+            return;
+        }
+        for local in std::mem::take(&mut self.watchdog.vanished) {
+            self.judge(local, None);
+        }
+        if let (Some((departure, host_name)), Stage::Running) = (self.watchdog.departure.clone(), self.stage)
+        {
+            self.watchdog.next_tick = Some(now + TICK);
+            self.look_for_stranded(departure, &host_name);
+        }
+    }
+
+    /// Reports a PE that is waiting for one that has left.
+    fn look_for_stranded(&mut self, Departure { rank, inits }: Departure, host_name: &str) {
+        // For each suspect, how many ticks make it certain. Init and finalize are collective, so nobody can finish
+        // an init that another missed, or should still be at work when another has finalized.
+        let suspects =
+            self.status_file.slots.iter().enumerate().filter_map(|(local, slot)| match slot.phase() {
+                _ if self.pes[local].connection.is_none() => None,
+                Phase::Initializing | Phase::Running if slot.inits() > inits => Some((0, local)),
+                Phase::Running if slot.is_waiting() => Some((2, local)),
+                Phase::Finalizing if slot.is_waiting() => Some((25, local)),
+                _ => None,
+            });
+        let Some((ticks, local)) = suspects.min() else { return self.watchdog.suspicion = 0 };
+        self.watchdog.suspicion += 1;
+        if self.watchdog.suspicion > ticks {
+            let how = if inits == 0 { "exited without calling shmem_init" } else { "finalized and exited" };
+            let (waiter, pid) = (self.who(local), self.pes[local].connection.as_ref().map(|it| it.pid));
+            let state = diagnosis::state(&self.status_file.slots[local], pid, false, &mut Symbols::default());
+            let report =
+                format!("PE {rank} on {host_name} {how}, leaving {waiter} to wait for ever in {state}");
+            self.outbox.push(Up::Failed { status: 1, report, ending: Some(Ending::Now) });
+        }
+    }
+
+    /// Sends `signal` to every process of the job, once.
+    fn signal_all(&self, signal: i32) {
+        self.group.signal(signal);
+        for pe in &self.pes {
+            let processes = pe.child.into_iter().chain(pe.connection.as_ref().map(|it| it.pid));
+            let mut strays: Vec<_> = processes.filter_map(|pid| self.group.stray(pid)).collect();
+            strays.dedup();
+            strays.into_iter().for_each(|target| signals::send(target, signal));
+        }
+    }
+
+    /// Passes a signal of the user's on.
+    pub(super) fn forward(&mut self, signal: i32) {
+        self.signal_all(signal);
+        if matches!(signal, SIGINT | SIGTERM | SIGHUP) && self.starting.take().is_some() {
+            let report = format!("{} came while the PEs were starting", signals::name(signal));
+            self.outbox.push(Up::Failed {
+                status: 128 + signal as u8,
+                report,
+                ending: Some(Ending::Patient),
+            });
+        }
+    }
+
+    pub(super) fn end(&mut self, ending: Ending) {
+        let grace = |length, while_busy| Stage::Grace { until: Instant::now() + length, while_busy };
+        match (ending, self.stage) {
+            (Ending::Kill, _) => self.kill(),
+            (Ending::Now, Stage::Running | Stage::Grace { .. }) | (_, Stage::Lingering { .. }) => self.ask(),
+            (Ending::Soon, Stage::Running) => self.stage = grace(SOON, true),
+            (Ending::Patient, Stage::Running) => self.stage = grace(PATIENT, false),
+            _ => {}
+        }
+    }
+
+    /// Asks each PE to flush its output and exit, and its wrapper to go no further.
+    fn ask(&mut self) {
+        self.starting = None;
+        self.stage = Stage::Asked { since: Instant::now() };
+        for pe in self.pes.iter().filter(|pe| !pe.has_aborted) {
+            let program = pe.connection.as_ref().filter(|it| it.exit_signal != 0);
+            program.iter().for_each(|it| signals::send(it.pid, it.exit_signal));
+            let other = pe.child.filter(|&child| program.is_none_or(|it| it.pid != child));
+            other.into_iter().for_each(|child| signals::send(child, SIGTERM));
+        }
+        self.group.signal(SIGCONT);
+    }
+
+    fn linger(&mut self, left: Duration, now: Instant) {
+        self.stage = Stage::Lingering { left, running_since: (!self.output.is_paused()).then_some(now) };
+    }
+
+    fn kill(&mut self) {
+        self.starting = None;
+        self.stage = Stage::Killed;
+        self.signal_all(SIGKILL);
+        (0..self.pes.len()).for_each(|local| self.disconnect(local));
+    }
+
+    pub(super) fn stage_deadline(&self) -> Option<Instant> {
+        match self.stage {
+            Stage::Running => None,
+            Stage::Grace { while_busy: true, .. } => Some(Instant::now() + RECHECK),
+            Stage::Grace { until, .. } => Some(until),
+            Stage::Lingering { left, running_since } => running_since.map(|since| since + left),
+            Stage::Asked { since } => {
+                let is_exiting = self.pes.iter().any(|pe| pe.has_aborted && pe.connection.is_some());
+                Some(since + if is_exiting { EXIT_HANDLERS } else { FLUSH })
+            }
+            Stage::Killed => (self.is_empty() && !self.output.is_paused()).then(Instant::now),
+        }
+    }
+
+    pub(super) fn advance_stage(&mut self, now: Instant) -> Result<()> {
+        let is_due = self.stage_deadline().is_some_and(|deadline| deadline <= now);
+        let is_idle = |(pe, slot): (&Pe, &Slot)| pe.child.is_none() || pe.has_aborted || slot.is_waiting();
+        match self.stage {
+            Stage::Running if self.is_empty() => self.linger(LINGER, now),
+            Stage::Grace { until, .. } if until <= now || self.is_empty() => self.ask(),
+            Stage::Grace { while_busy: true, .. }
+                if self.pes.iter().zip(self.status_file.slots).all(is_idle) =>
+            {
+                self.ask()
+            }
+            Stage::Asked { .. } | Stage::Lingering { .. } if is_due => self.kill(),
+            Stage::Lingering { left, running_since } => {
+                self.linger(left.saturating_sub(now - running_since.unwrap_or(now)), now);
+            }
+            Stage::Killed if is_due && !self.output.read(&mut self.outbox)? => {
+                self.output.close_all(&mut self.outbox)
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,19 @@
+//! Lists of numbers, such as `0,2-63`.
+
+/// The most ranges that are shown.
+const MAX_RANGES: usize = 16;
+
+/// Ascending numbers as ranges, such as `0,2-63`.
+pub fn ranges(numbers: impl IntoIterator<Item = u32>) -> String {
+    let numbers: Vec<u32> = numbers.into_iter().collect();
+    let mut runs = numbers.chunk_by(|a, b| a + 1 == *b);
+    let shown = runs.by_ref().take(MAX_RANGES).map(|run| match run {
+        [first, .., last] => format!("{first}-{last}"),
+        _ => run[0].to_string(),
+    });
+    let text = shown.collect::<Vec<_>>().join(",");
+    match runs.flatten().count() {
+        0 => text,
+        more => format!("{text} and {more} more"),
+    }
+}

@@ -1,0 +1,102 @@
+//! Messages over a stream socket, without ever blocking.
+
+use std::collections::VecDeque;
+use std::io;
+use std::mem::MaybeUninit;
+use std::os::fd::OwnedFd;
+
+use borsh::{BorshDeserialize, BorshSerialize};
+use modex::protocol::wire::{self, BadFrame, Bytes, Decoder};
+use rustix::event::epoll::EventFlags;
+use rustix::io::Errno;
+use rustix::net::{RecvFlags, SendFlags};
+
+use super::{Poller, Source};
+use crate::reason;
+
+/// Why no more messages will come.
+#[derive(Debug, thiserror::Error)]
+pub enum Disconnect {
+    #[error("the connection closed")]
+    Closed,
+    #[error("{}", reason(*.0))]
+    Broken(Errno),
+    #[error(transparent)]
+    Garbled(#[from] BadFrame),
+}
+
+pub struct MessageSocket {
+    socket: OwnedFd,
+    poller: Poller,
+    name: (Source, u32),
+    decoder: Decoder,
+    /// Frames that the socket had no room for, and how much of the first it did take.
+    unsent: VecDeque<Bytes>,
+    sent: usize,
+    wants_room: bool,
+    /// Why a write failed. The kernel reports that once, so it is kept for the reading side.
+    broken: Option<Errno>,
+}
+
+impl MessageSocket {
+    /// A socket that `poller` reports as `name`, and that takes frames of up to `limit` bytes.
+    pub fn new(socket: OwnedFd, poller: &Poller, name: (Source, u32), limit: usize) -> io::Result<Self> {
+        poller.add(&socket, name.0, name.1)?;
+        let (poller, decoder, unsent) = (poller.clone(), Decoder::new(limit), VecDeque::new());
+        Ok(Self { socket, poller, name, decoder, unsent, sent: 0, wants_room: false, broken: None })
+    }
+
+    pub fn send(&mut self, message: &impl BorshSerialize) {
+        self.send_frame(wire::frame(message).into());
+    }
+
+    /// Sends a frame that other sockets may share.
+    pub fn send_frame(&mut self, frame: Bytes) {
+        self.unsent.push_back(frame);
+        if !self.wants_room {
+            self.flush();
+        }
+    }
+
+    fn flush(&mut self) {
+        while let Some(frame) = self.unsent.front() {
+            match rustix::net::send(
+                &self.socket,
+                &frame[self.sent..],
+                SendFlags::DONTWAIT | SendFlags::NOSIGNAL,
+            ) {
+                Ok(count) if self.sent + count < frame.len() => self.sent += count,
+                Ok(_) => (_, self.sent) = (self.unsent.pop_front(), 0),
+                Err(Errno::AGAIN) => break,
+                Err(error) => {
+                    self.broken.get_or_insert(error);
+                    self.unsent.clear();
+                    self.sent = 0;
+                }
+            }
+        }
+        if self.wants_room == self.unsent.is_empty() {
+            self.wants_room = !self.wants_room;
+            let events = if self.wants_room { EventFlags::IN | EventFlags::OUT } else { EventFlags::IN };
+            self.poller.want(&self.socket, self.name.0, self.name.1, events);
+        }
+    }
+
+    /// Does what the socket is ready for, and returns the next message if one has come. A closed connection is
+    /// an error, once every message before it has been returned.
+    pub fn receive<M: BorshDeserialize>(&mut self) -> Result<Option<M>, Disconnect> {
+        self.flush();
+        let mut buffer = [MaybeUninit::uninit(); 64 << 10];
+        loop {
+            if let Some(message) = self.decoder.message()? {
+                return Ok(Some(message));
+            }
+            match rustix::net::recv(&self.socket, &mut buffer, RecvFlags::DONTWAIT) {
+                Ok((_, 0)) => return Err(self.broken.map_or(Disconnect::Closed, Disconnect::Broken)),
+                Ok(((bytes, _), _)) => self.decoder.feed(bytes),
+                Err(Errno::AGAIN) => return Ok(None),
+                Err(error) => return Err(Disconnect::Broken(error)),
+            }
+        }
+    }
+}
