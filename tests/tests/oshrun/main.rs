@@ -3,6 +3,7 @@
 mod agents;
 mod failures;
 mod hangs;
+mod released;
 mod signals;
 mod soak;
 mod starting;
