@@ -1,4 +1,4 @@
-//! Writes each chapter's exports from `api.table`, and compiles the little that must be C.
+//! Writes the constants and each chapter's exports from `api.table`, and compiles the little that must be C.
 
 use std::path::PathBuf;
 
@@ -10,6 +10,7 @@ fn main() -> std::io::Result<()> {
             shmem_table::exports::source(&chapter),
         )?;
     }
+    std::fs::write(out.join("constants.rs"), shmem_table::exports::constants())?;
     println!("cargo::rerun-if-changed=src/shims.c");
     println!("cargo::rerun-if-changed=include/shmem.h");
     cc::Build::new().file("src/shims.c").include("include").warnings_into_errors(true).compile("shims");

@@ -1,7 +1,7 @@
 /*
  * shmem.h: OpenSHMEM 1.6, as implemented by Ferrite.
  *
- * Constants and types come first, then the functions by chapter of the specification, and last
+ * Types and constants come first, then the functions by chapter of the specification, and last
  * the C11 generics and the C++ overloads. Names that start with FERRITE_ or ferrite_ are this
  * header's own, apart from FERRITE_SHMEM_VERSION.
  */
@@ -10,6 +10,19 @@
 
 #include <stddef.h>
 #include <stdint.h>
+
+typedef struct ferrite_team *shmem_team_t;
+typedef struct ferrite_ctx *shmem_ctx_t;
+
+typedef struct {
+    int num_contexts;
+} shmem_team_config_t;
+
+typedef struct {
+    size_t total_ops;
+} shmem_ctx_session_config_t;
+
+/* Generated from api.table: constants */
 
 /* The version of the specification, and Ferrite's own as 10000 * major + 100 * minor + patch. */
 #define SHMEM_MAJOR_VERSION 1
@@ -28,30 +41,21 @@
 #define SHMEM_MALLOC_ATOMICS_REMOTE 1L
 #define SHMEM_MALLOC_SIGNAL_REMOTE 2L
 
-/* Teams. */
-typedef struct ferrite_team *shmem_team_t;
+/* Teams, and the mask of their configuration. */
 #define SHMEM_TEAM_INVALID ((shmem_team_t)0)
 #define SHMEM_TEAM_WORLD ((shmem_team_t)1)
 #define SHMEM_TEAM_SHARED ((shmem_team_t)2)
-
-typedef struct {
-    int num_contexts;
-} shmem_team_config_t;
 #define SHMEM_TEAM_NUM_CONTEXTS 1L
 
 /* Contexts and their options. */
-typedef struct ferrite_ctx *shmem_ctx_t;
 #define SHMEM_CTX_INVALID ((shmem_ctx_t)0)
 #define SHMEM_CTX_DEFAULT ((shmem_ctx_t)1)
 #define SHMEM_CTX_SERIALIZED 1L
 #define SHMEM_CTX_PRIVATE 2L
 #define SHMEM_CTX_NOSTORE 4L
 
-/* Sessions: an option, the configuration and its mask. */
+/* Sessions: an option, and the mask of their configuration. */
 #define SHMEM_CTX_SESSION_BATCH 1L
-typedef struct {
-    size_t total_ops;
-} shmem_ctx_session_config_t;
 #define SHMEM_CTX_SESSION_TOTAL_OPS 1L
 
 /* How a put updates its signal. */
@@ -94,6 +98,8 @@ typedef struct {
 #define _SHMEM_CMP_LE SHMEM_CMP_LE
 #define _SHMEM_CMP_GT SHMEM_CMP_GT
 #define _SHMEM_CMP_GE SHMEM_CMP_GE
+
+/* End of constants */
 
 /* shmem4py replaces these calls with fallbacks of its own, unless it is told that they exist. */
 #ifdef Py_PYTHON_H

@@ -2,13 +2,14 @@
 //!
 //! `api.table` lists every function and the call that it makes. The build script writes the exports from it, and
 //! each chapter's module includes its own, beside the few conversions that they need. `cargo xtask install` then
-//! adds the `pshmem_` names and links the two libraries. The constants here are those of `include/shmem.h`.
+//! adds the `pshmem_` names and links the two libraries.
 //!
 //! | Module | Job |
 //! |---|---|
 //! | `setup`, `memory`, `teams`, `contexts` | the chapters of the specification on resources |
 //! | `rma`, `atomics`, `signals`, `collectives`, `waits`, `ordering`, `locks` | those on communication |
 //! | `extensions` | `shmemx.h` |
+//! | `constants` | those of `shmem.h`, also from the table |
 //! | `constructor` | makes the program's statics symmetric as it is loaded |
 //! | `shims` | `long double`, with the help of `shims.c` |
 
@@ -27,6 +28,7 @@ macro_rules! exports {
 }
 
 mod collectives;
+mod constants;
 mod constructor;
 mod contexts;
 mod ordering;

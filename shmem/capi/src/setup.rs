@@ -2,29 +2,30 @@
 
 use std::ffi::c_char;
 
-use shmem_runtime::{Call, SPECIFICATION, Team, setup};
+use shmem_runtime::{Call, Team, setup};
 
+use crate::constants::{
+    SHMEM_MAJOR_VERSION, SHMEM_MINOR_VERSION, SHMEM_THREAD_MULTIPLE, SHMEM_VENDOR_STRING,
+};
 use crate::store;
-
-/// The level that every program gets, whichever it asks for.
-const THREAD_MULTIPLE: i32 = 3;
-
-const VENDOR_STRING: [u8; 18] = *b"Ferrite OpenSHMEM\0";
 
 exports!("setup");
 
+/// Every program gets the highest level, whichever it asks for.
+///
 /// A failure ends the job rather than returning: few programs look at the result, and the other PEs would wait.
 unsafe fn init_thread(call: Call, requested: i32, provided: *mut i32) -> i32 {
-    setup::init(call, requested >= THREAD_MULTIPLE);
-    store(call, provided, THREAD_MULTIPLE);
+    setup::init(call, requested >= SHMEM_THREAD_MULTIPLE);
+    store(call, provided, SHMEM_THREAD_MULTIPLE);
     0
 }
 
 unsafe fn get_version(call: Call, major: *mut i32, minor: *mut i32) {
-    store(call, major, SPECIFICATION.0);
-    store(call, minor, SPECIFICATION.1);
+    store(call, major, SHMEM_MAJOR_VERSION);
+    store(call, minor, SHMEM_MINOR_VERSION);
 }
 
 unsafe fn get_name(call: Call, name: *mut c_char) {
-    store(call, name.cast(), VENDOR_STRING);
+    const LEN: usize = SHMEM_VENDOR_STRING.count_bytes() + 1;
+    store(call, name.cast(), SHMEM_VENDOR_STRING.as_ptr().cast::<[c_char; LEN]>().read());
 }

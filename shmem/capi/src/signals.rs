@@ -4,19 +4,17 @@ use shmem_runtime::Completion::{self, Blocking, Deferred};
 use shmem_runtime::rma::{self, Signal, bytes};
 use shmem_runtime::{Call, Ctx, p2p};
 
+use crate::constants::{SHMEM_SIGNAL_ADD, SHMEM_SIGNAL_SET};
 use crate::waits::comparison;
-
-const SET: i32 = 0;
-const ADD: i32 = 1;
 
 exports!("signals");
 
 #[inline]
 fn update(call: Call, address: *mut u64, value: u64, op: i32) -> Signal {
-    if op != SET && op != ADD {
+    if op != SHMEM_SIGNAL_SET && op != SHMEM_SIGNAL_ADD {
         bad_operation(call, op);
     }
-    Signal { address, add: op == ADD, value }
+    Signal { address, add: op == SHMEM_SIGNAL_ADD, value }
 }
 
 #[cold]

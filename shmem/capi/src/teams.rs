@@ -2,6 +2,7 @@
 
 use shmem_runtime::{Call, Team};
 
+use crate::constants::SHMEM_TEAM_NUM_CONTEXTS;
 use crate::{status, store};
 
 /// `shmem_team_config_t`.
@@ -10,12 +11,10 @@ struct TeamConfig {
     num_contexts: i32,
 }
 
-const NUM_CONTEXTS: i64 = 1;
-
 exports!("teams");
 
 unsafe fn num_contexts(call: Call, config: *const TeamConfig, mask: i64) -> i32 {
-    if mask & NUM_CONTEXTS == 0 {
+    if mask & SHMEM_TEAM_NUM_CONTEXTS == 0 {
         return 0;
     }
     config
@@ -26,7 +25,7 @@ unsafe fn num_contexts(call: Call, config: *const TeamConfig, mask: i64) -> i32 
 
 unsafe fn get_config(call: Call, team: Team, mask: i64, config: *mut TeamConfig) -> i32 {
     let Some(num_contexts) = team.num_contexts(call) else { return status(false) };
-    if mask & NUM_CONTEXTS != 0 {
+    if mask & SHMEM_TEAM_NUM_CONTEXTS != 0 {
         let Some(config) = config.as_mut() else { return status(false) };
         config.num_contexts = num_contexts;
     }

@@ -4,6 +4,8 @@ use shmem_runtime::Call;
 use shmem_runtime::p2p::Values::{self, Each, Same};
 use shmem_runtime::p2p::{self, Cmp, Set};
 
+use crate::constants::{SHMEM_CMP_EQ, SHMEM_CMP_GE, SHMEM_CMP_GT, SHMEM_CMP_LE, SHMEM_CMP_LT, SHMEM_CMP_NE};
+
 /// Whether a search of a [`Set`] blocks.
 const WAIT: bool = true;
 const TEST: bool = false;
@@ -19,12 +21,12 @@ pub fn comparison(call: Call, cmp: i32) -> Cmp {
         call.fail(format_args!("the comparison {cmp} is not one of the SHMEM_CMP_ constants"))
     }
     match cmp {
-        0 => Cmp::Eq,
-        1 => Cmp::Ne,
-        2 => Cmp::Gt,
-        3 => Cmp::Ge,
-        4 => Cmp::Lt,
-        5 => Cmp::Le,
+        SHMEM_CMP_EQ => Cmp::Eq,
+        SHMEM_CMP_NE => Cmp::Ne,
+        SHMEM_CMP_GT => Cmp::Gt,
+        SHMEM_CMP_GE => Cmp::Ge,
+        SHMEM_CMP_LT => Cmp::Lt,
+        SHMEM_CMP_LE => Cmp::Le,
         _ => unknown(call, cmp),
     }
 }

@@ -1,10 +1,25 @@
-//! Writes the exported Rust functions.
+//! Writes the exported Rust functions, and the constants that they use.
 
-use crate::{Chapter, Function};
+use crate::{Chapter, Constant, Function, parse};
 
 /// The source of a chapter's exports, which its module includes.
 pub fn source(chapter: &Chapter) -> String {
     chapter.functions().filter(|function| !is_in_c(function)).map(|function| export(&function)).collect()
+}
+
+/// The source of the constants. A handle is a number, and a second name for a constant is left out.
+pub fn constants() -> String {
+    let constant = |Constant { name, value, .. }| {
+        let (rust, value) = match value.as_bytes() {
+            [b'"', ..] => ("&std::ffi::CStr", format!("c{value}")),
+            [b'(', ..] => ("usize", value.matches(char::is_numeric).collect()),
+            [b'0'..=b'9', .., b'L'] => ("i64", value.replace('L', "")),
+            [b'0'..=b'9', ..] => ("i32", value.into()),
+            _ => return None,
+        };
+        Some(format!("pub const {name}: {rust} = {value};\n"))
+    };
+    parse::constants().into_iter().filter_map(constant).collect()
 }
 
 /// Rust cannot pass a `long double` by value, nor define a variadic function.

@@ -2,7 +2,8 @@
 //!
 //! A part lies between the lines `/* Generated from api.table: NAME */` and `/* End of NAME */`.
 
-use crate::{Chapter, Family, Function, Type, chapters};
+use crate::parse::{self, chapters};
+use crate::{Chapter, Constant, Family, Function, Type};
 
 /// The headers that have generated parts.
 pub const FILES: [&str; 3] = ["shmem.h", "shmemx.h", "pshmem.h"];
@@ -13,6 +14,7 @@ pub fn refresh(header: &str) -> String {
     let (extensions, standard): (Vec<_>, Vec<_>) = table.iter().partition(|c| c.module == "extensions");
     let generics: Vec<_> = table.iter().flat_map(|c| &c.families).filter(|family| family.generic).collect();
     let parts = [
+        ("constants", parse::constants().iter().map(define).collect()),
         ("functions", prototypes(&standard, "")),
         ("extensions", prototypes(&extensions, "")),
         ("twins", prototypes(&table.iter().collect::<Vec<_>>(), "p")),
@@ -29,6 +31,12 @@ pub fn refresh(header: &str) -> String {
             _ => header,
         }
     })
+}
+
+fn define(Constant { comment, name, value }: &Constant) -> String {
+    let heading =
+        if comment.is_empty() { String::new() } else { format!("\n/* {} */\n", comment.join("\n * ")) };
+    format!("{heading}#define {name} {value}")
 }
 
 fn prototypes(chapters: &[&Chapter], prefix: &str) -> Vec<String> {

@@ -3,7 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `parse` | reads the table, whose first lines explain its form |
-//! | [`exports`] | writes the exported Rust functions, for the library's build script |
+//! | [`exports`] | writes the exported Rust functions and the constants, for the library's build script |
 //! | [`headers`] | writes the generated parts of the committed headers |
 
 pub mod exports;
@@ -11,6 +11,15 @@ pub mod headers;
 mod parse;
 
 pub use parse::chapters;
+
+/// A macro of `shmem.h`.
+struct Constant {
+    /// What the header says above it, if it begins a group.
+    comment: Vec<&'static str>,
+    name: &'static str,
+    /// As C spells it.
+    value: &'static str,
+}
 
 /// A chapter of the specification, and a module of the library.
 pub struct Chapter {

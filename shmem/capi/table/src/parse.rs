@@ -2,20 +2,28 @@
 
 use std::collections::HashMap;
 
-use crate::{Chapter, Family, Param, Type};
+use crate::{Chapter, Constant, Family, Param, Type};
 
 const TABLE: &str = include_str!("../../api.table");
 
-/// The whole table.
+/// The table's functions.
 ///
 /// # Panics
 /// At a malformed line, which stops the build.
 pub fn chapters() -> Vec<Chapter> {
+    parse().chapters
+}
+
+pub(crate) fn constants() -> Vec<Constant> {
+    parse().constants
+}
+
+fn parse() -> Parser {
     let mut parser = Parser::default();
     for (index, line) in TABLE.lines().enumerate() {
         parser.line(line).unwrap_or_else(|| panic!("api.table:{}: cannot make sense of: {line}", index + 1));
     }
-    parser.chapters
+    parser
 }
 
 #[derive(Default)]
@@ -23,6 +31,7 @@ struct Parser {
     /// Sets by name. A type is also a set of one.
     sets: HashMap<&'static str, Vec<Type>>,
     types: Vec<Type>,
+    constants: Vec<Constant>,
     chapters: Vec<Chapter>,
     comment: Vec<&'static str>,
     prototype: Option<&'static str>,
@@ -46,6 +55,10 @@ impl Parser {
                     members.split(' ').map(|set| self.sets.get(set)).collect::<Option<_>>()?;
                 let is_member = |t: &Type| members.iter().copied().flatten().any(|m| m.name == t.name);
                 self.sets.insert(name, self.types.iter().copied().filter(is_member).collect());
+            }
+            ("const", rest) => {
+                let (name, value) = rest.split_once(' ')?;
+                self.constants.push(Constant { comment: std::mem::take(&mut self.comment), name, value });
             }
             ("chapter", rest) => {
                 let (module, title) = rest.split_once(": ")?;

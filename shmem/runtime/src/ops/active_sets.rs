@@ -13,10 +13,10 @@ use scoll::psync::{self, PSync};
 use crate::base::{Call, fatal};
 use crate::state::{ActiveSet, ActiveSets, Event, Runtime, TeamState};
 
-/// The words in a pSync array: `SHMEM_SYNC_SIZE` and its kin.
-const SYNC_SIZE: usize = 64;
-
 impl ActiveSet {
+    /// The words in a pSync array.
+    pub const SYNC_SIZE: usize = 64;
+
     /// Runs `collective` on the set's team.
     #[inline]
     pub(crate) fn with_team(self, runtime: &Runtime, call: Call, collective: impl FnOnce(&TeamState)) {
@@ -76,9 +76,9 @@ impl ActiveSet {
     }
 
     fn psync(self, runtime: &Runtime, call: Call) -> &PSync {
-        runtime.require_symmetric(call, self.psync as *const u8, size_of::<[AtomicU64; SYNC_SIZE]>());
+        runtime.require_symmetric(call, self.psync as *const u8, size_of::<[AtomicU64; Self::SYNC_SIZE]>());
         // SAFETY: the words are symmetric, and C's type makes them aligned.
-        let words = unsafe { &*(self.psync as *const [AtomicU64; SYNC_SIZE]) };
+        let words = unsafe { &*(self.psync as *const [AtomicU64; Self::SYNC_SIZE]) };
         runtime.tell(call, || Event::PSync(words));
         words.first_chunk().expect("a pSync array is long enough")
     }
