@@ -5,7 +5,7 @@ use std::panic::{self, AssertUnwindSafe};
 
 use shmem_runtime::{Call, Ctx};
 
-use crate::{Scope, pe_number};
+use crate::pe_number;
 
 /// A stream of operations that is ordered and completed apart from others.
 ///
@@ -46,25 +46,6 @@ impl<K> Context<'_, K> {
     pub fn quiet_pes(&self, pes: &[usize]) {
         self.handle
             .pe_quiet(Call(c"Context::quiet_pes"), &pes.iter().copied().map(pe_number).collect::<Vec<_>>());
-    }
-
-    /// Runs `body`, which starts non-blocking operations, and then quiets, even if it panics.
-    ///
-    /// ```
-    /// # shmem::run(|world| {
-    /// let numbers = world.array::<usize>(2, world.my_pe())?;
-    /// let mut rows = vec![[0; 2]; world.n_pes()];
-    /// world.context().scope(|scope| {
-    ///     for (pe, row) in rows.iter_mut().enumerate() {
-    ///         scope.get(row, numbers.view(), pe);
-    ///     }
-    /// });
-    /// assert!(rows.iter().enumerate().all(|(pe, row)| *row == [pe, pe]));
-    /// # Ok::<_, shmem::Error>(()) }).flatten().unwrap();
-    /// ```
-    pub fn scope<'env, R>(&self, body: impl FnOnce(&Scope<'env>) -> R) -> R {
-        let scope = Scope { context: self.handle, _borrows: PhantomData };
-        finally(|| body(&scope), || self.quiet())
     }
 
     /// Runs `body` in a session that lets small operations wait to be sent together, on any transport.

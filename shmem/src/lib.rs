@@ -35,6 +35,8 @@
 //! Dropping a value never communicates: what is not freed explicitly is freed when [`run`] ends.
 //! A PE number out of range, or a panic on any PE, ends the whole job.
 
+// Each module uses only those before it: element, op, context, sym, remote, scope, atomic, wait, team, world,
+// symmetric, lock. So a method that makes a later type, such as `World::array`, lies with that type.
 mod atomic;
 mod context;
 mod element;

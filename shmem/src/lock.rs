@@ -3,7 +3,7 @@
 use shmem_runtime::{Call, lock};
 
 use crate::context::finally;
-use crate::{Symmetric, World};
+use crate::{Result, Symmetric, World};
 
 /// A lock that one thread of one PE holds at a time, granted in the order it was asked for. It is not re-entrant.
 ///
@@ -16,7 +16,14 @@ use crate::{Symmetric, World};
 /// # Ok::<_, shmem::Error>(()) }).flatten().unwrap();
 /// ```
 #[derive(Debug)]
-pub struct Lock<'w>(pub(crate) Symmetric<'w, i64>);
+pub struct Lock<'w>(Symmetric<'w, i64>);
+
+impl World {
+    /// Allocates a lock. *Collective.*
+    pub fn lock(&self) -> Result<Lock<'_>> {
+        self.value(0).map(Lock)
+    }
+}
 
 impl Lock<'_> {
     /// Waits for the lock, runs `body`, quiets the default context and releases the lock.

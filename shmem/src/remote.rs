@@ -7,7 +7,7 @@ use std::ptr::NonNull;
 use bytemuck::Pod;
 use shmem_runtime::{Call, Completion, Ctx, rma, setup};
 
-use crate::{Element, Signal, Sym, pe_number};
+use crate::{Context, Element, Signal, Sym, pe_number};
 
 /// One PE's copy of a symmetric value or slice, and the context that reaches it.
 ///
@@ -88,9 +88,29 @@ pub(crate) fn matched<T: Pod>(place: Sym<'_, [T]>, len: usize) -> usize {
     place.bytes()
 }
 
+impl<'a, T: ?Sized> Sym<'a, T> {
+    /// The copy on `pe`, reached through the default context.
+    #[inline]
+    pub fn on(self, pe: usize) -> Remote<'a, T> {
+        Remote::new(self, Ctx::DEFAULT, pe)
+    }
+
+    /// The copy on the PE that is number `pe` in the team of `context`, reached through that context.
+    #[inline]
+    pub fn via<K>(self, context: &'a Context<'_, K>, pe: usize) -> Remote<'a, T> {
+        Remote::new(self, context.handle, pe)
+    }
+
+    /// This PE's own copy.
+    #[inline]
+    pub fn local(self) -> Remote<'a, T> {
+        self.on(setup::my_pe(Call(c"Sym::local")) as usize)
+    }
+}
+
 impl<'a, T: ?Sized> Remote<'a, T> {
     #[inline]
-    pub(crate) fn new(place: Sym<'a, T>, context: Ctx, pe: usize) -> Self {
+    fn new(place: Sym<'a, T>, context: Ctx, pe: usize) -> Self {
         Self { place, context, pe: pe_number(pe), _not_send: PhantomData }
     }
 

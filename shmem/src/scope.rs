@@ -5,17 +5,39 @@ use std::marker::PhantomData;
 use bytemuck::Pod;
 use shmem_runtime::{Call, Completion, Ctx, rma};
 
+use crate::context::finally;
 use crate::remote::matched;
-use crate::{Signal, SignalOp, Sym, pe_number};
+use crate::{Context, Signal, SignalOp, Sym, pe_number};
 
-/// Starts operations that borrow their buffers until the end of [`Context::scope`](crate::Context::scope).
+/// Starts operations that borrow their buffers until the end of [`Context::scope`].
 ///
 /// PE numbers count within the context's team. Transfers panic unless both slices have the same length.
 #[derive(Debug)]
 pub struct Scope<'env> {
     pub(crate) context: Ctx,
     /// Invariant, or a buffer that lives less long than the scope could be passed.
-    pub(crate) _borrows: PhantomData<*mut &'env ()>,
+    _borrows: PhantomData<*mut &'env ()>,
+}
+
+impl<K> Context<'_, K> {
+    /// Runs `body`, which starts non-blocking operations, and then quiets, even if it panics.
+    ///
+    /// ```
+    /// # shmem::run(|world| {
+    /// let numbers = world.array::<usize>(2, world.my_pe())?;
+    /// let mut rows = vec![[0; 2]; world.n_pes()];
+    /// world.context().scope(|scope| {
+    ///     for (pe, row) in rows.iter_mut().enumerate() {
+    ///         scope.get(row, numbers.view(), pe);
+    ///     }
+    /// });
+    /// assert!(rows.iter().enumerate().all(|(pe, row)| *row == [pe, pe]));
+    /// # Ok::<_, shmem::Error>(()) }).flatten().unwrap();
+    /// ```
+    pub fn scope<'env, R>(&self, body: impl FnOnce(&Scope<'env>) -> R) -> R {
+        let scope = Scope { context: self.handle, _borrows: PhantomData };
+        finally(|| body(&scope), || self.quiet())
+    }
 }
 
 impl<'env> Scope<'env> {

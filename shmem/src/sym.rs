@@ -5,9 +5,7 @@ use std::marker::PhantomData;
 use std::ops::{Bound, RangeBounds};
 use std::ptr::{self, NonNull};
 
-use shmem_runtime::{Call, Ctx, setup};
-
-use crate::{Context, Element, Remote};
+use crate::Element;
 
 /// A borrowed symmetric value or slice: the same place on every PE.
 ///
@@ -38,24 +36,6 @@ impl<'a, T: ?Sized> Sym<'a, T> {
     #[inline]
     pub(crate) fn address(self) -> *mut u8 {
         self.pointer.as_ptr().cast()
-    }
-
-    /// The copy on `pe`, reached through the default context.
-    #[inline]
-    pub fn on(self, pe: usize) -> Remote<'a, T> {
-        Remote::new(self, Ctx::DEFAULT, pe)
-    }
-
-    /// The copy on the PE that is number `pe` in the team of `context`, reached through that context.
-    #[inline]
-    pub fn via<K>(self, context: &'a Context<'_, K>, pe: usize) -> Remote<'a, T> {
-        Remote::new(self, context.handle, pe)
-    }
-
-    /// This PE's own copy.
-    #[inline]
-    pub fn local(self) -> Remote<'a, T> {
-        self.on(setup::my_pe(Call(c"Sym::local")) as usize)
     }
 }
 

@@ -27,6 +27,20 @@ pub struct Symmetric<'w, T: ?Sized> {
     view: Sym<'w, T>,
 }
 
+impl World {
+    /// Allocates a value on every PE, where it starts as that PE's `initial`. *Collective.*
+    pub fn value<T: Element>(&self, initial: T::Plain) -> Result<Symmetric<'_, T>> {
+        Ok(self.array(1, initial)?.into_single())
+    }
+
+    /// Allocates an array of `len` elements on every PE, filled with that PE's `initial`. *Collective.*
+    ///
+    /// Zeros cost nothing until they are touched.
+    pub fn array<T: Element>(&self, len: usize, initial: T::Plain) -> Result<Symmetric<'_, [T]>> {
+        Symmetric::allocate(len, initial)
+    }
+}
+
 impl<'w, T: ?Sized> Symmetric<'w, T> {
     fn new(pointer: NonNull<T>) -> Self {
         Self { view: Sym::new(pointer) }
@@ -78,7 +92,7 @@ impl<T: Element> Symmetric<'_, T> {
 }
 
 impl<'w, T: Element> Symmetric<'w, [T]> {
-    pub(crate) fn allocate(len: usize, initial: T::Plain) -> Result<Self> {
+    fn allocate(len: usize, initial: T::Plain) -> Result<Self> {
         const CALL: Call = Call(c"World::array");
         let bytes = Self::bytes(len);
         checked_barrier(CALL, std::ptr::null(), (bytes, align_of::<T>()));
@@ -97,7 +111,7 @@ impl<'w, T: Element> Symmetric<'w, [T]> {
         rma::bytes::<T>(len)
     }
 
-    pub(crate) fn into_single(self) -> Symmetric<'w, T> {
+    fn into_single(self) -> Symmetric<'w, T> {
         Symmetric::new(self.view.at(0).pointer)
     }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use shmem_runtime::{self as runtime, Call, collectives, heap, setup};
 
-use crate::{Context, Element, Error, Lock, Result, Symmetric, Team};
+use crate::{Context, Error, Result, Team};
 
 /// Initializes the library, runs `job`, and finalizes. *Collective.*
 ///
@@ -104,23 +104,6 @@ impl World {
     #[inline]
     pub fn barrier(&self) {
         collectives::barrier_all(Call(c"World::barrier"));
-    }
-
-    /// Allocates a value on every PE, where it starts as that PE's `initial`. *Collective.*
-    pub fn value<T: Element>(&self, initial: T::Plain) -> Result<Symmetric<'_, T>> {
-        Ok(self.array(1, initial)?.into_single())
-    }
-
-    /// Allocates an array of `len` elements on every PE, filled with that PE's `initial`. *Collective.*
-    ///
-    /// Zeros cost nothing until they are touched.
-    pub fn array<T: Element>(&self, len: usize, initial: T::Plain) -> Result<Symmetric<'_, [T]>> {
-        Symmetric::allocate(len, initial)
-    }
-
-    /// Allocates a lock. *Collective.*
-    pub fn lock(&self) -> Result<Lock<'_>> {
-        self.value(0).map(Lock)
     }
 
     /// How full the symmetric heap is.

@@ -1,21 +1,13 @@
 //! Collectives, on teams and on active sets.
 
-use bytemuck::Pod;
 use shmem_runtime::collectives::{self, Group, Over};
-use shmem_runtime::kernel::{And, Complex, Max, Min, Operation, Or, Prod, Sum, Xor};
+use shmem_runtime::kernel::{And, Complex, Max, Min, Or, Prod, Sum, Xor};
 use shmem_runtime::rma::bytes;
-use shmem_runtime::{ActiveSet, Call, Kernel, Team};
+use shmem_runtime::{ActiveSet, Call, Team};
+
+use crate::shims::Reducible;
 
 exports!("collectives");
-
-/// A type that the operation `O` can reduce.
-pub trait Reducible<O> {
-    const KERNEL: Kernel;
-}
-
-impl<T: Pod, O: Operation<T>> Reducible<O> for T {
-    const KERNEL: Kernel = Kernel::of::<O, T>();
-}
 
 /// The result of a team collective, which ends the job if it cannot succeed.
 fn ok((): ()) -> i32 {

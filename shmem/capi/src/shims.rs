@@ -2,10 +2,9 @@
 
 use std::ffi::{CStr, c_char};
 
-use shmem_runtime::kernel::{Max, Min, Prod, Sum};
+use bytemuck::Pod;
+use shmem_runtime::kernel::{Max, Min, Operation, Prod, Sum};
 use shmem_runtime::{Call, Ctx, Kernel, rma};
-
-use crate::collectives::Reducible;
 
 /// The bytes of a `long double`.
 #[derive(Clone, Copy)]
@@ -32,6 +31,15 @@ unsafe extern "C" fn ferrite_longdouble_g(
     pe: i32,
 ) {
     value.write(rma::g(Call(CStr::from_ptr(name)), ctx, source, pe));
+}
+
+/// A type that the operation `O` can reduce.
+pub trait Reducible<O> {
+    const KERNEL: Kernel;
+}
+
+impl<T: Pod, O: Operation<T>> Reducible<O> for T {
+    const KERNEL: Kernel = Kernel::of::<O, T>();
 }
 
 macro_rules! kernels {
