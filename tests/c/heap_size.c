@@ -14,7 +14,7 @@ int main(int argc, char **argv) {
 
     CHECK(!shmem_malloc(shmemx_heap_largest_free() + 1));
     CHECK(!shmem_calloc(SIZE_MAX / 2 + 2, 2) && !shmem_align(4096, SIZE_MAX));
-    /* A failed realloc keeps the block (rule 10). */
+    /* A failed realloc keeps the block. */
     CHECK(!shmem_realloc(block, shmemx_heap_size() + 1) && block[size - 1] == 1);
     shmem_free(block);
 

@@ -1,4 +1,4 @@
-/* A profiling tool in miniature: it replaces some functions, and counts their calls (rule 30). */
+/* A profiling tool in miniature: it replaces some functions, and counts their calls. */
 #include <pshmem.h>
 
 #include "api/check.h"

@@ -1,4 +1,4 @@
-/* Every active-set collective, on all PEs and on two strided sets at once (rules 26, 27 and 28). */
+/* Every active-set collective gives the right result and restores pSync, on all PEs and on two strided sets at once. */
 #include "check.h"
 #include "fold.h"
 

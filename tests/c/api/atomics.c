@@ -1,4 +1,4 @@
-/* Every atomic operation, alone and under contention (rule 20). */
+/* Every atomic operation fetches and leaves the right value, and none is lost under contention. */
 #include "check.h"
 
 #define A(T) VALUE(T, me, 0x16)

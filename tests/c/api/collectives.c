@@ -1,4 +1,4 @@
-/* Every team collective that moves data (rules 11, 18, 25 and 27). */
+/* Every team collective that moves data delivers it, back to back, with the source free again on return. */
 #include "check.h"
 
 enum { MOST_PES = 64, N = 3, ROOM = MOST_PES * N * 3 + 1 };

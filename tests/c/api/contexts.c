@@ -1,4 +1,4 @@
-/* Contexts, sessions, fence and quiet (rules 15, 16 and 17). */
+/* Contexts count PEs within their team, a fence orders, a quiet completes, and a session changes no meaning. */
 #include "check.h"
 
 static const shmem_ctx_t default_ctx = SHMEM_CTX_DEFAULT, invalid = SHMEM_CTX_INVALID;

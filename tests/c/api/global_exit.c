@@ -1,4 +1,4 @@
-/* The last PE ends the job with the status in argv[1], while the others wait or compute (rule 5). */
+/* The last PE ends the job with the status in argv[1] and flushes its output, while the others wait or compute. */
 #include "check.h"
 
 int main(int argc, char **argv) {

@@ -1,4 +1,4 @@
-/* A program as it was written twenty years ago: it never finalizes (rule 4). */
+/* A program as it was written twenty years ago: start_pes, the old names, and an exit that finalizes for it. */
 #include <mpp/shmem.h>
 
 #include "check.h"

@@ -1,4 +1,4 @@
-/* Locks (rule 29). */
+/* A lock excludes, completes its holder's puts when it is cleared, and is granted in the order of arrival. */
 #include "check.h"
 
 static long in_statics;

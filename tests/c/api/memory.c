@@ -1,4 +1,4 @@
-/* The allocator (rules 8, 9 and 10), and shmemx.h. */
+/* Allocating and freeing are barriers unless the size is 0; blocks are aligned and survive a move; shmemx.h counts them. */
 #include "check.h"
 #include <shmemx.h>
 

@@ -1,4 +1,4 @@
-/* Operations complete while their target computes and makes no calls (rule 6). */
+/* Operations complete while their target computes and makes no calls. */
 #include "check.h"
 
 static long data = 5, counter, reply;

@@ -1,4 +1,4 @@
-/* Every team reduction and scan (rules 25 and 26). */
+/* Every team reduction and scan gives the right result, in place or not, with the same bits on every PE. */
 #include "check.h"
 #include "fold.h"
 

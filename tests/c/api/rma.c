@@ -1,4 +1,4 @@
-/* Every put and get, between statics, the heap and the stack (rules 7, 11 and 19). */
+/* Every put and get moves just the elements it names, between statics, the heap and the stack. */
 #include "check.h"
 
 enum { N = 16 };

@@ -1,4 +1,4 @@
-/* Nested and repeated init, and the queries (rules 1, 2, 3, 7 and 30). */
+/* Inits nest and can be repeated, finalize completes puts, and the queries about the job and addresses are right. */
 #include "check.h"
 #include <pthread.h>
 

@@ -1,4 +1,4 @@
-/* Every put-with-signal and signal update (rules 11 and 21). */
+/* Whoever sees the signal of a put sees its data, for every put-with-signal and signal update. */
 #include "check.h"
 
 enum { N = 8 };

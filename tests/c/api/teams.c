@@ -1,4 +1,4 @@
-/* Splits, and the teams that they make (rules 12, 13, 14 and 25). */
+/* Splits give the right members and numbers or fail on every PE, and a new team works at once. */
 #include "check.h"
 
 /* The predefined handles are constants. */

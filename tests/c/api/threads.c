@@ -1,4 +1,4 @@
-/* SHMEM_THREAD_MULTIPLE: threads on shared and private contexts, and on teams of their own (rules 6 and 25). */
+/* With SHMEM_THREAD_MULTIPLE, a blocked thread blocks no other, on shared or private contexts or on teams of their own. */
 #include "check.h"
 #include <pthread.h>
 

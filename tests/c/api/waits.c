@@ -1,4 +1,4 @@
-/* Every wait and test (rules 22, 23 and 24). */
+/* Every wait and test compares in the variable's own type, honours its status array, and reports the right indices. */
 #include "check.h"
 
 /* The comparison is made in the variable's own type, where -1 is either small or huge. */
