@@ -6,24 +6,27 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use scoll::TeamOps;
 
-use super::Profiler;
-use super::report::{Counts, Report};
+use super::report::{Counts, Report, Routine};
+use super::{Counters, Profiler};
 use crate::base::Call;
 use crate::state::Runtime;
 
 impl Profiler {
     fn counts(&self, runtime: &Runtime) -> Counts {
         let read = |counter: &AtomicU64| counter.load(Relaxed);
-        let routines = self.routines.iter();
-        (
-            runtime.launcher.identity().host_name.clone(),
-            self.began.elapsed().as_nanos() as u64,
-            routines
-                .map(|(call, r)| (call.to_string(), [&r.calls, &r.bytes, &r.waiting_ns].map(read)))
-                .collect(),
-            self.traffic.iter().map(read).collect(),
-            self.sizes.iter().map(read).collect(),
-        )
+        let routine = |(call, r): &(Call, Counters)| {
+            (
+                call.to_string(),
+                Routine { calls: read(&r.calls), bytes: read(&r.bytes), waiting_ns: read(&r.waiting_ns) },
+            )
+        };
+        Counts {
+            host: runtime.launcher.identity().host_name.clone(),
+            elapsed_ns: self.began.elapsed().as_nanos() as u64,
+            routines: self.routines.iter().map(routine).collect(),
+            traffic: self.traffic.iter().map(read).collect(),
+            sizes: self.sizes.iter().map(read).collect(),
+        }
     }
 
     /// Has PE 0 write the job's profile. A collective of all PEs.

@@ -26,7 +26,7 @@ pub struct Profiler {
     folder: PathBuf,
     began: Instant,
     /// Room for every routine of the C interface.
-    routines: Table<Call, Routine, 4096>,
+    routines: Table<Call, Counters, 4096>,
     pes_per_cell: u32,
     traffic: Vec<AtomicU64>,
     sizes: [AtomicU64; SIZE_CLASSES],
@@ -34,7 +34,7 @@ pub struct Profiler {
 }
 
 #[derive(Default)]
-struct Routine {
+struct Counters {
     calls: AtomicU64,
     bytes: AtomicU64,
     waiting_ns: AtomicU64,
@@ -68,8 +68,8 @@ impl Profiler {
         Ok(PROFILER.get_or_init(|| Arc::new(profiler())).clone())
     }
 
-    fn routine(&self, call: Call) -> &Routine {
-        self.routines.get(call).unwrap_or_else(|| self.routines.insert(call, Routine::default()))
+    fn routine(&self, call: Call) -> &Counters {
+        self.routines.get(call).unwrap_or_else(|| self.routines.insert(call, Counters::default()))
     }
 
     /// Counts a call that moves `len` bytes.

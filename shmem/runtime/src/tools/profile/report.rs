@@ -2,14 +2,14 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::ffi::CString;
 use std::fmt::{self, Display};
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::time::Duration;
 use std::{fs, io};
 
-use serde_json::{Value, json};
+use rustix::fs::Access;
+use serde::{Deserialize, Serialize, Serializer};
+use serde_json::json;
 use settings::size;
 
 use crate::base::{Call, fatal};
@@ -22,58 +22,82 @@ const PAGE: &str = include_str!("page.html");
 /// The table on standard error lists this many routines.
 const TABLE_ROWS: usize = 12;
 
-/// What one PE counted: its host, the nanoseconds it ran for, each routine's name with its calls, bytes and
-/// nanoseconds of waiting, its row of the traffic matrix, and its messages by size.
-pub type Counts = (String, u64, Vec<(String, [u64; 3])>, Vec<u64>, Vec<u64>);
+/// What one PE counted.
+#[derive(Serialize, Deserialize)]
+pub struct Counts {
+    pub host: String,
+    pub elapsed_ns: u64,
+    pub routines: Vec<(String, Routine)>,
+    /// Its row of the traffic matrix.
+    pub traffic: Vec<u64>,
+    pub sizes: Vec<u64>,
+}
 
-/// The counts of the whole job.
+/// The counts of the whole job, as `profile.json` has them.
+#[derive(Default, Serialize)]
 pub struct Report {
+    version: u32,
+    command: Vec<String>,
     heap_bytes: usize,
     heap_peak_bytes: usize,
     routines: BTreeMap<String, Routine>,
     pes: Vec<Pe>,
     /// The messages of up to each power of two.
-    sizes: [u64; super::SIZE_CLASSES],
-    pes_per_cell: u32,
-    /// Bytes, by the PE that made the call, then by the PE it named.
-    traffic: Vec<Vec<u64>>,
+    #[serde(serialize_with = "used_sizes")]
+    message_sizes: Vec<u64>,
+    traffic: Traffic,
 }
 
-#[derive(Default)]
-struct Routine {
-    calls: u64,
-    bytes: u64,
-    waiting_ns: u64,
+#[derive(Default, Serialize, Deserialize)]
+pub struct Routine {
+    pub calls: u64,
+    pub bytes: u64,
+    pub waiting_ns: u64,
 }
 
+#[derive(Serialize)]
 struct Pe {
     host: String,
     elapsed_ns: u64,
     waiting_ns: u64,
 }
 
+#[derive(Default, Serialize)]
+struct Traffic {
+    pes_per_cell: u32,
+    /// By the PE that made the call, then by the PE it named.
+    bytes: Vec<Vec<u64>>,
+}
+
+fn used_sizes<S: Serializer>(sizes: &[u64], serializer: S) -> Result<S::Ok, S::Error> {
+    let used = (0..).zip(sizes).filter(|&(_, &messages)| messages > 0);
+    serializer
+        .collect_seq(used.map(|(k, messages)| json!({ "up_to_bytes": 1u64 << k, "messages": messages })))
+}
+
 /// Makes the folder, and sees that it can be written.
 pub fn prepare(folder: &Path) -> io::Result<()> {
     fs::create_dir_all(folder)?;
-    let path = CString::new(folder.as_os_str().as_bytes())?;
-    // SAFETY: the path is a valid C string.
-    if unsafe { libc::access(path.as_ptr(), libc::W_OK | libc::X_OK) } == 0 {
-        Ok(())
-    } else {
-        Err(io::Error::last_os_error())
-    }
+    Ok(rustix::fs::access(folder, Access::WRITE_OK | Access::EXEC_OK)?)
 }
 
 impl Report {
     pub fn new(pes_per_cell: u32, heap_bytes: usize, heap_peak_bytes: usize) -> Self {
-        let (routines, pes, traffic) = Default::default();
-        Self { heap_bytes, heap_peak_bytes, routines, pes, sizes: [0; _], pes_per_cell, traffic }
+        Self {
+            version: FORMAT_VERSION,
+            command: std::env::args_os().map(|word| word.to_string_lossy().into()).collect(),
+            heap_bytes,
+            heap_peak_bytes,
+            message_sizes: vec![0; super::SIZE_CLASSES],
+            traffic: Traffic { pes_per_cell, bytes: Vec::new() },
+            ..Self::default()
+        }
     }
 
     /// Adds the counts of the next PE.
-    pub fn add(&mut self, (host, elapsed_ns, routines, traffic, sizes): Counts) {
+    pub fn add(&mut self, Counts { host, elapsed_ns, routines, traffic, sizes }: Counts) {
         let mut pe = Pe { host, elapsed_ns, waiting_ns: 0 };
-        for (name, [calls, bytes, waiting_ns]) in routines {
+        for (name, Routine { calls, bytes, waiting_ns }) in routines {
             let total = self.routines.entry(name).or_default();
             total.calls += calls;
             total.bytes += bytes;
@@ -83,10 +107,10 @@ impl Report {
         let add = |totals: &mut [u64], counts: Vec<u64>| {
             totals.iter_mut().zip(counts).for_each(|(total, n)| *total += n)
         };
-        add(&mut self.sizes, sizes);
-        match self.traffic.get_mut(self.pes.len() / self.pes_per_cell as usize) {
+        add(&mut self.message_sizes, sizes);
+        match self.traffic.bytes.get_mut(self.pes.len() / self.traffic.pes_per_cell as usize) {
             Some(row) => add(row, traffic),
-            None => self.traffic.push(traffic),
+            None => self.traffic.bytes.push(traffic),
         }
         self.pes.push(pe);
     }
@@ -103,30 +127,8 @@ impl Report {
         }
     }
 
-    /// The contents of `profile.json`.
-    fn to_json(&self) -> Value {
-        let routine = |(name, Routine { calls, bytes, waiting_ns }): (&String, &Routine)| {
-            (name.clone(), json!({ "calls": calls, "bytes": bytes, "waiting_ns": waiting_ns }))
-        };
-        let pe =
-            |pe: &Pe| json!({ "host": pe.host, "elapsed_ns": pe.elapsed_ns, "waiting_ns": pe.waiting_ns });
-        let size = |(k, messages): (u32, u64)| {
-            (messages > 0).then(|| json!({ "up_to_bytes": 1u64 << k, "messages": messages }))
-        };
-        json!({
-            "version": FORMAT_VERSION,
-            "command": Value::from_iter(std::env::args_os().map(|word| word.to_string_lossy().into_owned())),
-            "heap_bytes": self.heap_bytes,
-            "heap_peak_bytes": self.heap_peak_bytes,
-            "routines": Value::from_iter(self.routines.iter().map(routine)),
-            "pes": Value::from_iter(self.pes.iter().map(pe)),
-            "message_sizes": Value::from_iter((0..).zip(self.sizes).filter_map(size)),
-            "traffic": { "pes_per_cell": self.pes_per_cell, "bytes": self.traffic },
-        })
-    }
-
     fn write(&self, folder: &Path) -> io::Result<()> {
-        let json = self.to_json().to_string();
+        let json = serde_json::to_string(self)?;
         // With no `<` in it, no name can end the element that holds the data.
         let page = PAGE.replacen("PROFILE_JSON", &json.replace('<', "\\u003c"), 1);
         for (name, text) in [("profile.json", json + "\n"), ("index.html", page)] {
