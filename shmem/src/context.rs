@@ -1,5 +1,6 @@
 //! Ordering and completion.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::panic::{self, AssertUnwindSafe};
 
@@ -20,6 +21,10 @@ pub struct Context<'t, K = Shared> {
 /// Marks a [`Context`] that any threads can use at once.
 #[derive(Debug)]
 pub struct Shared(());
+
+/// Marks a [`Context`] that can move between threads, or lie behind a mutex, but that one thread uses at a time.
+#[derive(Debug)]
+pub struct Serialized(PhantomData<Cell<()>>);
 
 /// Marks a [`Context`] that stays on the thread that made it, which on RDMA hardware spares it some contention.
 #[derive(Debug)]

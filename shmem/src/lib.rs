@@ -55,14 +55,14 @@ mod world;
 mod misuse {}
 
 pub use bytemuck::Pod;
-pub use context::{Context, Private, Shared};
+pub use context::{Context, Private, Serialized, Shared};
 pub use element::{Atomic, AtomicInteger, AtomicValue, Element, Integer, Signal};
 pub use lock::Lock;
 pub use remote::{Remote, SignalOp, Strides};
 pub use scope::Scope;
 pub use sym::Sym;
 pub use symmetric::Symmetric;
-pub use team::Team;
+pub use team::{Team, TeamConfig};
 pub use wait::{Cmp, Watch};
 pub use world::{HeapUsage, World, run};
 
@@ -86,6 +86,9 @@ pub enum Error {
     /// The symmetric heap has no room for so many bytes.
     #[error("no room for {0} bytes in the symmetric heap; raise SHMEM_SYMMETRIC_SIZE")]
     OutOfMemory(usize),
+    /// An alignment is not a power of two, or is more than the heap can give on every PE.
+    #[error("the symmetric heap cannot align a block to {0} bytes")]
+    Alignment(usize),
     /// A split names PEs that the team does not have, or too many teams exist.
     #[error("the team cannot be split so")]
     Split,

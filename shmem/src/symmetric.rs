@@ -37,7 +37,19 @@ impl World {
     ///
     /// Zeros cost nothing until they are touched.
     pub fn array<T: Element>(&self, len: usize, initial: T::Plain) -> Result<Symmetric<'_, [T]>> {
-        Symmetric::allocate(len, initial)
+        Symmetric::allocate(Call(c"World::array"), len, align_of::<T>(), initial)
+    }
+
+    /// Like [`array`](Self::array), starting at a multiple of `alignment`, a power of two. *Collective.*
+    ///
+    /// Every array is aligned to 64 bytes, and that is all that one keeps if [`Symmetric::resize`] moves it.
+    pub fn aligned_array<T: Element>(
+        &self,
+        len: usize,
+        alignment: usize,
+        initial: T::Plain,
+    ) -> Result<Symmetric<'_, [T]>> {
+        Symmetric::allocate(Call(c"World::aligned_array"), len, alignment, initial)
     }
 }
 
@@ -92,14 +104,17 @@ impl<T: Element> Symmetric<'_, T> {
 }
 
 impl<'w, T: Element> Symmetric<'w, [T]> {
-    fn allocate(len: usize, initial: T::Plain) -> Result<Self> {
-        const CALL: Call = Call(c"World::array");
+    fn allocate(call: Call, len: usize, alignment: usize, initial: T::Plain) -> Result<Self> {
         let bytes = Self::bytes(len);
-        checked_barrier(CALL, std::ptr::null(), (bytes, align_of::<T>()));
-        let block = heap::allocate_with(CALL, bytes.max(1), align_of::<T>(), |block, used_before| {
-            // SAFETY: the block has room for `len` elements, and no peer has seen it yet.
-            unsafe { fill(block.cast(), len, initial, used_before) }
-        });
+        checked_barrier(call, std::ptr::null(), (bytes, alignment));
+        if !alignment.is_power_of_two() || alignment > heap::max_alignment(call) {
+            return Err(Error::Alignment(alignment));
+        }
+        let block =
+            heap::allocate_with(call, bytes.max(1), alignment.max(align_of::<T>()), |block, used_before| {
+                // SAFETY: the block has room for `len` elements, and no peer has seen it yet.
+                unsafe { fill(block.cast(), len, initial, used_before) }
+            });
         Ok(Self::new(NonNull::slice_from_raw_parts(
             NonNull::new(block).ok_or(Error::OutOfMemory(bytes))?.cast(),
             len,

@@ -8,7 +8,7 @@ use shmem_runtime::collectives::{self, Group, Over};
 use shmem_runtime::{self as runtime, Call, Ctx};
 
 use crate::op::{Reduction, Sum, kernel_of};
-use crate::{Context, Error, Private, Result, Sym, pe_number};
+use crate::{Context, Error, Private, Result, Serialized, Sym, pe_number};
 
 /// An ordered set of PEs, numbered from 0, that run collectives together.
 ///
@@ -39,6 +39,25 @@ pub struct Team<'w> {
     _world: PhantomData<(&'w (), Cell<()>)>,
 }
 
+/// What a new [`Team`] is asked to provide.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct TeamConfig {
+    /// How many contexts it will have at once. Ferrite only remembers this: a team can have any number.
+    pub contexts: usize,
+}
+
+impl TeamConfig {
+    /// The configuration of a team that will have so many `contexts`.
+    pub fn with_contexts(contexts: usize) -> Self {
+        Self { contexts }
+    }
+
+    fn count(self) -> i32 {
+        self.contexts.try_into().unwrap_or(i32::MAX)
+    }
+}
+
 impl<'w> Team<'w> {
     pub(crate) fn new(handle: runtime::Team) -> Self {
         const CALL: Call = Call(c"Team::new");
@@ -67,16 +86,28 @@ impl<'w> Team<'w> {
         self.handle.translate_pe(Call(c"Team::translate_pe"), pe_number(pe), other.handle).try_into().ok()
     }
 
+    /// The configuration that the team was made with.
+    pub fn config(&self) -> TeamConfig {
+        TeamConfig { contexts: self.handle.num_contexts(Call(c"Team::config")).unwrap_or(0) as usize }
+    }
+
     /// Makes a team of the `size` PEs `start`, `start + stride` and so on. The others get `None`. *Collective.*
     pub fn split_strided(&self, start: usize, stride: isize, size: usize) -> Result<Option<Self>> {
+        self.split_strided_with(start, stride, size, TeamConfig::default())
+    }
+
+    /// Like [`split_strided`](Self::split_strided), with a configuration for the new team. *Collective.*
+    pub fn split_strided_with(
+        &self,
+        start: usize,
+        stride: isize,
+        size: usize,
+        config: TeamConfig,
+    ) -> Result<Option<Self>> {
+        const CALL: Call = Call(c"Team::split_strided");
         let stride = stride.try_into().map_err(|_| Error::Split)?;
-        let handle = self.handle.split_strided(
-            Call(c"Team::split_strided"),
-            pe_number(start),
-            stride,
-            pe_number(size),
-            0,
-        );
+        let handle =
+            self.handle.split_strided(CALL, pe_number(start), stride, pe_number(size), config.count());
         Ok(Some(handle.ok_or(Error::Split)?)
             .filter(|&handle| handle != runtime::Team::INVALID)
             .map(Self::new))
@@ -84,7 +115,13 @@ impl<'w> Team<'w> {
 
     /// Lays the PEs out in rows of `width`, and makes teams of this PE's row and its column. *Collective.*
     pub fn split_2d(&self, width: usize) -> Result<(Self, Self)> {
-        let handles = self.handle.split_2d(Call(c"Team::split_2d"), pe_number(width), [0, 0]);
+        self.split_2d_with(width, TeamConfig::default(), TeamConfig::default())
+    }
+
+    /// Like [`split_2d`](Self::split_2d), with configurations for the `row` and the `column`. *Collective.*
+    pub fn split_2d_with(&self, width: usize, row: TeamConfig, column: TeamConfig) -> Result<(Self, Self)> {
+        let handles =
+            self.handle.split_2d(Call(c"Team::split_2d"), pe_number(width), [row.count(), column.count()]);
         Ok(handles.ok_or(Error::Split)?.map(Self::new).into())
     }
 
@@ -96,6 +133,13 @@ impl<'w> Team<'w> {
     /// Makes a context that any threads can use, in which PE numbers count within this team.
     pub fn create_context(&self) -> Result<Context<'_>> {
         Ctx::create(Call(c"Team::create_context"), self.handle, false).map(Context::new).ok_or(Error::Context)
+    }
+
+    /// Makes a context for one thread at a time, in which PE numbers count within this team.
+    pub fn create_serialized_context(&self) -> Result<Context<'_, Serialized>> {
+        Ctx::create(Call(c"Team::create_serialized_context"), self.handle, true)
+            .map(Context::new)
+            .ok_or(Error::Context)
     }
 
     /// Makes a context for this thread alone, in which PE numbers count within this team.

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use shmem_runtime::{self as runtime, Call, collectives, heap, setup};
 
-use crate::{Context, Error, Result, Team};
+use crate::{Context, Error, Result, Team, pe_number};
 
 /// Initializes the library, runs `job`, and finalizes. *Collective.*
 ///
@@ -83,6 +83,16 @@ impl World {
     #[inline]
     pub fn n_pes(&self) -> usize {
         self.team.n_pes()
+    }
+
+    /// Whether `pe` can be the target of an operation, as every PE of the job can.
+    pub fn pe_accessible(&self, pe: usize) -> bool {
+        setup::pe_accessible(Call(c"World::pe_accessible"), pe_number(pe))
+    }
+
+    /// Whether `address` is symmetric, and can be reached on `pe`. It is not read.
+    pub fn addr_accessible<T: ?Sized>(&self, address: *const T, pe: usize) -> bool {
+        setup::addr_accessible(Call(c"World::addr_accessible"), address.cast(), pe_number(pe))
     }
 
     /// The team of all PEs.

@@ -1,16 +1,17 @@
 //! Uses all of the safe Rust interface and checks each result; or, given the name of a mistake, makes it.
 
+use std::sync::Mutex;
 use std::thread;
 
 use shmem::op::{And, Complex, Max, Min, Or, Prod, Sum, Xor};
-use shmem::{Atomic, Cmp, Error, Result, Signal, SignalOp, Strides, World};
+use shmem::{Atomic, Cmp, Error, Result, Signal, SignalOp, Strides, TeamConfig, World};
 
 fn main() -> Result<()> {
     if let Some(name) = std::env::args().nth(1) {
         return shmem::run(|world| mistake(world, &name))?;
     }
     // The library starts afresh for each part.
-    for part in [memory, transfers, atomics, waits, teams, collectives, threads] {
+    for part in [memory, addresses, transfers, atomics, waits, teams, collectives, threads] {
         shmem::run(part)??;
     }
     shmem::run(|world| {
@@ -46,6 +47,23 @@ fn memory(world: &World) -> Result<()> {
     let near = world.team().translate_pe(right, world.shared_team()).is_some();
     // SAFETY: nobody writes the value meanwhile.
     assert_eq!(obstacle.on(right).as_ptr().map(|value| unsafe { value.read() }), near.then_some(right));
+    Ok(())
+}
+
+fn addresses(world: &World) -> Result<()> {
+    let [_, me, right, n] = ring(world);
+    for alignment in [1, 4096, 2 << 20] {
+        let array = world.aligned_array::<usize>(3, alignment, me)?;
+        assert_eq!(array.view().as_ptr().addr() % alignment.max(64), 0);
+        assert_eq!(array.on(right).to_vec(), [right; 3]);
+    }
+    for alignment in [0, 24, 1 << 40] {
+        assert_eq!(world.aligned_array::<u8>(1, alignment, 0).err(), Some(Error::Alignment(alignment)));
+    }
+    let symmetric = world.value::<u8>(0)?.view().as_ptr();
+    assert!(world.pe_accessible(right) && !world.pe_accessible(n) && !world.pe_accessible(1 << 32));
+    assert!(world.addr_accessible(symmetric, right) && !world.addr_accessible(symmetric, n));
+    assert!(!world.addr_accessible(&me, right));
     Ok(())
 }
 
@@ -129,6 +147,13 @@ fn teams(world: &World) -> Result<()> {
     let (row, column) = world.team().split_2d(2)?;
     assert_eq!((row.my_pe(), column.my_pe()), (me % 2, me / 2));
     column.sync();
+    let [two, three] = [2, 3].map(TeamConfig::with_contexts);
+    let configured = world.team().split_2d_with(2, two, three)?;
+    assert_eq!(
+        [configured.0.config(), configured.1.config(), row.config()],
+        [two, three, TeamConfig::default()]
+    );
+    assert_eq!(world.team().split_strided_with(0, 1, n, three)?.expect("a member").config().contexts, 3);
     assert_eq!(row.reduce_value(me, Min), me / 2 * 2);
     Ok(())
 }
@@ -173,19 +198,23 @@ fn collectives(world: &World) -> Result<()> {
 fn threads(world: &World) -> Result<()> {
     let (lock, total) = (world.lock()?, world.value::<usize>(0)?);
     let teams = [world.team().split_2d(1)?.1, world.team().split_2d(1)?.1];
+    let (serialized, count) =
+        (Mutex::new(world.team().create_serialized_context()?), world.value::<Atomic<u32>>(0)?);
     thread::scope(|scope| {
         for team in teams {
-            let (lock, total) = (&lock, &total);
+            let (lock, total, serialized, count) = (&lock, &total, &serialized, &count);
             scope.spawn(move || {
                 for _ in 0..10 {
                     lock.with(|| total.on(0).write(total.on(0).read() + 1));
+                    count.via(&serialized.lock().unwrap(), 0).add(1);
                     assert_eq!(team.reduce_value(1, Sum), team.n_pes());
                 }
             });
         }
     });
+    serialized.into_inner().unwrap().destroy();
     world.barrier();
-    assert_eq!(total.on(0).read(), 20 * world.n_pes());
+    assert_eq!([total.on(0).read(), count.on(0).load() as usize], [20 * world.n_pes(); 2]);
     if world.my_pe() == 0 {
         assert_eq!(lock.try_with(|| lock.try_with(|| ())), Some(None));
     }

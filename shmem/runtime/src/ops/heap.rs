@@ -44,6 +44,11 @@ impl Runtime {
     }
 }
 
+/// The most that a block can be aligned to: only the heap's start is known to be aligned alike on all PEs.
+pub fn max_alignment(call: Call) -> usize {
+    Runtime::of(call).heap.span.len.next_power_of_two().clamp(HUGE_PAGE, MAX_ALIGNMENT)
+}
+
 /// Allocates `len` bytes at a multiple of `alignment`, and has `prepare` fill them before any peer can see them.
 /// `prepare` is told how many bytes at the start may not be zero. Gives null for no bytes or no room.
 pub fn allocate_with(
@@ -60,8 +65,7 @@ pub fn allocate_with(
         call.fail(format_args!("the alignment {alignment} is not a power of two"));
     }
     runtime.enter(call, &runtime.world, 0, || [("size", len.into()), ("alignment", alignment.into())]);
-    // Only the heap's start is known to be aligned alike on all PEs.
-    let possible = alignment <= MAX_ALIGNMENT.min(runtime.heap.span.len.next_power_of_two().max(HUGE_PAGE));
+    let possible = alignment <= max_alignment(call);
     let block =
         possible.then(|| runtime.place(call, len, |allocator| allocator.allocate(len, alignment))).flatten();
     if let Some((pointer, used_before)) = block {
