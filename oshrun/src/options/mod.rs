@@ -1,5 +1,6 @@
 //! The command line.
 
+mod shortcuts;
 mod spellings;
 #[cfg(test)]
 mod tests;
@@ -77,17 +78,8 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = seconds, help_heading = PLACEMENT)]
     pub launch_timeout: Duration,
 
-    /// The network transport (SHMEM_SPML)
-    #[arg(long, value_name = "NAME", value_parser = ["auto", "ucx", "ofi"], help_heading = SETTINGS)]
-    pub spml: Option<String>,
-
-    /// Reach PEs on the same host through the network transport too (SHMEM_SHM=0)
-    #[arg(long, help_heading = SETTINGS)]
-    pub no_shm: bool,
-
-    /// How PEs learn each other's network addresses (SHMEM_MODEX)
-    #[arg(long, value_name = "MODE", value_parser = ["auto", "full", "async", "direct"], help_heading = SETTINGS)]
-    pub modex: Option<String>,
+    #[command(flatten)]
+    shortcuts: shortcuts::Shortcuts,
 
     /// A setting of Open MPI; those with no meaning here are named in a notice
     #[arg(long, aliases = ["gmca", "prtemca", "pmixmca"], num_args = 2, value_names = ["KEY", "VALUE"])]
@@ -97,14 +89,6 @@ pub struct Options {
     /// End the job after this long, saying where each PE was
     #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = DEBUGGING)]
     pub timeout: Option<Duration>,
-
-    /// Turn on the checks that cost time (SHMEM_CHECK=1)
-    #[arg(long, help_heading = DEBUGGING)]
-    pub check: bool,
-
-    /// Write a profile of the job to this folder (SHMEM_PROFILE)
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = DEBUGGING)]
-    pub profile: Option<PathBuf>,
 
     /// Accepted for Open MPI's sake: this is always allowed
     #[arg(long, hide = true)]

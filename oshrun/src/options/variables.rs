@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
+use settings::{MODEX, SPML};
+
 use super::Options;
-use crate::{Result, reason};
+use crate::Result;
 
 /// Variables that reach every host without `-x`.
 const FORWARDED: [&str; 4] = ["SHMEM_", "SMA_", "UCX_", "FI_"];
@@ -92,26 +94,20 @@ impl Options {
         let mut set = |name: &OsStr, value: Option<&OsStr>| {
             variables.extend(value.map(|value| (name.into(), value.into())));
         };
-        set("SHMEM_SPML".as_ref(), mca.spml.map(OsStr::new));
-        set("SHMEM_MODEX".as_ref(), mca.modex(pes).map(OsStr::new));
+        set(SPML.name().as_ref(), mca.spml.map(OsStr::new));
+        set(MODEX.name().as_ref(), mca.modex(pes).map(OsStr::new));
         let mut unset = Vec::new();
         for (name, value) in &self.exports {
             let value = value.as_ref().or(environment.get(name));
             unset.extend(value.is_none().then(|| name.to_string_lossy()));
             set(name, value.map(OsString::as_os_str));
         }
-        let profile = self.profile.as_ref().map(std::path::absolute).transpose();
-        let profile = profile.map_err(|error| format!("--profile: {}", reason(error)))?;
-        set("SHMEM_SPML".as_ref(), self.spml.as_ref().map(OsStr::new));
-        set("SHMEM_MODEX".as_ref(), self.modex.as_ref().map(OsStr::new));
-        set("SHMEM_SHM".as_ref(), self.no_shm.then_some("0".as_ref()));
-        set("SHMEM_CHECK".as_ref(), self.check.then_some("1".as_ref()));
-        set("SHMEM_PROFILE".as_ref(), profile.as_ref().map(OsStr::new));
+        self.shortcuts.0.iter().for_each(|(name, value)| set(name.as_ref(), Some(value)));
 
         let mut remarks = Vec::new();
         let shares_memory = variables.get(OsStr::new("SHMEM_SHM")).is_none_or(|value| value == "1");
         let names_network = mca.spml.is_some()
-            || self.spml.as_ref().is_some_and(|spml| spml != "auto")
+            || self.shortcuts.0.iter().any(|(name, value)| *name == SPML.name() && value != "auto")
             || self.exports.iter().any(|(name, _)| starts_with_any(name, &NETWORK_ONLY));
         if one_host && shares_memory && names_network {
             remarks.push("one host needs no network, so its settings go unused (--no-shm uses them)".into());
