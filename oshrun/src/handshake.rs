@@ -4,11 +4,13 @@
 //! calls every address in it and sends a greeting; the job answers the first good one. Both carry an HMAC that
 //! covers the address dialled, so whoever answers at a wrong address learns nothing of use at the right one.
 
+use std::ffi::c_int;
 use std::io::{self, Read, Write};
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, TcpStream};
+use std::os::fd::AsRawFd;
 use std::sync::mpsc;
 use std::time::Duration;
-use std::{fs, thread};
+use std::{fs, ptr, thread};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use modex::protocol::wire::{self, Bytes, MAX_FRAME};
@@ -35,6 +37,8 @@ pub struct Invitation {
     pub port: u16,
     /// The job's [`network_id`].
     pub network: String,
+    /// How long the agent waits for a silent job.
+    pub link_timeout_ms: u64,
     /// The agent's host, unless srun gives all agents one invitation: then each looks itself up in `nodes`.
     pub host: Option<u32>,
     pub nodes: Vec<String>,
@@ -64,14 +68,22 @@ pub fn verify(secret: &[u8], role: Role, received: &Greeting, dialled: IpAddr) -
     (digest(received) == digest(&greeting(secret, role, host, dialled))).then_some(host)
 }
 
-/// Has the kernel notice a dead peer or a cut link within 15 s. A peer that is stopped or busy passes for alive as
-/// long as its socket has room for what it is sent.
-pub fn watch_connection(stream: &TcpStream) -> io::Result<()> {
+/// Has the kernel give up on a peer whose host has been silent for `timeout`. A peer that is stopped or busy passes
+/// for alive as long as its socket has room for what it is sent.
+pub fn watch_connection(stream: &TcpStream, timeout: Duration) -> io::Result<()> {
+    const TCP_RTO_MAX_MS: c_int = 44;
+    const LONGEST_RETRY_MS: c_int = 2000;
     stream.set_nodelay(true)?;
     sockopt::set_socket_keepalive(stream, true)?;
     sockopt::set_tcp_keepidle(stream, Duration::from_secs(2))?;
     sockopt::set_tcp_keepintvl(stream, Duration::from_secs(1))?;
-    Ok(sockopt::set_tcp_user_timeout(stream, 12_000)?)
+    // Kernels before 6.15 refuse this, and go on doubling the time between retries.
+    // SAFETY: the pointer and length are those of an `int`, which is only read.
+    unsafe {
+        let (value, length) = (ptr::from_ref(&LONGEST_RETRY_MS).cast(), size_of::<c_int>() as u32);
+        libc::setsockopt(stream.as_raw_fd(), libc::IPPROTO_TCP, TCP_RTO_MAX_MS, value, length)
+    };
+    Ok(sockopt::set_tcp_user_timeout(stream, timeout.as_millis().clamp(1, i32::MAX as u128) as u32)?)
 }
 
 /// Equal for two processes exactly when they share a loopback interface.
@@ -140,7 +152,10 @@ impl Invitation {
         let mut failures = Vec::new();
         for outcome in outcomes {
             match outcome {
-                Ok(stream) => return Ok(stream),
+                Ok(stream) => {
+                    watch_connection(&stream, Duration::from_millis(self.link_timeout_ms))?;
+                    return Ok(stream);
+                }
                 Err(failure) => failures.push(failure),
             }
         }
@@ -151,7 +166,6 @@ impl Invitation {
 
 fn call(secret: &[u8], host: u32, address: SocketAddr) -> io::Result<TcpStream> {
     let mut stream = TcpStream::connect_timeout(&address, CALL_TIMEOUT)?;
-    watch_connection(&stream)?;
     stream.set_read_timeout(Some(CALL_TIMEOUT))?;
     stream.write_all(&greeting(secret, Role::Agent, host, address.ip()))?;
     let mut answer = [0; size_of::<Greeting>()];
@@ -186,7 +200,7 @@ mod tests {
         #[test]
         fn an_invitation_is_read_whole_or_not_at_all(nodes: Vec<String>, host: Option<u32>, cut: prop::sample::Index) {
             let (secret, addresses) = ([7; 32].into(), vec!["::1".into()]);
-            let invitation = Invitation { secret, addresses, port: 9, network: "n".into(), host, nodes };
+            let invitation = Invitation { secret, addresses, port: 9, network: "n".into(), link_timeout_ms: 1, host, nodes };
             let mut bytes = invitation.to_bytes();
             prop_assert_eq!(Invitation::read(&bytes[..]).unwrap(), invitation);
             prop_assert!(Invitation::read(&bytes[..cut.index(bytes.len())]).is_err());

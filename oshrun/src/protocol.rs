@@ -114,6 +114,15 @@ pub enum Down {
     },
     /// Asks for [`Up::States`].
     Query,
+    /// Asks for [`Up::Stopped`], about a PE of the agent's.
+    IsStopped {
+        rank: u32,
+    },
+    /// Answers [`Up::IsStopped`].
+    Stopped {
+        rank: u32,
+        is_stopped: bool,
+    },
     End {
         ending: Ending,
     },
@@ -157,6 +166,14 @@ pub enum Up {
     /// What the PEs are doing: each description with its ranks.
     States {
         states: Vec<(String, Vec<u32>)>,
+    },
+    /// A PE wants to know whether another is stopped.
+    IsStopped {
+        rank: u32,
+    },
+    Stopped {
+        rank: u32,
+        is_stopped: bool,
     },
     /// No process is left and all output has been sent.
     Done,

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use shmem_tests::beds::{Cluster, Slurm};
-use shmem_tests::{Job, Outcome, Running, api_program, compile};
+use shmem_tests::{Job, Outcome, Running, TIME_LIMIT, api_program, compile};
 
 const HOSTS: [&str; 2] = ["-H", "node1:3,node2,node3:2"];
 const BY_SLOT: [&str; 6] = ["node1", "node1", "node1", "node2", "node3", "node3"];
@@ -119,8 +119,9 @@ fn ends_everywhere(cluster: &Cluster, job: Running) -> Outcome {
 }
 
 /// A job whose PEs are all up, and wait for ever.
-fn waiting_job(cluster: &Cluster) -> Running {
-    let mut job = cluster.launch(job("ending", "ucx")).options(HOSTS).pes(6).args(["never"]).spawn();
+fn waiting_job(cluster: &Cluster, options: &[&str]) -> Running {
+    let job = cluster.launch(job("ending", "ucx")).options(HOSTS).options(options);
+    let mut job = job.pes(6).args(["never"]).spawn();
     job.wait_for("all started");
     job
 }
@@ -147,7 +148,7 @@ fn a_program_missing_on_one_host_ends_the_job() {
 #[test]
 fn a_killed_agent_ends_the_job() {
     let Some(cluster) = Cluster::with_sshd(3) else { return };
-    let job = waiting_job(&cluster);
+    let job = waiting_job(&cluster, &[]);
     let processes = cluster.node("node2").processes();
     let agents = processes.iter().filter(|process| process.line.contains("--agent"));
     assert_ne!(agents.map(|agent| agent.kill()).count(), 0, "{processes:?}");
@@ -157,15 +158,36 @@ fn a_killed_agent_ends_the_job() {
 #[test]
 fn a_cut_link_ends_the_job_on_both_sides() {
     let Some(cluster) = Cluster::with_sshd(3) else { return };
-    let job = waiting_job(&cluster);
+    let job = waiting_job(&cluster, &["-x", "SHMEM_LINK_TIMEOUT=4"]);
     cluster.cut("node2");
     assert_blames_node2(&ends_everywhere(&cluster, job));
+}
+
+/// The job writes during the outage, so that TCP's retries are tested as well as its keep-alives.
+#[test]
+fn an_outage_shorter_than_the_link_timeout_loses_no_output() {
+    let Some(cluster) = Cluster::new(2) else { return };
+    let count = Job::new("sh").args(["-c", "for n in $(seq 30); do echo $OSHRUN_PE $n; sleep 0.1; done"]);
+    let mut job = cluster.launch(count).options(["-H", "node1,node2"]).spawn();
+    job.wait_for("1 1\n");
+    cluster.cut("node2");
+    std::thread::sleep(Duration::from_secs(14));
+    cluster.mend("node2");
+    assert_eq!(job.wait(TIME_LIMIT).succeeds_quietly().stdout.lines().count(), 60);
+}
+
+#[test]
+fn any_pe_can_ask_whether_any_other_is_stopped() {
+    let Some(cluster) = Cluster::new(2) else { return };
+    let probe = cluster.launch(Job::new(env!("CARGO_BIN_EXE_modex-probe"))).args(["stop"]);
+    let outcome = probe.options(["-H", "node1:2,node2:2"]).run().succeeds_quietly();
+    assert_eq!(outcome.stdout.lines().count(), 4);
 }
 
 #[test]
 fn a_killed_oshrun_leaves_nothing_on_any_host() {
     let Some(cluster) = Cluster::with_sshd(3) else { return };
-    let job = waiting_job(&cluster);
+    let job = waiting_job(&cluster, &[]);
     assert!(cluster.node("node1").processes().len() > 3);
     job.signal(libc::SIGKILL);
     ends_everywhere(&cluster, job);

@@ -58,6 +58,7 @@ impl Agents {
     pub fn start(
         job_hosts: &JobHosts,
         launch_timeout: Duration,
+        link_timeout: Duration,
         poller: &Poller,
         file_limit: Rlimit,
     ) -> Result<Self> {
@@ -90,7 +91,7 @@ impl Agents {
                 .into());
             }
             let expected = hosts().map(|(index, _)| job_hosts.local != Some(index)).collect();
-            let listener = AgentListener::open(expected, poller)
+            let listener = AgentListener::open(expected, link_timeout, poller)
                 .map_err(|error| format!("cannot listen for agents: {}", reason(error)))?;
             let commands =
                 agents.commands.insert(LaunchCommands::new(job_hosts.method.clone(), poller, file_limit)?);
@@ -123,12 +124,9 @@ impl Agents {
         self.is_finished() && !self.commands.as_ref().is_some_and(LaunchCommands::are_running)
     }
 
-    /// The hosts whose agents have not finished.
-    pub fn active(&self) -> impl Iterator<Item = u32> {
-        (0..)
-            .zip(&self.hosts)
-            .filter(|(_, agent)| !matches!(agent.state, State::Closed))
-            .map(|(host, _)| host)
+    /// Whether a host's agent has yet to finish.
+    pub fn is_active(&self, host: u32) -> bool {
+        !matches!(self.hosts[host as usize].state, State::Closed)
     }
 
     /// How many of `level` a host has.

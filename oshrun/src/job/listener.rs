@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream};
+use std::time::Duration;
 
 use modex::protocol::wire::Bytes;
 use rustix::net::{AddressFamily, SocketFlags, SocketType};
@@ -20,6 +21,7 @@ pub struct AgentListener {
     listener: TcpListener,
     poller: Poller,
     secret: Bytes,
+    link_timeout: Duration,
     /// Whether each host is still expected.
     expected: Vec<bool>,
     /// Connections and what they have sent so far, by order of arrival.
@@ -46,12 +48,20 @@ fn listen(address: SocketAddr) -> io::Result<TcpListener> {
 
 impl AgentListener {
     /// Listens for the hosts that are `expected`.
-    pub fn open(expected: Vec<bool>, poller: &Poller) -> io::Result<Self> {
+    pub fn open(expected: Vec<bool>, link_timeout: Duration, poller: &Poller) -> io::Result<Self> {
         let listener = listen((Ipv6Addr::UNSPECIFIED, 0).into())
             .or_else(|_| listen((Ipv4Addr::UNSPECIFIED, 0).into()))?;
         poller.add(&listener, Source::AgentListener, 0)?;
         let secret = sys::random::<32>()?.into();
-        Ok(Self { listener, poller: poller.clone(), secret, expected, callers: BTreeMap::new(), arrivals: 0 })
+        Ok(Self {
+            listener,
+            poller: poller.clone(),
+            secret,
+            link_timeout,
+            expected,
+            callers: BTreeMap::new(),
+            arrivals: 0,
+        })
     }
 
     /// An invitation that has yet to say which host it is for.
@@ -61,6 +71,7 @@ impl AgentListener {
             addresses: handshake::addresses()?.iter().map(ToString::to_string).collect(),
             port: self.listener.local_addr()?.port(),
             network: handshake::network_id(),
+            link_timeout_ms: self.link_timeout.as_millis() as u64,
             host: None,
             nodes: Vec::new(),
         })
@@ -99,7 +110,7 @@ impl AgentListener {
         let dialled = stream.local_addr().ok()?.ip();
         let host = handshake::verify(&self.secret, Role::Agent, &heard.try_into().ok()?, dialled)?;
         let expected = self.expected.get_mut(host as usize).filter(|expected| **expected)?;
-        handshake::watch_connection(&stream).ok()?;
+        handshake::watch_connection(&stream, self.link_timeout).ok()?;
         stream.write_all(&handshake::greeting(&self.secret, Role::Job, host, dialled)).ok()?;
         *expected = false;
         self.poller.remove(&stream);

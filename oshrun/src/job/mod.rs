@@ -6,6 +6,7 @@
 //! | `agents` | their agents, and the messages to and from them |
 //! | `launch`, `listener` | ssh or srun on the way out, and the socket on which agents call back |
 //! | `console` | the user's standard streams |
+//! | `stopped` | one PE's question whether another is stopped |
 //! | `verdict`, `report` | the exit status, and what is said about a failure or a hang |
 
 mod agents;
@@ -14,6 +15,7 @@ mod console;
 mod launch;
 mod listener;
 mod report;
+mod stopped;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -28,6 +30,7 @@ use self::agents::Agents;
 use self::allocation::JobHosts;
 use self::console::{Console, Event};
 use self::report::States;
+use self::stopped::StopQuestions;
 use self::verdict::Verdict;
 use crate::options::Options;
 use crate::protocol::{Down, Ending, OsBytes, Plan, Up};
@@ -76,6 +79,7 @@ struct Job<'a> {
     launched: Option<Launched>,
     verdict: Verdict,
     query: Option<StateQuery>,
+    stop_questions: StopQuestions,
     time_limit: Option<Instant>,
     /// The fewest inits after which a PE has left.
     fewest_inits: Option<u32>,
@@ -95,11 +99,18 @@ pub fn run(options: &Options) -> Result<u8> {
     let mut job = Job {
         options,
         console: Console::new(options.tag_output, &poller)?,
-        agents: Agents::start(&job_hosts, options.launch_timeout, &poller, sys::raise_file_limit())?,
+        agents: Agents::start(
+            &job_hosts,
+            options.launch_timeout,
+            options.link_timeout()?,
+            &poller,
+            sys::raise_file_limit(),
+        )?,
         job_hosts,
         launched: None,
         verdict: Verdict::default(),
         query: None,
+        stop_questions: StopQuestions::default(),
         time_limit: options.timeout.map(|timeout| Instant::now() + timeout),
         fewest_inits: None,
         last_progress: Instant::now(),
@@ -197,6 +208,7 @@ impl Job<'_> {
             self.last_progress = Instant::now();
             messages.into_iter().try_for_each(|(host, message)| self.receive(host, message))?;
         }
+        self.stop_questions.answer_for_closed_hosts(&mut self.agents);
         self.finish_query();
         if self.agents.is_finished() || is_due(self.verdict.ending_since.map(|at| at + REPORT_DELAY)) {
             self.verdict.take_reports().iter().for_each(|line| self.console.say(line));
@@ -247,6 +259,13 @@ impl Job<'_> {
                 {
                     query.states.add(states);
                 }
+            }
+            Up::IsStopped { rank } => {
+                let owner = self.launched.as_ref().and_then(|it| it.hosts.get(rank as usize).copied());
+                self.stop_questions.ask(host, rank, owner, &mut self.agents);
+            }
+            Up::Stopped { rank, is_stopped } => {
+                self.stop_questions.answer(rank, is_stopped, &mut self.agents)
             }
             // `Agents` keeps these to itself.
             Up::Topology { .. } | Up::Done => {}
@@ -331,17 +350,17 @@ impl Job<'_> {
 
     fn finish_query(&mut self) {
         let is_over = |query: &mut StateQuery| {
-            let is_complete = self.agents.active().all(|host| query.answered.contains(&host));
+            let is_complete = (0..self.job_hosts.hosts.len() as u32)
+                .all(|host| query.answered.contains(&host) || !self.agents.is_active(host));
             is_complete || self.launched.is_none() || query.deadline <= Instant::now()
         };
         let Some(StateQuery { answered, mut states, is_final, .. }) = self.query.take_if(is_over) else {
             return;
         };
-        let active: BTreeSet<_> = self.agents.active().collect();
         let hosts = self.launched.iter().flat_map(|launched| &launched.hosts);
         states.add((0..).zip(hosts).filter(|(_, host)| !answered.contains(host)).map(|(rank, host)| {
             let silence =
-                active.contains(host).then(|| format!("no answer from {}", self.agents.name(*host)));
+                self.agents.is_active(*host).then(|| format!("no answer from {}", self.agents.name(*host)));
             (silence.unwrap_or_else(|| "exited".into()), vec![rank])
         }));
         let table =

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
+use std::time::Duration;
 
-use settings::{MODEX, SPML};
+use settings::{LINK_TIMEOUT, MODEX, SPML, Settings};
 
 use super::Options;
 use crate::Result;
@@ -80,6 +81,14 @@ impl<'a> Mca<'a> {
 }
 
 impl Options {
+    /// How long a silent host is waited for, which is the same for oshrun as for the PEs.
+    pub fn link_timeout(&self) -> Result<Duration> {
+        let variables = self.settings(&std::env::vars_os().collect(), 1, false)?.variables;
+        let only =
+            |name: &str| variables.get(OsStr::new(name)).filter(|_| name == LINK_TIMEOUT.name()).cloned();
+        Ok(Settings::read(&only)?.link_timeout)
+    }
+
     /// The settings of a job of `pes`, where oshrun's own environment is `environment`. A named option beats `-x`,
     /// which beats `--mca`, which beats the environment.
     pub fn settings(

@@ -127,6 +127,11 @@ impl Cluster {
         self.login.shell(&format!("ip link set {name} nomaster"));
     }
 
+    /// Plugs a node back in.
+    pub fn mend(&self, name: &str) {
+        self.login.shell(&format!("ip link set {name} master eth0"));
+    }
+
     /// Asserts that within 30 seconds nothing is left on any host.
     #[track_caller]
     pub fn assert_idle(&self) {

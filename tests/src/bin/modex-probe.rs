@@ -1,15 +1,43 @@
 //! One rank of a job that trades blobs through its launcher, with no transport or runtime in the way.
 //!
 //! Each argument is the mode of one generation. The rank checks every blob, then prints its number, its host's
-//! key, and how many blobs it had received in each generation after asking for one.
+//! key, and how many blobs it had received in each generation after asking for one. The argument
+//! `stop` instead has rank 1 stop, and the others see that.
 
 use modex::status::{self, Phase};
-use modex::{Identity, Mode};
+use modex::{Identity, Launcher, Mode};
 
 /// Empty, odd and large blobs, different for each rank and generation.
 fn blob(generation: u32, rank: u32) -> Vec<u8> {
     let length = [0, 1, 383, 65_536, 2_001][(generation + rank) as usize % 5];
     (0..length).map(|index: u32| (index * 7 + rank * 31 + generation) as u8).collect()
+}
+
+/// Rank 0 must share a PID namespace with rank 1.
+fn see_rank_1_stop(launcher: &dyn Launcher, generation: u32) -> modex::Result<()> {
+    let Identity { rank, size, .. } = *launcher.identity();
+    launcher.publish(generation, &std::process::id().to_ne_bytes(), Mode::Direct)?;
+    let pid = i32::from_ne_bytes(launcher.fetch(generation, 1)?.try_into().expect("a process id"));
+    // SAFETY: `kill` takes no pointers.
+    let signal = |signal| unsafe { libc::kill(pid, signal) };
+    assert!(!launcher.is_stopped(1) && !launcher.is_stopped(size));
+    launcher.barrier()?;
+    if rank == 1 {
+        signal(libc::SIGSTOP);
+    } else {
+        while !launcher.is_stopped(1) {}
+        std::thread::scope(|scope| {
+            for peer in 0..size {
+                scope.spawn(move || assert_eq!(launcher.is_stopped(peer), peer == 1));
+            }
+        });
+    }
+    launcher.publish(generation + 1, &[], Mode::Direct)?;
+    if rank == 0 {
+        (2..size).try_for_each(|peer| launcher.fetch(generation + 1, peer).map(drop))?;
+        signal(libc::SIGCONT);
+    }
+    launcher.barrier()
 }
 
 fn main() -> modex::Result<()> {
@@ -25,6 +53,10 @@ fn main() -> modex::Result<()> {
         let mode = match mode.as_str() {
             "full" => Mode::Full,
             "async" => Mode::Async,
+            "stop" => {
+                see_rank_1_stop(&*launcher, generation)?;
+                break;
+            }
             _ => Mode::Direct,
         };
         if rank == 0 {

@@ -67,10 +67,13 @@ struct AgentClient {
     identity: Identity,
     run: u32,
     hosts: &'static [u32],
+    section_ends: Vec<u32>,
     status_file: File,
     socket: UnixStream,
     /// Held while a request is written, so that threads do not interleave theirs.
     sending: Mutex<()>,
+    /// Held from a question about another PE until its answer, which does not say what it answers.
+    asking: Mutex<()>,
     inbox: Mutex<Inbox>,
     delivered: Condvar,
 }
@@ -87,6 +90,7 @@ struct Inbox {
     fetched: HashMap<(Key, u32), Bytes>,
     barriers_entered: u64,
     barriers_released: u64,
+    is_stopped: Option<bool>,
 }
 
 impl Inbox {
@@ -105,7 +109,7 @@ impl AgentClient {
             Hello { version: protocol::VERSION, local: contact.local, exit_signal: exit_signal::install() };
         let socket = send_hello(&listener, &hello).map_err(lost)?;
         let mut decoder = Decoder::new(MAX_MESSAGE);
-        let Welcome { rank, size, run, hosts_offset, host_name, host_key, host_cpus } =
+        let Welcome { rank, size, run, hosts_offset, host_name, host_key, host_cpus, section_ends } =
             match receive(&socket, &mut decoder)? {
                 Reply::Welcome { welcome } => welcome,
                 Reply::Refused { reason } => return Err(Error(reason)),
@@ -129,9 +133,11 @@ impl AgentClient {
             identity: Identity { rank, size, neighbours, host_name, host_key, host_cpus },
             run,
             hosts,
+            section_ends,
             status_file,
             socket,
             sending: Mutex::default(),
+            asking: Mutex::default(),
             inbox: Mutex::new(Inbox { decoder: Some(decoder), ..Inbox::default() }),
             delivered: Condvar::new(),
         })
@@ -167,6 +173,7 @@ impl AgentClient {
                 Reply::Gathered { key, offset } => inbox.gathered = Some((key, offset)),
                 Reply::Blob { key, rank, blob } => drop(inbox.fetched.insert((key, rank), blob)),
                 Reply::Released => inbox.barriers_released += 1,
+                Reply::Stopped { is_stopped } => inbox.is_stopped = Some(is_stopped),
                 Reply::Welcome { .. } | Reply::Refused { .. } => {
                     return Err(lost(io::ErrorKind::InvalidData));
                 }
@@ -204,6 +211,21 @@ impl Launcher for AgentClient {
 
     fn host_of(&self, rank: u32) -> u32 {
         self.hosts[rank as usize]
+    }
+
+    fn sections(&self) -> u32 {
+        self.section_ends.len() as u32
+    }
+
+    fn section_of(&self, rank: u32) -> u32 {
+        self.section_ends.partition_point(|&end| end <= rank) as u32
+    }
+
+    fn is_stopped(&self, rank: u32) -> bool {
+        let _turn = self.asking.lock();
+        self.inbox().is_stopped = None;
+        let asked = self.send(&Request::IsStopped { rank });
+        asked.and_then(|()| self.wait_for(|inbox| inbox.is_stopped)).unwrap_or(false)
     }
 
     fn publish(&self, generation: u32, blob: &[u8], mode: Mode) -> Result<()> {

@@ -39,6 +39,22 @@ pub trait Launcher: Send + Sync {
     /// every member of a team.
     fn host_of(&self, rank: u32) -> u32;
 
+    /// How many sections the job has. Each has a command of its own, as in `oshrun -n 1 a : -n 2 b`.
+    fn sections(&self) -> u32 {
+        1
+    }
+
+    /// The section of `rank`, from 0. A section's ranks are consecutive.
+    fn section_of(&self, _rank: u32) -> u32 {
+        0
+    }
+
+    /// Whether a signal or a debugger has `rank` stopped, as far as the launcher can tell. It waits for a round trip
+    /// to that rank's host.
+    fn is_stopped(&self, _rank: u32) -> bool {
+        false
+    }
+
     /// Publishes this rank's blob. Every rank calls it once a generation, with the same mode.
     fn publish(&self, generation: u32, blob: &[u8], mode: Mode) -> Result<()>;
 

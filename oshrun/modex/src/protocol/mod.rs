@@ -25,7 +25,7 @@ use self::wire::Bytes;
 use crate::Error;
 
 /// The version of this protocol, the status file's layout included.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// The variable that holds a PE's [`Contact`].
 pub const CONTACT_VARIABLE: &str = "OSHRUN_CONTACT";
@@ -104,6 +104,8 @@ pub struct Welcome {
     pub host_key: String,
     /// The processors that the host's PEs have between them.
     pub host_cpus: u32,
+    /// For each section of the job, the rank after its last. Since version 2.
+    pub section_ends: Vec<u32>,
 }
 
 /// Names one exchange of blobs. Later exchanges have larger keys.
@@ -128,6 +130,8 @@ pub enum Request {
     Barrier = 3,
     /// Ends the job.
     Abort { status: i32, message: Option<String> } = 4,
+    /// Asks whether a PE is stopped. Since version 2.
+    IsStopped { rank: u32 } = 5,
 }
 
 /// From an agent to a PE.
@@ -146,4 +150,6 @@ pub enum Reply {
     Blob { key: Key, rank: u32, blob: Bytes } = 4,
     /// Every PE has entered the barrier.
     Released = 5,
+    /// Answers [`Request::IsStopped`].
+    Stopped { is_stopped: bool } = 6,
 }

@@ -63,8 +63,8 @@ impl HostServer {
                 self.in_barrier.clear();
                 Ok(vec![Action::Send(Message::Barrier)])
             }
-            // Ending the job is the business of whoever owns the processes.
-            Request::Abort { .. } => Ok(Vec::new()),
+            // These are the business of whoever owns the processes.
+            Request::Abort { .. } | Request::IsStopped { .. } => Ok(Vec::new()),
         }
     }
 

@@ -10,7 +10,7 @@ mod start;
 use std::collections::{BTreeMap, HashMap};
 use std::time::Instant;
 
-use modex::protocol::Welcome;
+use modex::protocol::{Reply, Welcome};
 use modex::server::HostServer;
 
 use self::end::{Stage, Watchdog};
@@ -73,6 +73,8 @@ pub struct LocalPes {
     output: Output,
     input: Option<Input>,
     group: Group,
+    /// For each rank, the local PEs that have asked whether it is stopped.
+    askers: HashMap<u32, Vec<usize>>,
     outbox: Vec<Up>,
 }
 
@@ -94,6 +96,16 @@ impl LocalPes {
             Down::Signal { signal } => self.forward(signal),
             Down::Left { departure, host_name } => self.watchdog.note_departure(departure, host_name),
             Down::Query => self.outbox.push(Up::States { states: self.states() }),
+            Down::IsStopped { rank } => {
+                let local = self.pes.binary_search_by_key(&rank, |pe| pe.rank);
+                let is_stopped = local.is_ok_and(|local| self.pes[local].is_stopped());
+                self.outbox.push(Up::Stopped { rank, is_stopped });
+            }
+            Down::Stopped { rank, is_stopped } => {
+                for local in self.askers.remove(&rank).unwrap_or_default() {
+                    self.reply(local, &Reply::Stopped { is_stopped });
+                }
+            }
             Down::End { ending } => self.end(ending),
             Down::Assign { .. } | Down::Launch { .. } => {}
         }

@@ -60,6 +60,11 @@ impl LocalPes {
                     self.pes[local].has_aborted = true;
                     self.outbox.push(Up::Aborted { status: status as u8, message });
                 }
+                Ok(Some(Request::IsStopped { rank })) => {
+                    let askers = self.askers.entry(rank).or_default();
+                    self.outbox.extend(askers.is_empty().then_some(Up::IsStopped { rank }));
+                    askers.push(local);
+                }
                 Ok(Some(request)) => {
                     let actions = self.server.request(local as u32, request)?;
                     self.perform(actions)?;
@@ -82,9 +87,7 @@ impl LocalPes {
     pub(super) fn perform(&mut self, actions: Vec<Action>) -> Result<()> {
         for action in actions {
             match action {
-                Action::Reply(local, reply) => {
-                    self.pes[local as usize].connection.iter_mut().for_each(|it| it.socket.send(&reply));
-                }
+                Action::Reply(local, reply) => self.reply(local as usize, &reply),
                 Action::ReplyToAll(reply) => self.reply_to_all(&reply),
                 Action::Share(key, table) => {
                     let no_room = |error| format!("cannot store the PEs' addresses: {}", reason(error));
@@ -95,6 +98,10 @@ impl LocalPes {
             }
         }
         Ok(())
+    }
+
+    pub(super) fn reply(&mut self, local: usize, reply: &Reply) {
+        self.pes[local].connection.iter_mut().for_each(|program| program.socket.send(reply));
     }
 
     fn reply_to_all(&mut self, reply: &Reply) {

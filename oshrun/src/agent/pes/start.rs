@@ -109,6 +109,7 @@ impl LocalPes {
                 host_name: name.into(),
                 host_key: format!("oshrun-{:016x}-{host}", plan.job_id),
                 host_cpus: allowed.len().max(1) as u32,
+                section_ends: vec![size],
             },
             server: HostServer::new(size, ranks),
             status_file,
@@ -116,6 +117,7 @@ impl LocalPes {
             output,
             input: None,
             group,
+            askers: HashMap::new(),
             outbox,
         })
     }
