@@ -69,8 +69,8 @@ pub enum Error {
         /// What the system said.
         cause: std::io::Error,
     },
-    /// A neighbour's statics are not laid out like ours.
-    #[error("its static variables are laid out differently (all PEs must run the same executable)")]
+    /// A PE's statics are not ours.
+    #[error("it runs another executable, and only the heap is symmetric between those, not static variables")]
     DifferentStatics,
 }
 

@@ -2,6 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 use std::fs::File;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::os::unix::fs::FileExt;
 use std::slice;
@@ -19,6 +20,8 @@ pub struct Image {
     pub read_only: Vec<Span>,
     /// The pages of `writable` that come from no file (`.bss`), and so are zero until touched.
     blank: Vec<Span>,
+    /// A hash of the executable's layout and notes, among which is the linker's build ID.
+    pub fingerprint: u64,
 }
 
 fn between(start: usize, end: usize) -> Option<Span> {
@@ -62,7 +65,18 @@ impl Image {
             let loaded = (segment.start + header.p_filesz as usize).next_multiple_of(page);
             image.blank.extend(between(loaded.max(start), end));
         }
-        image
+        let mut hasher = DefaultHasher::new();
+        for header in headers {
+            (header.p_vaddr, header.p_filesz, header.p_memsz).hash(&mut hasher);
+            let Span { start, len } = span(header);
+            if header.p_type == libc::PT_NOTE
+                && image.read_only.iter().any(|it| it.offset_of(start, len).is_some())
+            {
+                // SAFETY: the notes lie in a loaded segment that nothing writes to.
+                hasher.write(unsafe { slice::from_raw_parts(start as *const u8, len) });
+            }
+        }
+        Self { fingerprint: hasher.finish(), ..image }
     }
 
     /// From the first writable page to the last.

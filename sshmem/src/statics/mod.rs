@@ -83,6 +83,11 @@ pub fn extent() -> Span {
     image().map(Image::extent).unwrap_or_default()
 }
 
+/// Equal on two PEs if they run the same executable, and so have the same statics; 0 if there are none.
+pub fn fingerprint() -> u64 {
+    image().map_or(0, |image| image.fingerprint)
+}
+
 /// The unbroken run of statics at the start of the [`extent`]. Few executables have more than one.
 pub fn first_run() -> Span {
     image().and_then(|image| image.writable.first().copied()).unwrap_or_default()
@@ -110,6 +115,7 @@ pub(crate) struct FileAddress {
     descriptor: AtomicI32,
     inode: AtomicU64,
     len: AtomicUsize,
+    fingerprint: AtomicU64,
 }
 
 impl FileAddress {
@@ -117,12 +123,13 @@ impl FileAddress {
         self.process.store(std::process::id(), Relaxed);
         self.descriptor.store(DESCRIPTOR.load(Relaxed), Relaxed);
         self.inode.store(INODE.load(Relaxed), Relaxed);
+        self.fingerprint.store(fingerprint(), Relaxed);
         self.len.store(extent().len, Relaxed);
     }
 
     pub(crate) fn map(&self) -> Result<Mapping, Error> {
         let len = self.len.load(Relaxed);
-        if len != extent().len {
+        if self.fingerprint.load(Relaxed) != fingerprint() || len != extent().len {
             return Err(Error::DifferentStatics);
         }
         let path = format!("/proc/{}/fd/{}", self.process.load(Relaxed), self.descriptor.load(Relaxed));
