@@ -121,22 +121,43 @@ impl Memory {
         self.first_pe + index * self.stride
     }
 
-    /// The segment and offset of `len` bytes at `address`, if they lie in any segment.
+    /// The segment and offset of `len` bytes at `address`, if they lie in any writable segment.
     #[inline]
     pub fn locate(&self, address: usize, len: usize) -> Option<(Segment, usize)> {
         self.locate_for(Caller::Library, address, len)
     }
 
-    /// The segment and offset of `len` bytes at `address`, if they lie in a segment that `caller` may name.
+    /// The segment and offset of `len` bytes at `address`, if they lie in a segment that `caller` may write to.
     #[inline]
     pub fn locate_for(&self, caller: Caller, address: usize, len: usize) -> Option<(Segment, usize)> {
+        self.search(|segment| segment.is_open_to(caller) && segment.is_writable(), address, len)
+    }
+
+    /// The segment and offset of `len` bytes at `address`, if they lie in a segment that `caller` may read.
+    ///
+    /// The executable's other constants are in none, but read the same on every PE: see [`statics::is_constant`].
+    #[inline]
+    pub fn locate_to_read(&self, caller: Caller, address: usize, len: usize) -> Option<(Segment, usize)> {
+        self.search(|segment| segment.is_open_to(caller), address, len)
+    }
+
+    #[inline(always)]
+    fn search(
+        &self,
+        wanted: impl Fn(Segment) -> bool,
+        address: usize,
+        len: usize,
+    ) -> Option<(Segment, usize)> {
         let offset_in = |segment| match segment {
             Segment::Heap => self.heap().offset_of(address, len),
             Segment::Statics => statics::offset_of(address, len),
             Segment::Runtime => self.runtime().offset_of(address, len),
+            Segment::Relocated => statics::relocated().offset_of(address, len),
         };
-        let mut open = Segment::ALL.into_iter().filter(|segment| segment.is_open_to(caller));
-        open.find_map(|segment| Some((segment, offset_in(segment)?)))
+        Segment::ALL
+            .into_iter()
+            .filter(|&segment| wanted(segment))
+            .find_map(|segment| Some((segment, offset_in(segment)?)))
     }
 
     /// This PE's copy of `segment` as one unbroken mapping: what a network registers.
@@ -145,6 +166,10 @@ impl Memory {
             Segment::Heap => Ok(self.heap()),
             Segment::Statics => self.statics_alias(),
             Segment::Runtime => Ok(self.runtime()),
+            Segment::Relocated => match statics::relocated().len {
+                0 => Ok(Span::default()),
+                len => Ok(Span { start: self.base(segment, self.layout.index)?, len }),
+            },
         }
     }
 
@@ -157,6 +182,7 @@ impl Memory {
             Segment::Runtime => Ok(self.runtime_of(index)),
             Segment::Statics if index == self.layout.index => Ok(statics::extent().start),
             Segment::Statics => self.statics_of(index),
+            Segment::Relocated => Ok(self.statics_of(index)? + statics::extent().len),
         }
     }
 

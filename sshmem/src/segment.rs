@@ -10,7 +10,7 @@ pub enum Caller {
 }
 
 macro_rules! segments {
-    ($($(#[$doc:meta])* $segment:ident: $name:literal, named by $($caller:ident)|+;)+) => {
+    ($($(#[$doc:meta])* $segment:ident: $name:literal, $writable:expr, named by $($caller:ident)|+;)+) => {
         /// A kind of symmetric memory. A remote address is a segment and an offset into it.
         ///
         /// Its number is its index in [`ALL`](Self::ALL), and in any array with an entry for each.
@@ -31,6 +31,12 @@ macro_rules! segments {
                 [$($name),+][self as usize]
             }
 
+            /// Whether anything but gets and atomic fetches may name it.
+            #[inline(always)]
+            pub const fn is_writable(self) -> bool {
+                [$($writable),+][self as usize]
+            }
+
             /// Whether addresses in it count as symmetric when `caller` gives them.
             #[inline(always)]
             pub const fn is_open_to(self, caller: Caller) -> bool {
@@ -40,11 +46,16 @@ macro_rules! segments {
     };
 }
 
+const WRITABLE: bool = true;
+const READ_ONLY: bool = false;
+
 segments! {
     /// The symmetric heap, all of it the program's.
-    Heap: "symmetric heap", named by Program | Library;
+    Heap: "symmetric heap", WRITABLE, named by Program | Library;
     /// The executable's global and static variables.
-    Statics: "static variables", named by Program | Library;
+    Statics: "static variables", WRITABLE, named by Program | Library;
     /// The library's own flags and mailboxes.
-    Runtime: "library's own memory", named by Library;
+    Runtime: "library's own memory", WRITABLE, named by Library;
+    /// The executable's constants that the loader filled in. They hold pointers, and so differ between PEs.
+    Relocated: "constants", READ_ONLY, named by Program | Library;
 }

@@ -18,6 +18,8 @@ pub struct Image {
     pub writable: Vec<Span>,
     /// Code and constants.
     pub read_only: Vec<Span>,
+    /// The pages of constants that the loader filled in (RELRO).
+    pub relocated: Span,
     /// The pages of `writable` that come from no file (`.bss`), and so are zero until touched.
     blank: Vec<Span>,
     /// A hash of the executable's layout and notes, among which is the linker's build ID.
@@ -60,6 +62,8 @@ impl Image {
             }
             let protected = relro.filter(|relro| segment.offset_of(relro.start, 0).is_some());
             let start = protected.map_or(segment.start, Span::end) / page * page;
+            let filled = protected.and_then(|relro| between(relro.start / page * page, start));
+            image.relocated = filled.unwrap_or(image.relocated);
             let end = segment.end().next_multiple_of(page);
             image.writable.extend(between(start, end));
             let loaded = (segment.start + header.p_filesz as usize).next_multiple_of(page);
@@ -85,7 +89,12 @@ impl Image {
         ends.and_then(|(first, last)| between(first.start, last.end())).unwrap_or_default()
     }
 
-    /// Copies the private data to `file`, leaving holes where `.bss` is untouched.
+    /// The bytes in a file that holds the data, and after it a copy of the relocated constants.
+    pub fn file_len(&self) -> usize {
+        self.extent().len + self.relocated.len
+    }
+
+    /// Copies the private data and the relocated constants to `file`, leaving holes where `.bss` is untouched.
     pub fn copy_to(&self, file: &File) -> io::Result<()> {
         let pagemap = File::open("/proc/self/pagemap").ok();
         for &span in &self.writable {
@@ -94,7 +103,7 @@ impl Image {
             self.write(file, Span { start: span.start, len: span.len - blank.len })?;
             for_each_touched_page(pagemap.as_ref(), blank, |page| self.write_unless_zero(file, page))?;
         }
-        Ok(())
+        write_at(file, self.relocated, self.extent().len)
     }
 
     /// Copies one page of the data to `file`, where a hole does as well for a page of zeros.
@@ -105,20 +114,21 @@ impl Image {
     }
 
     /// Copies part of the data to its place in `file`.
-    ///
-    /// The system call is made directly: AddressSanitizer would object if libc's `pwrite` read the red zones
-    /// between variables.
     pub fn write(&self, file: &File, span: Span) -> io::Result<()> {
-        let mut next = span.start;
-        while next < span.end() {
-            // SAFETY: the span is mapped, and only the kernel reads through the slice.
-            let bytes = unsafe { slice::from_raw_parts(next as *const u8, span.end() - next) };
-            next += rustix::io::retry_on_intr(|| {
-                rustix::io::pwrite(file, bytes, (next - self.extent().start) as u64)
-            })?;
-        }
-        Ok(())
+        write_at(file, span, span.start - self.extent().start)
     }
+}
+
+/// The system call is made directly: AddressSanitizer would object if libc's `pwrite` read the red zones between
+/// variables.
+fn write_at(file: &File, span: Span, offset: usize) -> io::Result<()> {
+    let mut done = 0;
+    while done < span.len {
+        // SAFETY: the span is mapped, and only the kernel reads through the slice.
+        let bytes = unsafe { slice::from_raw_parts((span.start + done) as *const u8, span.len - done) };
+        done += rustix::io::retry_on_intr(|| rustix::io::pwrite(file, bytes, (offset + done) as u64))?;
+    }
+    Ok(())
 }
 
 /// Visits the pages of `span` that are in memory or swapped out, or all of them if the kernel will not tell.

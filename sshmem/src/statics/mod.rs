@@ -37,7 +37,7 @@ pub unsafe fn share() {
     }
     let image = Image::of_executable();
     // With `libshmem.a` this module's variables are part of the data, so none changes until it has moved.
-    let moved = mapping::memory_file(c"shmem-statics", image.extent().len).and_then(|file| {
+    let moved = mapping::memory_file(c"shmem-statics", image.file_len()).and_then(|file| {
         image.copy_to(&file)?;
         // SAFETY: the file holds what the data holds, and the caller vouches that nothing changed since.
         unsafe { adopt(&image, file) }
@@ -93,6 +93,15 @@ pub fn first_run() -> Span {
     image().and_then(|image| image.writable.first().copied()).unwrap_or_default()
 }
 
+/// The constants that the loader filled in. Peers read a copy, which follows the [`extent`] in the file.
+pub fn relocated() -> Span {
+    image().map(|image| image.relocated).unwrap_or_default()
+}
+
+fn file_len() -> usize {
+    image().map_or(0, Image::file_len)
+}
+
 /// The offset of `len` bytes at `address`, if they are symmetric statics.
 pub fn offset_of(address: usize, len: usize) -> Option<usize> {
     let image = image()?;
@@ -103,7 +112,8 @@ pub fn offset_of(address: usize, len: usize) -> Option<usize> {
         .map(|_| address - image.extent().start)
 }
 
-/// Whether `len` bytes at `address` are constants of the executable, which read the same on every PE.
+/// Whether `len` bytes at `address` are constants of the executable. Unless they are also
+/// [`relocated`], they read the same on every PE.
 pub fn is_constant(address: usize, len: usize) -> bool {
     image().is_some_and(|image| image.read_only.iter().any(|span| span.offset_of(address, len).is_some()))
 }
@@ -124,12 +134,12 @@ impl FileAddress {
         self.descriptor.store(DESCRIPTOR.load(Relaxed), Relaxed);
         self.inode.store(INODE.load(Relaxed), Relaxed);
         self.fingerprint.store(fingerprint(), Relaxed);
-        self.len.store(extent().len, Relaxed);
+        self.len.store(file_len(), Relaxed);
     }
 
     pub(crate) fn map(&self) -> Result<Mapping, Error> {
         let len = self.len.load(Relaxed);
-        if self.fingerprint.load(Relaxed) != fingerprint() || len != extent().len {
+        if self.fingerprint.load(Relaxed) != fingerprint() || len != file_len() {
             return Err(Error::DifferentStatics);
         }
         let path = format!("/proc/{}/fd/{}", self.process.load(Relaxed), self.descriptor.load(Relaxed));
