@@ -6,8 +6,6 @@ use std::mem::transmute;
 
 use shmem_runtime::{ActiveSet, Ctx, SPECIFICATION, Team};
 
-exports!("constants");
-
 // SAFETY: a handle is a transparent wrapper of a `usize`.
 const TEAMS: [usize; 3] = unsafe { transmute([Team::INVALID, Team::WORLD, Team::SHARED]) };
 // SAFETY: as above.
@@ -19,3 +17,5 @@ const _: () = {
     assert!(matches!(SPECIFICATION, (SHMEM_MAJOR_VERSION, SHMEM_MINOR_VERSION)));
     assert!(ActiveSet::SYNC_SIZE == SHMEM_SYNC_SIZE as usize && SHMEM_SYNC_VALUE == 0);
 };
+
+exports!("constants");
