@@ -16,6 +16,9 @@ use rustix::io::retry_on_intr;
 use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
 use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
 
+/// What is said about the file.
+pub type Note = [usize; 2];
+
 fn address(name: &str) -> io::Result<SocketAddr> {
     SocketAddr::from_abstract_name(format!("ferrite-shmem/{name}"))
 }
@@ -25,12 +28,12 @@ fn is_own_user(stream: &UnixStream) -> io::Result<bool> {
 }
 
 /// Gives `file`, and a `note` about it, to `takers` processes that call [`take`] with the same name.
-pub fn give(name: &str, file: &File, note: usize, takers: usize) -> io::Result<()> {
+pub fn give(name: &str, file: &File, note: Note, takers: usize) -> io::Result<()> {
     if takers == 0 {
         return Ok(());
     }
     let listener = UnixListener::bind_addr(&address(name)?)?;
-    let (files, note) = ([file.as_fd()], note.to_ne_bytes());
+    let (files, note) = ([file.as_fd()], note.map(usize::to_ne_bytes));
     let mut given = 0;
     while given < takers {
         let (stream, _) = listener.accept()?;
@@ -40,29 +43,33 @@ pub fn give(name: &str, file: &File, note: usize, takers: usize) -> io::Result<(
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
         let mut control = SendAncillaryBuffer::new(&mut space);
         control.push(SendAncillaryMessage::ScmRights(&files));
-        retry_on_intr(|| net::sendmsg(&stream, &[IoSlice::new(&note)], &mut control, SendFlags::NOSIGNAL))?;
+        retry_on_intr(|| {
+            net::sendmsg(&stream, &[IoSlice::new(note.as_flattened())], &mut control, SendFlags::NOSIGNAL)
+        })?;
         given += 1;
     }
     Ok(())
 }
 
 /// Receives the file and the note that a neighbour gives under `name`, however late that neighbour is.
-pub fn take(name: &str) -> io::Result<(File, usize)> {
+pub fn take(name: &str) -> io::Result<(File, Note)> {
     let stream = connect(&address(name)?)?;
     if !is_own_user(&stream)? {
         return Err(io::Error::other("another user holds the job's socket"));
     }
-    let mut note = [0; size_of::<usize>()];
+    let mut note = Note::default().map(usize::to_ne_bytes);
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
     let mut control = RecvAncillaryBuffer::new(&mut space);
     let flags = RecvFlags::CMSG_CLOEXEC | RecvFlags::WAITALL;
-    retry_on_intr(|| net::recvmsg(&stream, &mut [IoSliceMut::new(&mut note)], &mut control, flags))?;
+    retry_on_intr(|| {
+        net::recvmsg(&stream, &mut [IoSliceMut::new(note.as_flattened_mut())], &mut control, flags)
+    })?;
     let file = control.drain().find_map(|message| match message {
         RecvAncillaryMessage::ScmRights(mut files) => files.next(),
         _ => None,
     });
     let file = file.ok_or_else(|| io::Error::other("the host's first PE sent no memory"))?;
-    Ok((file.into(), usize::from_ne_bytes(note)))
+    Ok((file.into(), note.map(usize::from_ne_bytes)))
 }
 
 fn connect(address: &SocketAddr) -> io::Result<UnixStream> {
@@ -91,12 +98,12 @@ mod tests {
             for index in 0..3 {
                 let name = &name;
                 scope.spawn(move || {
-                    let (file, note) = take(name).unwrap();
+                    let (file, [_, note]) = take(name).unwrap();
                     file.write_all_at(&[note as u8 + index], index.into()).unwrap();
                 });
             }
             thread::sleep(Duration::from_millis(10));
-            give(&name, &file, 7, 3).unwrap();
+            give(&name, &file, [0, 7], 3).unwrap();
         });
         let mut bytes = [0; 3];
         file.read_exact_at(&mut bytes, 0).unwrap();

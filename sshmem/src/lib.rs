@@ -8,20 +8,23 @@
 //! | `allocator` | which parts of the heap are in use, recorded outside it |
 //! | [`statics`] | moving the executable's writable data into shared memory |
 //! | `capacity` | how much memory the host has to give |
-//! | `mapping` | owned mappings, memory files and huge pages |
+//! | `mapping` | owned mappings and memory files |
+//! | `pages` | the pages behind the heap: which have been touched, giving them back, and making them huge |
 
 mod allocator;
 mod capacity;
 mod handover;
 mod mapping;
 mod memory;
+mod pages;
 mod segment;
 pub mod statics;
 
 pub use allocator::{Allocator, Block};
 pub use capacity::host_capacity;
-pub use mapping::{HUGE_PAGE, collapse_if_full};
+pub use mapping::HUGE_PAGE;
 pub use memory::{Layout, MAX_ALIGNMENT, Memory};
+pub use pages::{Pages, collapse_if_full, commit_huge, release};
 pub use segment::{Caller, Segment};
 
 /// A range of addresses in this process.

@@ -84,24 +84,3 @@ impl Drop for Mapping {
 
 /// Segments start on huge-page boundaries, in the file and in the address space.
 pub const HUGE_PAGE: usize = 2 << 20;
-
-/// Asks for one huge page behind the range at `start`, if all of it is in memory already. Says whether it asked.
-///
-/// This works even where shared memory gets no huge pages by itself. Kernels before 6.1 refuse, which is harmless.
-pub fn collapse_if_full(start: usize) -> bool {
-    const MADV_COLLAPSE: i32 = 25;
-    let page = rustix::param::page_size();
-    let is_resident = |start: usize, len: usize| {
-        let mut pages = [0; HUGE_PAGE / 4096];
-        // SAFETY: there is a byte for each page of the range.
-        let known = unsafe { libc::mincore(start as *mut c_void, len, pages.as_mut_ptr()) } == 0;
-        known && pages[..len / page].iter().all(|page| page & 1 == 1)
-    };
-    // One page is enough to rule out most ranges.
-    let full = is_resident(start + HUGE_PAGE - page, page) && is_resident(start, HUGE_PAGE);
-    if full {
-        // SAFETY: this advice changes no memory.
-        unsafe { libc::madvise(start as *mut c_void, HUGE_PAGE, MADV_COLLAPSE) };
-    }
-    full
-}

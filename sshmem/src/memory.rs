@@ -9,6 +9,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crate::mapping::{self, HUGE_PAGE, Mapping};
+use crate::pages::Pages;
 use crate::segment::{Caller, Segment};
 use crate::{Error, Span, handover, statics};
 
@@ -24,7 +25,7 @@ pub struct Layout {
     pub index: usize,
     /// The bytes in each heap. The first PE's choice holds for all.
     pub heap_len: usize,
-    /// The bytes in each runtime segment.
+    /// The bytes in each runtime segment, which the first PE also chooses.
     pub runtime_len: usize,
 }
 
@@ -52,7 +53,24 @@ impl Layout {
         isize::try_from(len).is_ok().then_some((stride, len))
     }
 
+    /// The bytes in the host's file, or the most that there could be.
+    pub fn file_len(&self) -> usize {
+        self.extent().map_or(usize::MAX, |(_, len)| len)
+    }
+
+    /// The bytes of address space that a PE needs to map that file and its neighbours' statics.
+    pub fn address_space(&self) -> usize {
+        self.file_len().saturating_add(self.alignment() + self.pes * statics::extent().len)
+    }
+
+    fn alignment(&self) -> usize {
+        self.heap_len.clamp(HUGE_PAGE, MAX_ALIGNMENT).next_power_of_two()
+    }
+
     fn too_large(&self, cause: io::Error) -> Error {
+        if cause.raw_os_error() == Some(libc::EMFILE) {
+            return Error::System { action: "make the symmetric heap", cause };
+        }
         Error::TooLarge { pes: self.pes, heap_len: self.heap_len, cause }
     }
 }
@@ -61,6 +79,7 @@ impl Layout {
 pub struct Memory {
     layout: Layout,
     mapping: Mapping,
+    pages: Pages,
     first_pe: usize,
     stride: usize,
     statics: Box<[OnceLock<Mapping>]>,
@@ -76,12 +95,12 @@ impl Memory {
                 layout.extent().ok_or_else(|| layout.too_large(io::ErrorKind::OutOfMemory.into()))?;
             let file = mapping::memory_file(c"shmem-heaps", len).map_err(|cause| layout.too_large(cause))?;
             let memory = Self::map(&file, layout)?;
-            handover::give(name, &file, layout.heap_len, layout.pes - 1)
+            handover::give(name, &file, [layout.heap_len, layout.runtime_len], layout.pes - 1)
                 .map_err(Error::during("share memory with the other PEs on this host"))?;
             memory
         } else {
             let file;
-            (file, layout.heap_len) =
+            (file, [layout.heap_len, layout.runtime_len]) =
                 handover::take(name).map_err(Error::during("get memory from this host's first PE"))?;
             Self::map(&file, layout)?
         };
@@ -93,12 +112,13 @@ impl Memory {
         let (stride, len) =
             layout.extent().ok_or_else(|| layout.too_large(io::ErrorKind::OutOfMemory.into()))?;
         let own_heap = layout.header_len() + layout.index * stride + layout.heap_offset();
-        let alignment = layout.heap_len.next_power_of_two().clamp(HUGE_PAGE, MAX_ALIGNMENT);
-        let mapping =
-            Mapping::aligned(file, len, own_heap, alignment).map_err(|cause| layout.too_large(cause))?;
+        let mapping = Mapping::aligned(file, len, own_heap, layout.alignment())
+            .map_err(|cause| layout.too_large(cause))?;
         let first_pe = mapping.start() + layout.header_len();
         let statics = (0..layout.pes).map(|_| OnceLock::new()).collect();
-        Ok(Self { layout, mapping, first_pe, stride, statics })
+        let pages =
+            Pages::new(file, mapping.start()).map_err(Error::during("keep the symmetric heap's file"))?;
+        Ok(Self { layout, mapping, pages, first_pe, stride, statics })
     }
 
     /// This PE's heap.
@@ -108,6 +128,11 @@ impl Memory {
             start: self.runtime_of(self.layout.index) + self.layout.heap_offset(),
             len: self.layout.heap_len,
         }
+    }
+
+    /// The pages behind the heaps.
+    pub fn pages(&self) -> &Pages {
+        &self.pages
     }
 
     /// This PE's runtime segment.
@@ -232,8 +257,9 @@ mod tests {
     fn neighbours_see_each_others_heaps_at_the_first_pes_size() {
         let name = format!("memory-test-{}", std::process::id());
         let (first, second) = std::thread::scope(|scope| {
-            let second =
-                scope.spawn(|| Memory::join(&name, Layout { index: 1, heap_len: 1, ..LAYOUT }).unwrap());
+            let second = scope.spawn(|| {
+                Memory::join(&name, Layout { index: 1, heap_len: 1, runtime_len: 1 << 30, ..LAYOUT }).unwrap()
+            });
             (Memory::join(&name, LAYOUT).unwrap(), second.join().unwrap())
         });
         assert_eq!(second.heap().len, 5 << 20);
