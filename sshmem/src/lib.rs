@@ -7,7 +7,7 @@
 //! | `handover` | passing the host's memory file from its first PE to the others |
 //! | `allocator` | which parts of the heap are in use, recorded outside it |
 //! | [`statics`] | moving the executable's writable data into shared memory |
-//! | `capacity` | how much memory the host has to give |
+//! | `capacity` | how much memory the host has to give, and how much this process may ask for |
 //! | `mapping` | owned mappings and memory files |
 //! | `pages` | the pages behind the heap: which have been touched, giving them back, and making them huge |
 
@@ -21,7 +21,7 @@ mod segment;
 pub mod statics;
 
 pub use allocator::{Allocator, Block};
-pub use capacity::host_capacity;
+pub use capacity::Limits;
 pub use mapping::HUGE_PAGE;
 pub use memory::{Layout, MAX_ALIGNMENT, Memory};
 pub use pages::{Pages, collapse_if_full, commit_huge, release};

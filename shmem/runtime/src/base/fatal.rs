@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use modex::flush_streams;
 
 use super::call::Call;
+use super::descriptors;
 use super::launcher::launcher;
 
 /// The job's status, once this process has begun to end it.
@@ -56,7 +57,10 @@ pub(crate) fn fail(text: impl Display) -> ! {
 
 /// Ends the job with one line, and `status`.
 pub(crate) fn fail_with(status: i32, text: impl Display) -> ! {
-    let line = line(text);
+    let mut line = line(text);
+    if !line.contains("ulimit -n") {
+        line += &descriptors::advice(&line);
+    }
     flush_streams();
     let first_here = ENDING.set(status).is_ok();
     if !(first_here && FIRST_ON_HOST.get().is_none_or(|is_first| is_first())) {

@@ -4,11 +4,13 @@
 //! |---|---|
 //! | `call` | the routine that the program called |
 //! | `error`, `fatal` | why init failed; saying what went wrong, and ending the job |
+//! | `descriptors` | telling that a failure came from a want of them |
 //! | `launcher` | the connection to whatever started the job |
 //! | `log` | what `SHMEM_DEBUG` prints |
 //! | `pool`, `table` | what handles point to; a hash table that is read with no lock |
 
 mod call;
+pub mod descriptors;
 mod error;
 pub mod fatal;
 mod launcher;

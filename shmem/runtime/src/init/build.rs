@@ -1,23 +1,20 @@
 //! Making the runtime, and taking it down.
 
+use std::collections::HashMap;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use modex::Launcher;
 use settings::{Settings, size};
 use spml::Node;
-use sshmem::{Allocator, Layout, Memory};
+use sshmem::{Allocator, Layout, Limits, Memory};
 
 use super::add_procs;
 use crate::base::{Call, Error, launcher};
-use crate::memory::Slots;
+use crate::memory::{Sizing, Slots};
 use crate::ops::collectives;
 use crate::state::{Event, Runtime};
 use crate::tools;
-
-/// The heap where registering it commits it all, and on several hosts, whose memories may differ in size.
-const PINNED_HEAP: usize = 512 << 20;
-const CLUSTER_HEAP: usize = 4 << 30;
 
 /// Sets everything up, for the `generation`-th time in this process.
 pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Error> {
@@ -79,23 +76,18 @@ fn connect(launcher: &'static dyn Launcher, settings: &Settings, generation: u32
     let pinned = transport.as_ref().is_some_and(|transport| transport.pins_memory());
 
     let index = neighbours.binary_search(&identity.rank).expect("a PE is among its neighbours");
-    let heap_len = match settings.heap_len {
-        Some(len) => Allocator::capacity_for(len),
-        None if pinned => PINNED_HEAP,
-        None if identity.neighbours.len() < identity.size as usize => CLUSTER_HEAP,
+    let (heap_len, runtime_len) = match index {
+        0 => sizing(launcher, settings, pinned).choose()?,
         // The first PE's choice holds, so the others need not work it out.
-        None if index > 0 => 0,
-        None => Allocator::capacity_for(sshmem::host_capacity() / identity.neighbours.len()),
+        _ => (settings.heap_len.map_or(0, Allocator::capacity_for), 0),
     };
-    let layout = Layout { pes: neighbours.len(), index, heap_len, runtime_len: Slots::segment_len(pinned) };
+    let layout = Layout { pes: neighbours.len(), index, heap_len, runtime_len };
     let variable = settings::heap_variable();
-    let memory =
-        Memory::join(&format!("{}/{generation}", identity.host_key), layout).map_err(
-            |cause| match cause {
-                sshmem::Error::TooLarge { .. } => Error(format!("{cause}; set {variable} lower")),
-                _ => Error::new(cause),
-            },
-        )?;
+    let explain = |cause| match cause {
+        sshmem::Error::TooLarge { .. } => Error(format!("{cause}; {}", remedy())),
+        _ => Error::new(cause),
+    };
+    let memory = Memory::join(&format!("{}/{generation}", identity.host_key), layout).map_err(explain)?;
     if settings.heap_len.is_some() && memory.heap().len != heap_len {
         let (first, theirs) = (neighbours[0], memory.heap().len);
         return Err(Error(format!(
@@ -103,9 +95,40 @@ fn connect(launcher: &'static dyn Launcher, settings: &Settings, generation: u32
         )));
     }
 
+    if pinned {
+        // Pinned pages cannot be made huge later, and an adapter can keep the translations of only so many.
+        // SAFETY: the heap is mapped and aligned.
+        let huge = unsafe { sshmem::commit_huge(memory.heap()) };
+        tracing::debug!("{} of the heap have huge pages", size::display(huge));
+    }
+
     // SAFETY: the node drops the link before the memory.
     let link = transport
         .map(|transport| unsafe { add_procs::add_procs(launcher, settings, generation, transport, &memory) });
     let crowding = (identity.neighbours.len() as u32).div_ceil(identity.host_cpus.max(1));
     Ok(Node::new(identity.rank, neighbours, memory, link.transpose()?, crowding))
+}
+
+fn sizing(launcher: &dyn Launcher, settings: &Settings, pinned: bool) -> Sizing {
+    let (identity, mut counts) = (launcher.identity(), HashMap::<u32, usize>::new());
+    if settings.shm {
+        (0..identity.size).for_each(|pe| *counts.entry(launcher.host_of(pe)).or_default() += 1);
+    }
+    Sizing {
+        requested: settings.heap_len,
+        pinned,
+        one_host: identity.neighbours.len() == identity.size as usize,
+        local_pes: identity.neighbours.len(),
+        most_in_a_file: counts.into_values().max().unwrap_or(1),
+        limits: Limits::here(),
+    }
+}
+
+/// What to do about heaps that cannot be mapped.
+fn remedy() -> String {
+    let lower = format!("set {} lower", settings::heap_variable());
+    match Limits::here().address_space {
+        usize::MAX => lower,
+        limit => format!("{lower}, or raise `ulimit -v` from {}", size::display(limit)),
+    }
 }

@@ -7,7 +7,7 @@ use modex::status::{self, Phase};
 use settings::Settings;
 
 use super::build;
-use crate::base::{Call, Error, fatal, launcher, locked, log};
+use crate::base::{Call, Error, descriptors, fatal, launcher, locked, log};
 use crate::ops::collectives;
 use crate::state::{Event, Runtime};
 use crate::{SPECIFICATION, VENDOR};
@@ -35,7 +35,8 @@ pub fn try_init(call: Call, threaded: bool) -> Result<(), Error> {
             first_init(&settings, identity.rank);
         }
         lifecycle.generation += 1;
-        build::start(call, settings, lifecycle.generation)?;
+        build::start(call, settings, lifecycle.generation)
+            .map_err(|cause| Error(format!("{cause}{}", descriptors::advice(&cause.0))))?;
         status::set_phase(Phase::Running);
     }
     if threaded {

@@ -4,11 +4,14 @@
 //! |---|---|
 //! | `heap` | which parts of the heap are allocated, and which have ever been |
 //! | `huge_pages` | huge pages for the parts that the program has filled |
+//! | `sizing` | how large the heap and the runtime segment are |
 //! | `slots` | the runtime segment: a slot for each team |
 
 mod heap;
 mod huge_pages;
+mod sizing;
 mod slots;
 
 pub(crate) use heap::Heap;
+pub use sizing::Sizing;
 pub use slots::Slots;

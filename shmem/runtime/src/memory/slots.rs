@@ -8,11 +8,12 @@ use sshmem::Span;
 
 use crate::base::locked;
 
-/// A slot costs nothing until it is used, unless the network pins it.
+/// A slot costs nothing until it is used, unless the network pins it or address space is short.
 const SLOTS: usize = 65_472;
-const PINNED_SLOTS: usize = 4096;
+const FEWER_SLOTS: usize = 4096;
 
-/// The world and the lowest slots of the pool have scratch areas, which lie at the end of the segment.
+/// The world and the lowest slots of the pool have scratch areas, which lie before the slots.
+/// So no offset depends on the segment's length, which may differ between hosts.
 const SCRATCH_AREAS: usize = 64;
 const SCRATCH_LEN: usize = SCRATCH_AREAS * size_of::<Scratch>();
 
@@ -35,8 +36,8 @@ impl Slots {
     const RESERVED: u16 = 128;
     const NONE: u16 = u16::MAX;
 
-    pub fn segment_len(pinned: bool) -> usize {
-        size_of::<Slot>() * if pinned { PINNED_SLOTS } else { SLOTS } + SCRATCH_LEN
+    pub fn segment_len(small: bool) -> usize {
+        size_of::<Slot>() * if small { FEWER_SLOTS } else { SLOTS } + SCRATCH_LEN
     }
 
     pub fn new(segment: Span) -> Self {
@@ -46,14 +47,14 @@ impl Slots {
     }
 
     pub fn at(&self, slot: u16) -> NonNull<Slot> {
-        NonNull::new((self.segment.start + usize::from(slot) * size_of::<Slot>()) as *mut Slot)
+        NonNull::new((self.segment.start + SCRATCH_LEN + usize::from(slot) * size_of::<Slot>()) as *mut Slot)
             .expect("mapped")
     }
 
     pub fn scratch(&self, slot: u16) -> Option<NonNull<Scratch>> {
         let index = if slot == Self::WORLD { 0 } else { usize::from(slot.checked_sub(Self::RESERVED)?) + 1 };
-        let first = self.segment.start + self.segment.len - SCRATCH_LEN;
-        NonNull::new((first + index * size_of::<Scratch>()) as *mut Scratch).filter(|_| index < SCRATCH_AREAS)
+        NonNull::new((self.segment.start + index * size_of::<Scratch>()) as *mut Scratch)
+            .filter(|_| index < SCRATCH_AREAS)
     }
 
     pub fn report_space(&self) -> Span {
