@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32};
 /// any of which may still communicate or finalize.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
-    /// The runtime finalizes a program that began with `start_pes`.
+    /// The runtime finalizes a program that began with `start_pes`, or that forgot to in a lenient job.
     Finalize,
     /// The modex takes leave of the launcher, if the PE has finalized.
     Disconnect,

@@ -58,6 +58,8 @@ table! {
     /// Run the checks for mistakes that cost time.
     check: bool = CHECK ["SHMEM_CHECK"], SWITCH, "0",
         Flag { long: "check", sets: "1", help: "Turn on the checks that cost time" };
+    /// End the job at mistakes that could be passed over with a warning.
+    strict: bool = STRICT ["SHMEM_STRICT"], SWITCH, "1";
     /// Write a profile of the job there, on the host of PE 0.
     profile: Option<PathBuf> = PROFILE ["SHMEM_PROFILE"], FOLDER, "unset",
         Value { long: "profile", value_name: "DIR" };

@@ -9,9 +9,9 @@ use crate::shims::Reducible;
 
 exports!("collectives");
 
-/// The result of a team collective, which ends the job if it cannot succeed.
-fn ok((): ()) -> i32 {
-    0
+/// The result of a collective on `team`. It comes back from the invalid team only in a lenient job.
+fn on_team(team: Team, (): ()) -> i32 {
+    crate::status(team != Team::INVALID)
 }
 
 fn active_set(start: i32, log_stride: i32, size: i32, psync: *mut i64) -> Group {

@@ -88,21 +88,25 @@ pub(crate) fn end_job(status: i32) -> ! {
         launcher.abort(status, None);
     }
     // Only now, or another thread's collective could end the process before the launcher has heard.
-    DETACHED.store(true, Relaxed);
+    detach();
     std::process::exit(status)
 }
 
-/// Whether no peer will answer this process: the job is ending, or it is a PE's forked child. Exit handlers
-/// commonly free and finalize in both cases, and those calls then do nothing.
+/// Whether no peer will answer this process: the job is ending, exit has finalized for the program, or it is a PE's
+/// forked child. Exit handlers commonly free and finalize then, and those calls then do nothing.
 #[inline]
 pub(crate) fn is_detached() -> bool {
     DETACHED.load(Relaxed)
 }
 
+/// Notes that no peer will answer this process any more.
+pub(crate) fn detach() {
+    DETACHED.store(true, Relaxed);
+}
+
 /// Has forked children know that they are no PEs.
 pub(crate) fn detach_children() {
-    let child = || DETACHED.store(true, Relaxed);
-    hooks::at_fork(hooks::Fork::Detach, hooks::ForkHook { before: || {}, parent: || {}, child });
+    hooks::at_fork(hooks::Fork::Detach, hooks::ForkHook { before: || {}, parent: || {}, child: detach });
 }
 
 /// Ends the process if it is detached, since `call` wants a result from its peers. The job is left alone.
@@ -116,7 +120,12 @@ pub(crate) fn require_peers(call: Call) {
 #[cold]
 fn refuse(call: Call) -> ! {
     if ENDING.get().is_none() {
-        print(line(format_args!("{call}: a forked child is no PE, and cannot take part in a collective")));
+        let why = if modex::status::phase() == modex::status::Phase::Finalized {
+            "called after shmem_finalize"
+        } else {
+            "a forked child is no PE, and cannot take part in a collective"
+        };
+        print(line(format_args!("{call}: {why}")));
     }
     flush_streams();
     // SAFETY: always sound.

@@ -1,7 +1,6 @@
 //! Making the runtime, and taking it down.
 
 use std::collections::HashMap;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use modex::Launcher;
@@ -11,7 +10,7 @@ use sshmem::{Allocator, Layout, Limits, Memory};
 
 use super::add_procs;
 use crate::base::{Call, Error, launcher};
-use crate::memory::{Sizing, Slots};
+use crate::memory::Sizing;
 use crate::ops::collectives;
 use crate::state::{Event, Runtime};
 use crate::tools;
@@ -45,7 +44,7 @@ pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Erro
 /// No other call may be under way.
 pub unsafe fn stop(call: Call) {
     let runtime = Runtime::of(call);
-    leaving(runtime).store(1, Relaxed);
+    runtime.slots.notes().leaving.store(1, Relaxed);
     runtime.contexts.for_each(|context| context.quiet(call));
     collectives::barrier_all(call);
     runtime.tell(call, || Event::Finalizing);
@@ -59,12 +58,6 @@ pub unsafe fn stop(call: Call) {
     tracing::debug!(blobs, endpoints, "finalized");
     // SAFETY: the contract is the same.
     unsafe { Runtime::uninstall() };
-}
-
-/// A symmetric word that is nonzero once this PE is on its way to finalize. It guards no data.
-pub fn leaving(runtime: &Runtime) -> &AtomicU64 {
-    // SAFETY: the slot is reserved for this, and lives as long as the runtime.
-    unsafe { runtime.slots.at(Slots::LEAVING).cast().as_ref() }
 }
 
 /// Makes this PE's memory, and the means to reach everyone else's.

@@ -9,7 +9,7 @@ use settings::Settings;
 use super::build;
 use crate::base::{Call, Error, descriptors, fatal, launcher, locked, log};
 use crate::ops::collectives;
-use crate::state::{Event, Runtime};
+use crate::state::{Event, Runtime, set_lenient};
 use crate::{SPECIFICATION, VENDOR};
 
 struct Lifecycle {
@@ -21,8 +21,7 @@ struct Lifecycle {
 
 static LIFECYCLE: Mutex<Lifecycle> = Mutex::new(Lifecycle { depth: 0, generation: 0 });
 
-/// Initializes the library, or counts one more init. Any thread level is provided; `threaded` only says whether
-/// the program asked for several threads in the library at once.
+/// Initializes the library, or counts one more init.
 pub fn try_init(call: Call, threaded: bool) -> Result<(), Error> {
     let mut lifecycle = locked(&LIFECYCLE);
     if lifecycle.depth == 0 {
@@ -31,6 +30,7 @@ pub fn try_init(call: Call, threaded: bool) -> Result<(), Error> {
         status::set_phase(Phase::Initializing);
         status::enter(call.0);
         let settings = Settings::from_environment().map_err(Error::new)?;
+        set_lenient(!settings.strict);
         if lifecycle.generation == 0 {
             first_init(&settings, identity.rank);
         }
@@ -44,11 +44,6 @@ pub fn try_init(call: Call, threaded: bool) -> Result<(), Error> {
     }
     lifecycle.depth += 1;
     Ok(())
-}
-
-/// Like [`try_init`], ending the job if it fails.
-pub fn init(call: Call, threaded: bool) {
-    try_init(call, threaded).unwrap_or_else(|cause| call.fail(cause));
 }
 
 /// What a process does the first time it initializes.

@@ -2,15 +2,15 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `start_pes` | the init of old programs, whose exit finalizes |
+//! | `entry` | the ways to initialize, and which of them have exit finalize |
 //! | `lifecycle` | counting inits and finalizes; global exit |
 //! | `build` | making the runtime, and taking it down |
 //! | `add_procs` | bringing up the network |
 
 mod add_procs;
 mod build;
+mod entry;
 mod lifecycle;
-mod start_pes;
 
-pub use lifecycle::{finalize, global_exit, init, try_init};
-pub use start_pes::start_pes;
+pub use entry::{init, start_pes, try_init};
+pub use lifecycle::{finalize, global_exit};

@@ -5,7 +5,7 @@ use std::sync::{Mutex, MutexGuard};
 use sshmem::{Allocator, Block, Span};
 
 use super::huge_pages::HugePages;
-use crate::base::{Call, locked};
+use crate::base::locked;
 
 pub(crate) struct Heap {
     pub span: Span,
@@ -37,22 +37,25 @@ impl Heap {
         locked(&self.state)
     }
 
-    /// The block that starts at `pointer`.
-    pub fn block(&self, call: Call, pointer: *mut u8) -> Block {
-        let Some(offset) = self.span.offset_of(pointer as usize, 1) else {
-            call.fail(format_args!("{pointer:p} is not in the symmetric heap"))
-        };
-        let block = self.state().allocator.block_at(offset);
-        match block {
-            Some(block) if block.offset == offset => block,
-            Some(block) => call.fail(format_args!(
-                "{pointer:p} is not the start of a block: it is {} bytes into one of {}",
-                offset - block.offset,
-                block.len
-            )),
-            None => call.fail(format_args!(
-                "{pointer:p} is not an allocated block: it was already freed, or never allocated"
-            )),
+    /// The block that starts at `pointer`, or why there is none.
+    #[inline]
+    pub fn block(&self, pointer: *mut u8) -> Result<Block, NoBlock> {
+        let offset = self.span.offset_of(pointer as usize, 1).ok_or(NoBlock::Outside(pointer))?;
+        match self.state().allocator.block_at(offset) {
+            Some(block) if block.offset == offset => Ok(block),
+            Some(block) => Err(NoBlock::Inside { pointer, depth: offset - block.offset, len: block.len }),
+            None => Err(NoBlock::Free(pointer)),
         }
     }
+}
+
+/// Why a pointer is not that of a block.
+#[derive(Debug, thiserror::Error)]
+pub enum NoBlock {
+    #[error("{0:p} is not in the symmetric heap")]
+    Outside(*mut u8),
+    #[error("{pointer:p} is not the start of a block: it is {depth} bytes into one of {len}")]
+    Inside { pointer: *mut u8, depth: usize, len: usize },
+    #[error("{0:p} is not an allocated block: it was already freed, or never allocated")]
+    Free(*mut u8),
 }

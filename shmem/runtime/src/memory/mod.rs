@@ -14,4 +14,4 @@ mod slots;
 
 pub(crate) use heap::Heap;
 pub use sizing::Sizing;
-pub use slots::Slots;
+pub use slots::{Notes, Slots};

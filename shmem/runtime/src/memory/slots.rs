@@ -2,6 +2,7 @@
 
 use std::ptr::NonNull;
 use std::sync::Mutex;
+use std::sync::atomic::AtomicU64;
 
 use scoll::{Scratch, Slot};
 use sshmem::Span;
@@ -17,6 +18,15 @@ const FEWER_SLOTS: usize = 4096;
 const SCRATCH_AREAS: usize = 64;
 const SCRATCH_LEN: usize = SCRATCH_AREAS * size_of::<Scratch>();
 
+/// What a PE lets others know of itself. None of it guards any data.
+#[repr(C)]
+pub struct Notes {
+    /// Nonzero once it is on its way to finalize.
+    pub leaving: AtomicU64,
+    /// On a host's first PE: a bit for each kind of mistake that the host has warned of.
+    pub warned: AtomicU64,
+}
+
 pub struct Slots {
     segment: Span,
     /// A bit for each slot, set if it is taken.
@@ -27,10 +37,10 @@ impl Slots {
     pub const WORLD: u16 = 0;
     pub const SHARED: u16 = 1;
     pub const CHECKED_BARRIER: u16 = 2;
-    /// These hold no team, but a checked barrier's purpose, the checker's wait record and the word that a PE is finalizing.
+    /// These hold no team, but a checked barrier's purpose, the checker's wait record and the PE's [`Notes`].
     pub const PURPOSE: u16 = 3;
     pub const WAIT_RECORD: u16 = 4;
-    pub const LEAVING: u16 = 5;
+    const NOTES: u16 = 5;
     /// The rest of the reserved slots hold a PE's part of the profile.
     const REPORT: u16 = 6;
     const RESERVED: u16 = 128;
@@ -49,6 +59,11 @@ impl Slots {
     pub fn at(&self, slot: u16) -> NonNull<Slot> {
         NonNull::new((self.segment.start + SCRATCH_LEN + usize::from(slot) * size_of::<Slot>()) as *mut Slot)
             .expect("mapped")
+    }
+
+    pub fn notes(&self) -> &Notes {
+        // SAFETY: the slot is reserved for this, starts as zeros, and is mapped while the slots are used.
+        unsafe { self.at(Self::NOTES).cast().as_ref() }
     }
 
     pub fn scratch(&self, slot: u16) -> Option<NonNull<Scratch>> {

@@ -11,7 +11,7 @@ use scoll::Members;
 use scoll::psync::{self, PSync};
 
 use crate::base::{Call, fatal};
-use crate::state::{ActiveSet, ActiveSets, Event, Runtime, TeamState};
+use crate::state::{ActiveSet, ActiveSets, Event, Mistake, Runtime, TeamState};
 
 impl ActiveSet {
     /// The words in a pSync array.
@@ -22,20 +22,28 @@ impl ActiveSet {
     pub(crate) fn with_team(self, runtime: &Runtime, call: Call, collective: impl FnOnce(&TeamState)) {
         let found = runtime.active_sets.teams.get(self).filter(|_| runtime.tools.is_empty());
         let mut passing = None;
-        collective(found.unwrap_or_else(|| self.team(runtime, call, &mut passing)));
+        if let Some(team) = found.or_else(|| self.team(runtime, call, &mut passing)) {
+            collective(team);
+        }
         if let Some(team) = passing {
             team.destroy(runtime, call);
         }
     }
 
-    /// Checks the arguments and finds or makes the team, in `passing` if it cannot be kept.
+    /// Checks the arguments and finds or makes the team, in `passing` if it cannot be kept. A PE outside
+    /// the set has none.
     #[cold]
-    fn team<'a>(self, runtime: &'a Runtime, call: Call, passing: &'a mut Option<TeamState>) -> &'a TeamState {
+    fn team<'a>(
+        self,
+        runtime: &'a Runtime,
+        call: Call,
+        passing: &'a mut Option<TeamState>,
+    ) -> Option<&'a TeamState> {
         fatal::require_peers(call);
-        let (members, rank) = self.members(runtime, call);
+        let (members, rank) = self.members(runtime, call)?;
         let (psync, sets) = (self.psync(runtime, call), &runtime.active_sets);
         if let Some(team) = sets.teams.get(self) {
-            return team;
+            return Some(team);
         }
         // Relaxed: it is only a count. Members must agree on whether to keep the team, so all need room.
         let mut full = u16::from(sets.kept.fetch_add(1, Relaxed) >= ActiveSets::MOST_KEPT);
@@ -54,12 +62,12 @@ impl ActiveSet {
         let team = TeamState::new(members, rank, host_map, slot, &runtime.slots, 0);
         if full != 0 {
             sets.kept.fetch_sub(1, Relaxed);
-            return passing.insert(team);
+            return Some(passing.insert(team));
         }
-        sets.teams.insert(self, team)
+        Some(sets.teams.insert(self, team))
     }
 
-    fn members(self, runtime: &Runtime, call: Call) -> (Members, u32) {
+    fn members(self, runtime: &Runtime, call: Call) -> Option<(Members, u32)> {
         let Self { start, log_stride, size, .. } = self;
         let name =
             format_args!("the active set (PE_start {start}, logPE_stride {log_stride}, PE_size {size})");
@@ -70,9 +78,10 @@ impl ActiveSet {
             call.fail(format_args!("{name} does not fit the job's {} PEs", world.size()))
         };
         let Some(rank) = members.rank_of(runtime.pe()) else {
-            call.fail(format_args!("this PE is not in {name}"))
+            call.tolerate(Mistake::NotAMember, format_args!("this PE is not in {name}"));
+            return None;
         };
-        (members, rank)
+        Some((members, rank))
     }
 
     fn psync(self, runtime: &Runtime, call: Call) -> &PSync {

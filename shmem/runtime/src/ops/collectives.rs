@@ -4,7 +4,7 @@ use scoll::{AlltoallShape, Kernel};
 use sshmem::statics;
 
 use crate::base::{Call, fatal};
-use crate::state::{ActiveSet, Argument, Runtime, Team, TeamState};
+use crate::state::{ActiveSet, Argument, Mistake, Runtime, Team, TeamState};
 
 /// Who takes part in a collective.
 #[derive(Clone, Copy, Debug)]
@@ -34,7 +34,7 @@ impl Group {
             Self::Set(set) => set.with_team(runtime, call, |team| collective(runtime, team)),
             Self::Team(team) => match team.state(runtime, call) {
                 Some(team) => collective(runtime, team),
-                None => call.fail("the team is SHMEM_TEAM_INVALID"),
+                None => call.tolerate(Mistake::NotAMember, "the team is SHMEM_TEAM_INVALID"),
             },
         }
     }

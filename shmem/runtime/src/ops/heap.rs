@@ -6,7 +6,7 @@ use settings::size;
 use sshmem::{Allocator, HUGE_PAGE, MAX_ALIGNMENT};
 
 use crate::base::{Call, fatal};
-use crate::state::{Argument, Event, Runtime};
+use crate::state::{Argument, Event, Mistake, Runtime};
 
 /// Core dumps take in the heap by steps of this much, which keeps system calls out of most allocations.
 const DUMP_STEP: usize = 1 << 20;
@@ -90,14 +90,14 @@ pub fn allocate_zeroed(call: Call, count: usize, size: usize) -> *mut u8 {
 
 /// Frees a block, or nothing for null.
 pub unsafe fn free(call: Call, pointer: *mut u8) {
-    if pointer.is_null() || fatal::is_detached() {
-        return;
-    }
-    let runtime = Runtime::of(call);
-    let block = runtime.heap.block(call, pointer);
+    let Some(runtime) = (!pointer.is_null()).then(|| call.runtime_to_release()).flatten() else { return };
+    let block = runtime.heap.block(pointer).inspect_err(|why| call.tolerate(Mistake::BadFree, why));
+    // A bad free is still a barrier, which the program and the other PEs count on.
     runtime.enter(call, &runtime.world, 0, || [("address", Argument::Address(pointer))]);
     runtime.barrier(call);
-    runtime.heap.state().allocator.free(block.offset);
+    if let Ok(block) = block {
+        runtime.heap.state().allocator.free(block.offset);
+    }
 }
 
 /// Changes the length of a block, which may move. If there is no room, gives null and keeps the block.
@@ -111,7 +111,7 @@ pub unsafe fn reallocate(call: Call, pointer: *mut u8, len: usize) -> *mut u8 {
         return ptr::null_mut();
     }
     let runtime = Runtime::of(call);
-    let block = runtime.heap.block(call, pointer);
+    let block = runtime.heap.block(pointer).unwrap_or_else(|why| call.fail(why));
     runtime
         .enter(call, &runtime.world, 0, || [("address", Argument::Address(pointer)), ("size", len.into())]);
     runtime.barrier(call);

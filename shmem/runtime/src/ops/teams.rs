@@ -3,8 +3,8 @@
 use scoll::kernel::Max;
 use scoll::{Kernel, Members};
 
-use crate::base::{Call, fatal, locked};
-use crate::state::{Ctx, Runtime, Team, TeamState};
+use crate::base::{Call, locked};
+use crate::state::{Ctx, Mistake, Runtime, Team, TeamState};
 
 impl TeamState {
     /// Ends the team, with its other members.
@@ -88,11 +88,17 @@ impl Team {
 
     /// Destroys the team and its contexts.
     pub fn destroy(self, call: Call) {
-        let runtime = Runtime::of(call);
-        let Some(team) = self.state(runtime, call).filter(|_| !fatal::is_detached()) else { return };
-        if matches!(self, Self::WORLD | Self::SHARED) {
-            call.fail("a predefined team cannot be destroyed");
-        }
+        let Some(runtime) = call.runtime_to_release() else { return };
+        let team = match self {
+            Self::INVALID => return,
+            Self::WORLD | Self::SHARED => {
+                return call.tolerate(Mistake::BadDestroy, "a predefined team cannot be destroyed");
+            }
+            _ => self.entry().get(),
+        };
+        let Some(team) = team else {
+            return call.tolerate(Mistake::BadDestroy, "the team has been destroyed");
+        };
         runtime.enter(call, team, 0, || []);
         let contexts = std::mem::take(&mut *locked(&team.contexts));
         contexts.into_iter().for_each(|handle| Ctx(handle).destroy(call));

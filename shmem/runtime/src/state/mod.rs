@@ -6,11 +6,13 @@
 //! | `events` | what tools are told |
 //! | `runtime` | all of the state, and finding it |
 //! | `symmetric` | checking an address, and saying why it is not symmetric |
+//! | `lenient` | mistakes that can be passed over without harm |
 //! | `waiting` | waiting, and telling the launcher what for |
 //! | `team_ops` | what the collective algorithms run on |
 
 mod context;
 mod events;
+mod lenient;
 mod runtime;
 mod symmetric;
 mod team;
@@ -20,6 +22,7 @@ mod waiting;
 pub use context::Ctx;
 pub(crate) use context::CtxState;
 pub(crate) use events::{Argument, Event, Tool};
+pub(crate) use lenient::{Mistake, set_lenient};
 pub(crate) use runtime::Runtime;
 pub use team::{ActiveSet, Team};
 pub(crate) use team::{ActiveSets, TeamState};

@@ -1,0 +1,62 @@
+//! Harmless mistakes end a strict job, and give one warning with `SHMEM_STRICT=0`.
+
+use shmem_tests::beds::Host;
+use shmem_tests::{Job, compile};
+
+/// Each mistake of `lenient.c`, and part of what is said about it.
+const MISTAKES: &[(&str, &str)] = &[
+    ("free inside a block", "is not the start of a block"),
+    ("double free", "it was already freed"),
+    ("free of a static", "is not in the symmetric heap"),
+    ("outside the active set", "shmem_barrier: this PE is not in the active set"),
+    ("outside the team", "shmem_long_sum_reduce: the team is SHMEM_TEAM_INVALID"),
+    ("destroy the world", "a predefined team cannot be destroyed"),
+    ("destroy a team twice", "the team has been destroyed"),
+    ("free after finalize", "shmem_free: called after shmem_finalize"),
+    ("exit without finalize", "shmem_finalize"),
+];
+
+fn job(mistake: &str) -> Job {
+    Job::new(compile("tests/c/lenient.c")).pes(3).args([mistake])
+}
+
+#[test]
+fn a_strict_job_ends_and_names_the_way_out() {
+    for (mistake, words) in MISTAKES {
+        let outcome = job(mistake).run().fails_with(words);
+        assert!(mistake.starts_with("exit") || outcome.stderr.contains("SHMEM_STRICT=0"), "{outcome}");
+    }
+}
+
+#[test]
+fn a_lenient_job_warns_once_and_goes_on() {
+    job("none").env("SHMEM_STRICT", "0").run().succeeds_quietly();
+    for (mistake, words) in MISTAKES {
+        for check in ["0", "1"] {
+            let outcome = job(mistake).env("SHMEM_STRICT", "0").env("SHMEM_CHECK", check).run().succeeds();
+            let said = &outcome.stderr;
+            assert!(
+                said.lines().count() == 1 && said.contains(": warning: ") && said.contains(words),
+                "{outcome}"
+            );
+            assert_eq!(outcome.stdout, "ok\n", "{mistake}");
+        }
+    }
+}
+
+#[test]
+fn a_lenient_job_goes_on_over_a_network() {
+    let Some(host) = Host::with_ucx() else { return };
+    for mistake in ["free inside a block", "outside the active set", "exit without finalize"] {
+        assert_eq!(host.over_ucx(job(mistake)).env("SHMEM_STRICT", "0").run().succeeds().stdout, "ok\n");
+    }
+}
+
+#[test]
+fn a_harmful_mistake_still_ends_a_lenient_job() {
+    for mistake in ["realloc of a static", "put to the stack", "put after finalize", "bad active set"] {
+        let job = Job::new(compile("tests/c/misuse.c")).pes(3).env("SHMEM_STRICT", "0");
+        let outcome = job.args([mistake]).run().fails_with("shmem: PE ");
+        assert!(!outcome.stderr.contains("SHMEM_STRICT"), "{outcome}");
+    }
+}
