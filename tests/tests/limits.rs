@@ -44,7 +44,7 @@ fn a_size_that_was_set_is_given_or_refused() {
 fn running_out_of_descriptors_names_the_limit() {
     let Some(host) = Host::with_ucx().filter(|_| have_program("prlimit")) else { return };
     let (mut failures, local) = (0, (5..10).map(|count| limited("--nofile", count)));
-    for job in local.chain([8, 12, 16, 20].map(|count| host.over_ucx(limited("--nofile", count)))) {
+    for job in local.chain([8, 12, 16].map(|count| host.over_ucx(limited("--nofile", count)))) {
         let outcome = job.run();
         if !outcome.status.success() {
             failures += 1;

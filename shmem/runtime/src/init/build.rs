@@ -9,7 +9,7 @@ use spml::Node;
 use sshmem::{Allocator, Layout, Limits, Memory};
 
 use super::add_procs;
-use crate::base::{Call, Error, launcher};
+use crate::base::{Call, Error, descriptors, launcher};
 use crate::memory::Sizing;
 use crate::ops::collectives;
 use crate::state::{Event, Runtime};
@@ -65,6 +65,10 @@ fn connect(launcher: &'static dyn Launcher, settings: &Settings, generation: u32
     let identity = launcher.identity();
     let neighbours = if settings.shm { identity.neighbours.clone() } else { vec![identity.rank] };
     let distant = neighbours.len() < identity.size as usize;
+    // UCX aborts if it runs out this early.
+    if distant && descriptors::are_short() {
+        return Err(Error::new("cannot open a network transport"));
+    }
     let transport = distant.then(|| add_procs::open(launcher, settings)).transpose()?;
     let pinned = transport.as_ref().is_some_and(|transport| transport.pins_memory());
 
