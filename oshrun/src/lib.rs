@@ -6,9 +6,10 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `options` | the command line, Open MPI's spellings, and the variables that options set |
-//! | `hosts` | hostfiles, host lists and Slurm allocations |
+//! | `options` | the command line, other launchers' spellings, and the variables that options set |
+//! | `hosts` | hostfiles, host lists, rank files and schedulers' allocations |
 //! | `placement` | which PE runs on which host |
+//! | `cores` | lists of cores, as users write them |
 //! | `job` | starting agents, the terminal, signals, and the verdict on the job |
 //! | `agent` | one host's PEs: starting, binding, output, the modex, failures |
 //! | `protocol` | what the job and an agent say to each other |
@@ -17,6 +18,7 @@
 //! | `sys` | the event loop's plumbing: readiness, sockets, signals, process groups |
 
 mod agent;
+mod cores;
 mod error;
 mod handshake;
 mod hosts;
@@ -32,7 +34,7 @@ use std::process::ExitCode;
 
 use clap::CommandFactory;
 
-use self::error::{Result, reason};
+use self::error::{Mistake, Result, reason};
 
 /// The command line of oshrun, for making its man page and shell completions.
 pub fn command() -> clap::Command {
@@ -49,7 +51,7 @@ pub fn main() -> ExitCode {
     outcome.map_or_else(
         |error| {
             let _ = writeln!(io::stderr(), "oshrun: {error}");
-            ExitCode::FAILURE
+            ExitCode::from(if error.is::<Mistake>() { Mistake::STATUS } else { 1 })
         },
         ExitCode::from,
     )

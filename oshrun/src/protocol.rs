@@ -4,12 +4,14 @@
 use std::ffi::{OsStr, OsString};
 use std::ops::Deref;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::path::Path;
 
 use borsh::{BorshDeserialize, BorshSerialize};
 use modex::protocol::wire::Bytes;
 use modex::server::Message;
 
-use crate::placement::{Binding, RankMap};
+use crate::cores::CoreList;
+use crate::placement::{Binding, Level, RankMap};
 
 pub const VERSION: u32 = 2;
 
@@ -20,6 +22,12 @@ pub struct OsBytes(Vec<u8>);
 impl OsBytes {
     pub fn new(text: impl Into<OsString>) -> Self {
         Self(text.into().into_vec())
+    }
+}
+
+impl AsRef<Path> for OsBytes {
+    fn as_ref(&self) -> &Path {
+        Path::new(&**self)
     }
 }
 
@@ -38,28 +46,59 @@ pub enum Stream {
     Err,
 }
 
+/// One of the job's programs. Its ranks follow those of the section before.
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct SectionPlan {
+    pub ranks: RankMap,
+    /// The program and its arguments.
+    pub command: Vec<OsBytes>,
+    /// Variables to set, over the agent's own.
+    pub variables: Vec<(OsBytes, OsBytes)>,
+    /// The folder that the user asked for, which the section's hosts must have.
+    pub wdir: Option<OsBytes>,
+}
+
+/// Where the PEs' standard streams lead.
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct Streams {
+    /// The PE that reads the job's input.
+    pub reader: Option<u32>,
+    /// Whether that input comes as messages, rather than being the agent's own.
+    pub relay_input: bool,
+    /// Whether a PE's errors join its output.
+    pub merge: bool,
+    /// A folder for the PEs' output, which then does not go to the job.
+    pub folder: Option<OsBytes>,
+    /// The bytes of output that an agent may have sent and not yet heard were written.
+    pub credit: u32,
+    /// Whether a person is watching the output, and wants to see prompts and progress bars at once.
+    pub terminal: bool,
+}
+
 /// Everything that an agent needs to start its PEs.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Plan {
     /// Random, and no secret.
     pub job_id: u64,
-    pub ranks: RankMap,
+    pub sections: Vec<SectionPlan>,
     pub binding: Binding,
     pub report_bindings: bool,
-    /// The program and its arguments.
-    pub command: Vec<OsBytes>,
-    /// Variables to set, over the agent's own.
-    pub variables: Vec<(OsBytes, OsBytes)>,
     /// Where oshrun was started, which other hosts may lack.
     pub folder: OsBytes,
-    /// The folder that the user asked for, which every host must have.
-    pub wdir: Option<OsBytes>,
-    /// The bytes of output that an agent may have sent and not yet heard were written.
-    pub output_credit: u32,
-    /// Whether PE 0's input comes as messages, rather than being the agent's own.
-    pub relay_input: bool,
-    /// Whether a person is watching the output, and wants to see prompts and progress bars at once.
-    pub terminal: bool,
+    /// An installation whose commands and libraries come first for the PEs.
+    pub prefix: Option<OsBytes>,
+    pub streams: Streams,
+}
+
+impl Plan {
+    pub fn pes(&self) -> u32 {
+        self.sections.iter().map(|section| section.ranks.pes()).sum()
+    }
+
+    /// The host of each rank.
+    pub fn hosts(&self) -> Vec<u32> {
+        self.sections.iter().flat_map(|section| section.ranks.hosts()).collect()
+    }
 }
 
 /// How a job is to end.
@@ -85,10 +124,16 @@ pub struct Departure {
 /// From the job to an agent.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Down {
-    /// Tells the agent which host it is. `Launch` follows.
+    /// Tells the agent which host it is, and which `unit`s there it may use if not all. `Launch` follows.
     Assign {
         host: u32,
         name: String,
+        cores: Option<CoreList>,
+        unit: Level,
+    },
+    /// What a rank file gives each of the agent's PEs. It comes before `Launch`.
+    Pin {
+        cores: Vec<Option<CoreList>>,
     },
     Launch {
         plan: Plan,
@@ -100,7 +145,7 @@ pub enum Down {
     Written {
         bytes: u32,
     },
-    /// Input for PE 0, or its end if empty. It answers [`Up::WantsInput`].
+    /// Input for the PE that reads it, or its end if empty. It answers [`Up::WantsInput`].
     Input {
         bytes: Bytes,
     },
@@ -131,7 +176,7 @@ pub enum Down {
 /// From an agent to the job.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Up {
-    /// How many of each [`Level`](crate::placement::Level) the host has. It is a remote agent's first message.
+    /// How many of each [`Level`] the host has. A remote agent answers `Assign` with it.
     Topology {
         counts: Vec<u32>,
     },
@@ -179,7 +224,7 @@ pub enum Up {
     Done,
 }
 
-/// What a piece of output counts against [`Plan::output_credit`]: tiny pieces are not free.
+/// What a piece of output counts against [`Streams::credit`]: tiny pieces are not free.
 pub fn output_cost(bytes: &[u8]) -> u32 {
     bytes.len() as u32 + 64
 }

@@ -15,7 +15,18 @@ const POLL: Duration = Duration::from_millis(5);
 
 /// A command with no input, and without the variables that would change what a test sees.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
-    const OURS: &[&str] = &["SHMEM_", "SMA_", "OSHCC_", "SLURM_", "PMI_", "PMIX_", "LD_LIBRARY_PATH"];
+    const OURS: &[&str] = &[
+        "SHMEM_",
+        "SMA_",
+        "OSHCC_",
+        "SLURM_",
+        "PBS_",
+        "LSB_",
+        "PE_HOSTFILE",
+        "PMI_",
+        "PMIX_",
+        "LD_LIBRARY_PATH",
+    ];
     let mut command = Command::new(program);
     for (name, _) in std::env::vars_os() {
         if OURS.iter().any(|start| name.as_encoded_bytes().starts_with(start.as_bytes())) {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use shmem_tests::beds::{Cluster, Host, Slurm};
-use shmem_tests::{Build, Outcome, command, compile, have, have_program, run};
+use shmem_tests::{Build, Job, Outcome, command, compile, have, have_program, run};
 
 /// A way to start tasks, and the first neighbour that each of them should find.
 struct Launcher<'a> {
@@ -80,6 +80,10 @@ fn program(name: &str) -> PathBuf {
 
 /// The program that uses both libraries, built for the MPI that `wrapper` belongs to.
 fn with_mpi(wrapper: &str) -> Option<PathBuf> {
+    build_with_mpi("with_mpi", wrapper)
+}
+
+fn build_with_mpi(name: &str, wrapper: &str) -> Option<PathBuf> {
     have_program(wrapper).then_some(())?;
     let line = run(command(wrapper).arg("-show")).succeeds().stdout;
     let flags: Vec<_> = line.split_whitespace().skip(1).collect();
@@ -90,7 +94,7 @@ fn with_mpi(wrapper: &str) -> Option<PathBuf> {
     let flags = flags
         .iter()
         .map(|flag| flag.strip_prefix("-I").map_or(flag.to_string(), |dir| format!("-idirafter{dir}")));
-    Some(Build::new("tests/c/cluster/with_mpi.c").flags(flags).finish())
+    Some(Build::new(format!("tests/c/cluster/{name}.c")).flags(flags).finish())
 }
 
 const ORDERS: [[&str; 2]; 4] = [["mpi", "shmem"], ["shmem", "shmem"], ["mpi", "mpi"], ["shmem", "mpi"]];
@@ -202,4 +206,15 @@ fn beside_mpich_across_hosts_mpi_must_end_last() {
 fn beside_mpi_under_srun_with_pmi2_is_refused() {
     let (Some(program), Some(slurm)) = (with_mpi("mpicc.mpich"), Slurm::new()) else { return };
     srun(&slurm, "pmi2").run(&program, &["shmem", "mpi"]).fails_with("cannot share the one connection");
+}
+
+#[test]
+fn under_oshrun_open_mpis_variables_do_not_mislead_an_mpi() {
+    for wrapper in ["mpicc.openmpi", "mpicc.mpich"] {
+        let (Some(program), Some(host)) = (build_with_mpi("mpi_alone", wrapper), Host::alone()) else {
+            return;
+        };
+        let outcome = Job::new(program).pes(2).under(host.enter()).run().succeeds();
+        assert!(outcome.stdout.contains("0 1\n") && outcome.stdout.contains("1 1\n"), "{outcome}");
+    }
 }

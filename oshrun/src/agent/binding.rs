@@ -1,10 +1,11 @@
 //! Shares a host's processors out among its PEs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use rustix::thread::CpuSet;
 
+use crate::cores::CoreList;
 use crate::placement::{Binding, Level};
 
 pub type Cpus = BTreeSet<usize>;
@@ -19,7 +20,8 @@ pub fn allowed() -> Cpus {
 pub fn divide(allowed: &Cpus, level: Level) -> Vec<Cpus> {
     let (mut rest, mut parts) = (allowed.clone(), Vec::new());
     while let Some(first) = rest.pop_first() {
-        let unknown = || if level == Level::Core { Cpus::new() } else { rest.clone() };
+        let unknown =
+            || if matches!(level, Level::Core | Level::L2Cache) { Cpus::new() } else { rest.clone() };
         let mut part = &siblings(first, level).unwrap_or_else(unknown) & &rest;
         rest = &rest - &part;
         part.insert(first);
@@ -28,9 +30,16 @@ pub fn divide(allowed: &Cpus, level: Level) -> Vec<Cpus> {
     parts
 }
 
-/// How many of `level` this process may use.
-pub fn count(level: Level) -> u32 {
-    divide(&allowed(), level).len().max(1) as u32
+/// The `unit`s of each socket, which is how a [`CoreList`] counts them.
+pub fn sockets(allowed: &Cpus, unit: Level) -> Vec<Vec<Cpus>> {
+    let units =
+        |socket: &Cpus| divide(socket, Level::Core).iter().flat_map(|core| divide(core, unit)).collect();
+    divide(allowed, Level::Socket).iter().map(units).collect()
+}
+
+/// The processors that `list` names among `sockets`.
+pub fn select(list: &CoreList, sockets: &[Vec<Cpus>]) -> Result<Cpus, String> {
+    Ok(list.select(sockets)?.into_iter().flatten().collect())
 }
 
 fn siblings(cpu: usize, level: Level) -> Option<Cpus> {
@@ -38,6 +47,7 @@ fn siblings(cpu: usize, level: Level) -> Option<Cpus> {
     let file = match level {
         Level::Thread => return Some(Cpus::new()),
         Level::Core => "topology/thread_siblings_list".into(),
+        Level::L2Cache => "cache/index2/shared_cpu_list".into(),
         Level::L3Cache => "cache/index3/shared_cpu_list".into(),
         Level::Numa => {
             let mut names =
@@ -66,8 +76,7 @@ pub fn assign(
     if cpus == 0 || binding.to == Some(Level::Host) || (binding.to.is_none() && pes * width > cpus) {
         return None;
     }
-    let by_thread = binding.spread == Level::Thread || binding.to == Some(Level::Thread);
-    let units = divide(if by_thread { Level::Thread } else { Level::Core });
+    let units = divide(binding.unit);
     // A PE with several cores takes them side by side, and so cannot be confined to one.
     let spread = if width > 1 && matches!(binding.spread, Level::Thread | Level::Core) {
         Level::Host
@@ -79,20 +88,31 @@ pub fn assign(
     let targets = binding.to.map(&divide);
 
     let mut taken = vec![0; domains.len()];
-    let shares = (0..pes).map(|pe| {
+    let places = (0..pes).map(|pe| {
         let index = pe / run % domains.len();
         let (domain, first) = (&domains[index], taken[index]);
         taken[index] += width;
-        let own: Cpus =
-            (first..first + width).flat_map(|unit| domain[unit % domain.len()]).copied().collect();
-        match &targets {
-            Some(targets) => {
-                Some(targets.iter().filter(|it| !it.is_disjoint(&own)).flatten().copied().collect())
-            }
-            None => (taken[index] <= domain.len()).then_some(own),
-        }
+        let own = (first..first + width).flat_map(|unit| domain[unit % domain.len()]).copied().collect();
+        (targets.is_some() || taken[index] <= domain.len()).then_some(own)
     });
-    shares.collect()
+    let mut places: Vec<Cpus> = places.collect::<Option<_>>()?;
+    if let Some(level) = binding.order {
+        places = in_turn(places, &divide(level));
+    }
+    let Some(targets) = targets else { return Some(places) };
+    let around = |own: &Cpus| targets.iter().filter(|it| !it.is_disjoint(own)).flatten().copied().collect();
+    Some(places.iter().map(around).collect())
+}
+
+/// Orders `places` so that each of `domains` has one in turn.
+fn in_turn(places: Vec<Cpus>, domains: &[Cpus]) -> Vec<Cpus> {
+    let mut seen = vec![0; domains.len()];
+    let keyed = places.into_iter().map(|place| {
+        let domain = domains.iter().position(|domain| !domain.is_disjoint(&place)).unwrap_or(0);
+        seen[domain] += 1;
+        ((seen[domain], domain), place)
+    });
+    keyed.collect::<BTreeMap<_, _>>().into_values().collect()
 }
 
 #[cfg(test)]
@@ -101,6 +121,11 @@ mod tests {
 
     /// Two sockets of two cores, where processors `n` and `n + 4` share a core.
     fn bind(spread: Level, run: u32, width: u32, to: Option<Level>, pes: usize) -> Option<Vec<Vec<usize>>> {
+        let unit = to.filter(|&to| to == Level::Thread).unwrap_or(Level::Core);
+        bind_as(Binding { spread, run, unit, width, to, order: None }, pes)
+    }
+
+    fn bind_as(binding: Binding, pes: usize) -> Option<Vec<Vec<usize>>> {
         let divide = |level| {
             let part = |cpu: usize| match level {
                 Level::Thread => cpu,
@@ -110,7 +135,7 @@ mod tests {
             };
             (0..=part(7)).map(|index| (0..8).filter(|&cpu| part(cpu) == index).collect()).collect()
         };
-        let shares = assign(Binding { spread, run, width, to }, pes, 8, divide)?;
+        let shares = assign(binding, pes, 8, divide)?;
         Some(shares.into_iter().map(Vec::from_iter).collect())
     }
 
@@ -127,6 +152,17 @@ mod tests {
         assert_eq!(bind(Level::Socket, 1, 1, None, 3).unwrap(), [[0, 4], [2, 6], [1, 5]]);
         assert_eq!(bind(Level::Socket, 2, 1, None, 3).unwrap(), [[0, 4], [1, 5], [2, 6]]);
         assert_eq!(bind(Level::Numa, 1, 1, Some(Level::Socket), 2).unwrap(), [[0, 1, 4, 5], [2, 3, 6, 7]]);
+    }
+
+    #[test]
+    fn pes_are_numbered_by_a_level_after_they_are_placed() {
+        let first_cpus = |run, order| {
+            let binding =
+                Binding { spread: Level::Socket, run, unit: Level::Core, width: 1, to: None, order };
+            bind_as(binding, 4).unwrap().iter().map(|cpus| cpus[0]).collect::<Vec<_>>()
+        };
+        assert_eq!(first_cpus(1, Some(Level::Core)), [0, 1, 2, 3]);
+        assert_eq!(first_cpus(2, Some(Level::Socket)), [0, 2, 1, 3]);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! Feeds PE 0 the input that the job relays.
+//! Feeds one PE the input that the job relays.
 
 use std::io;
 use std::os::fd::OwnedFd;
@@ -12,14 +12,14 @@ use crate::protocol::Up;
 use crate::sys::{Poller, Source};
 
 pub struct Input {
-    /// Gone once the input has ended, or PE 0 has closed it.
+    /// Gone once the input has ended, or the PE has closed it.
     pipe: Option<OwnedFd>,
     poller: Poller,
     unwritten: Vec<u8>,
 }
 
 impl Input {
-    /// The relay, and the end of its pipe that PE 0 reads.
+    /// The relay, and the end of its pipe that the PE reads.
     pub fn new(poller: &Poller) -> io::Result<(Self, OwnedFd)> {
         let (theirs, pipe) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         rustix::fs::fcntl_setfl(&pipe, OFlags::NONBLOCK)?;

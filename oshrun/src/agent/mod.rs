@@ -4,14 +4,17 @@
 //! | Module | Job |
 //! |---|---|
 //! | `pes` | the PEs, from their start to their end |
-//! | `spawn`, `binding` | starting a PE, and the processors that it gets |
+//! | `command`, `spawn` | what a PE runs, and starting it |
+//! | `host`, `binding` | the processors that the job may use, and those that each PE gets |
 //! | `listener`, `status_file` | what PEs inherit: the way to connect, and the memory that holds their status |
 //! | `output`, `input` | the PEs' standard streams |
 //! | `diagnosis`, `symbols` | the words for what a PE is doing, or how it ended |
 //! | `remote` | the event loop of an agent on another host |
 
-pub mod binding;
+mod binding;
+mod command;
 pub mod diagnosis;
+mod host;
 mod input;
 mod listener;
 mod output;
@@ -26,18 +29,19 @@ use std::time::Instant;
 
 use rustix::process::{Pid, Rlimit, WaitStatus};
 
+use self::host::ThisHost;
 use self::pes::LocalPes;
 pub use self::remote::serve;
-use crate::Result;
+use crate::placement::Level;
 use crate::protocol::{Down, Ending, Up};
-use crate::sys::{self, Poller, Source};
+use crate::sys::{Poller, Source};
+use crate::{Mistake, Result};
 
 pub struct Agent {
     poller: Poller,
     /// The limit on open files that the user set, and that the PEs get.
     file_limit: Rlimit,
-    host: u32,
-    name: String,
+    host: ThisHost,
     /// There is none before the launch, or after the end.
     pes: Option<LocalPes>,
     is_done: bool,
@@ -46,12 +50,17 @@ pub struct Agent {
 
 impl Agent {
     pub fn new(poller: &Poller, file_limit: Rlimit) -> Self {
-        let (poller, name) = (poller.clone(), sys::host_name());
-        Self { poller, file_limit, host: 0, name, pes: None, is_done: false, outbox: Vec::new() }
+        let (poller, host) = (poller.clone(), ThisHost::new());
+        Self { poller, file_limit, host, pes: None, is_done: false, outbox: Vec::new() }
     }
 
     pub fn is_done(&self) -> bool {
         self.is_done
+    }
+
+    /// How many of `level` the job may use here.
+    pub fn count(&self, level: Level) -> u32 {
+        binding::divide(&self.host.cpus, level).len().max(1) as u32
     }
 
     /// When [`advance`](Self::advance) must be called, even if nothing happens.
@@ -61,9 +70,20 @@ impl Agent {
 
     pub fn receive(&mut self, message: Down) {
         match (message, &mut self.pes) {
-            (Down::Assign { host, name }, _) => (self.host, self.name) = (host, name),
+            (Down::Assign { host, name, cores, unit }, _) => {
+                (self.host.index, self.host.name) = (host, name);
+                if let Some(Err(report)) = cores.map(|cores| self.host.narrow(&cores, unit)) {
+                    self.outbox.push(Up::Failed {
+                        status: Mistake::STATUS,
+                        report,
+                        ending: Some(Ending::Now),
+                    });
+                    self.finish();
+                }
+            }
+            (Down::Pin { cores }, _) => self.host.pinned = cores,
             (Down::Launch { plan }, None) if !self.is_done => {
-                match LocalPes::new(&plan, self.host, &self.name, &self.poller, self.file_limit) {
+                match LocalPes::new(&plan, &self.host, &self.poller, self.file_limit) {
                     Ok(pes) => self.pes = Some(pes),
                     Err(failure) => {
                         self.outbox.push(failure);
@@ -104,7 +124,7 @@ impl Agent {
     fn check(&mut self, outcome: Result<()>) {
         self.outbox.extend(self.pes.iter_mut().flat_map(LocalPes::take_outbox));
         if let Err(error) = outcome {
-            let report = format!("on {}: {error}", self.name);
+            let report = format!("on {}: {error}", self.host.name);
             self.outbox.push(Up::Failed { status: 1, report, ending: Some(Ending::Now) });
         }
     }

@@ -1,8 +1,10 @@
 //! Reads the PEs' output in whole lines, no faster than the job can write it.
 
+use std::fs::{self, File};
 use std::io;
 use std::mem::{self, MaybeUninit};
 use std::os::fd::OwnedFd;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use rustix::event::epoll::EventFlags;
@@ -11,6 +13,7 @@ use rustix::io::Errno;
 use rustix::pipe::PipeFlags;
 
 use crate::protocol::{Plan, Stream, Up, output_cost};
+use crate::reason;
 use crate::sys::{Poller, Source};
 
 /// A line of up to this length is always kept whole.
@@ -47,6 +50,10 @@ pub struct Output {
     terminal: bool,
     /// A job of one PE has no lines to keep apart.
     is_alone: bool,
+    merge: bool,
+    /// Where the PEs' files go, if they write to files, and the digits of a rank in their names.
+    folder: Option<PathBuf>,
+    digits: usize,
 }
 
 impl Output {
@@ -58,16 +65,35 @@ impl Output {
             parent: parent.clone(),
             pipes: Vec::new(),
             open: 0,
-            credit: plan.output_credit.into(),
+            credit: plan.streams.credit.into(),
             held: 0,
             due: None,
-            terminal: plan.terminal,
-            is_alone: plan.ranks.counts.iter().sum::<u32>() == 1,
+            terminal: plan.streams.terminal,
+            is_alone: plan.pes() == 1,
+            merge: plan.streams.merge,
+            folder: plan.streams.folder.as_deref().map(PathBuf::from),
+            digits: (plan.pes() - 1).to_string().len(),
         })
     }
 
+    /// Makes a PE's standard output and standard error.
+    pub fn open(&mut self, rank: u32) -> io::Result<[OwnedFd; 2]> {
+        let out = self.stream(rank, Stream::Out)?;
+        let err = if self.merge { out.try_clone()? } else { self.stream(rank, Stream::Err)? };
+        Ok([out, err])
+    }
+
+    fn stream(&mut self, rank: u32, stream: Stream) -> io::Result<OwnedFd> {
+        let Some(folder) = &self.folder else { return self.pipe(rank, stream) };
+        let folder = folder.join(format!("rank.{rank:0digits$}", digits = self.digits));
+        let path = folder.join(if stream == Stream::Out { "stdout" } else { "stderr" });
+        let file = fs::create_dir_all(folder).and_then(|()| File::create(&path));
+        file.map(Into::into)
+            .map_err(|error| io::Error::other(format!("{}: {}", path.display(), reason(error))))
+    }
+
     /// Makes a pipe for one stream of a PE, and returns the PE's end.
-    pub fn pipe(&mut self, rank: u32, stream: Stream) -> io::Result<OwnedFd> {
+    fn pipe(&mut self, rank: u32, stream: Stream) -> io::Result<OwnedFd> {
         let (fd, theirs) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         rustix::fs::fcntl_setfl(&fd, OFlags::NONBLOCK)?;
         self.set.add(&fd, Source::Output, self.pipes.len() as u32)?;

@@ -5,7 +5,7 @@ use std::io;
 use libc::{SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2};
 use modex::protocol::wire::MAX_FRAME;
 
-use super::{Agent, binding};
+use super::Agent;
 use crate::Result;
 use crate::handshake::Invitation;
 use crate::placement::Level;
@@ -19,7 +19,6 @@ pub fn serve() -> Result<()> {
     let poller = Poller::new()?;
     let signals = Signals::catch(&[SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2], &poller)?;
     let mut job = MessageSocket::new(invitation.accept()?.into(), &poller, (Source::Agent, 0), MAX_FRAME)?;
-    job.send(&Up::Topology { counts: Level::ALL.map(binding::count).into() });
 
     let mut agent = Agent::new(&poller, sys::raise_file_limit());
     loop {
@@ -27,6 +26,12 @@ pub fn serve() -> Result<()> {
             match source {
                 Source::Agent => loop {
                     match job.receive() {
+                        Ok(Some(message @ Down::Assign { .. })) => {
+                            agent.receive(message);
+                            job.send(&Up::Topology {
+                                counts: Level::ALL.map(|level| agent.count(level)).into(),
+                            });
+                        }
                         Ok(Some(message)) => agent.receive(message),
                         Ok(None) => break,
                         Err(_) if agent.is_done() => return Ok(()),
@@ -41,7 +46,7 @@ pub fn serve() -> Result<()> {
                     // A scheduler signals every process of a job, and the PEs may want to save their work.
                     Some(signal) => {
                         let report =
-                            format!("the agent on {} was sent {}", agent.name, signals::name(signal));
+                            format!("the agent on {} was sent {}", agent.host.name, signals::name(signal));
                         job.send(&Up::Failed {
                             status: 128 + signal as u8,
                             report,

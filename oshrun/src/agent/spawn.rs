@@ -1,30 +1,20 @@
 //! Starts a host's PEs, each at a cost that does not grow with their number.
 
-use std::collections::BTreeMap;
-use std::ffi::{CString, OsStr, OsString, c_char};
+use std::ffi::{CString, c_char};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
-use std::{env, fs, io, ptr};
+use std::{fs, io, ptr};
 
 use modex::protocol::{CONTACT_VARIABLE, Contact};
-use rustix::fs::Access;
 use rustix::io::DupFlags;
 use rustix::process::{Resource, Rlimit, Signal};
 use rustix::thread::CpuSet;
 
 use super::binding::Cpus;
-use crate::protocol::Plan;
+use super::command::{Command, LOCAL_RANK, RANK};
 use crate::sys::{self, signals};
-
-/// Variables of an enclosing launcher or job, which would mislead the PEs.
-const WITHHELD: [&str; 3] = ["PMI_", "PMIX_", "OSHRUN_"];
 
 /// What all PEs of a host are started with.
 pub struct Spawner {
-    program: CString,
-    arguments: Vec<CString>,
-    variables: Vec<CString>,
     contact: Contact,
     group: i32,
     file_limit: Rlimit,
@@ -34,25 +24,6 @@ pub struct Spawner {
     /// A number above every descriptor that a PE inherits, if the kernel can leave the rest uncopied.
     floor: Option<RawFd>,
     stack: Vec<u128>,
-}
-
-/// Finds `name` as a shell would, and failing that in `folder`.
-pub fn find_program(name: &OsStr, path: Option<&OsString>, folder: &Path) -> io::Result<PathBuf> {
-    let searched = path.filter(|_| !name.as_bytes().contains(&b'/')).into_iter().flat_map(env::split_paths);
-    let mut failure = io::Error::from_raw_os_error(libc::ENOENT);
-    for candidate in searched.chain([PathBuf::new()]).map(|entry| folder.join(entry).join(name)) {
-        match rustix::fs::access(&candidate, Access::EXEC_OK) {
-            Ok(()) if !candidate.is_dir() => return Ok(candidate),
-            Ok(()) => failure = io::Error::from_raw_os_error(libc::EISDIR),
-            Err(error) if candidate.exists() => failure = error.into(),
-            Err(_) => {}
-        }
-    }
-    Err(failure)
-}
-
-fn c_string(parts: &[&OsStr]) -> io::Result<CString> {
-    Ok(CString::new(parts.iter().flat_map(|part| part.as_bytes()).copied().collect::<Vec<_>>())?)
 }
 
 fn pointers<'a>(strings: impl IntoIterator<Item = &'a CString>) -> Vec<*const c_char> {
@@ -74,28 +45,8 @@ fn descriptor_floor() -> Option<RawFd> {
 }
 
 impl Spawner {
-    /// Prepares to start `pes` PEs in the current folder, with `file_limit` as their limit on open files.
-    pub fn new(
-        plan: &Plan,
-        pes: usize,
-        contact: Contact,
-        group: i32,
-        file_limit: Rlimit,
-    ) -> io::Result<Self> {
-        let mut variables: BTreeMap<_, _> = env::vars_os().collect();
-        variables
-            .retain(|name, _| !WITHHELD.iter().any(|start| name.as_bytes().starts_with(start.as_bytes())));
-        variables
-            .extend(plan.variables.iter().map(|(name, value)| (name.to_os_string(), value.to_os_string())));
-        variables.insert("OSHRUN_NPES".into(), plan.ranks.counts.iter().sum::<u32>().to_string().into());
-        let here = env::current_dir().unwrap_or_else(|_| ".".into());
-        let (name, path) = (&plan.command[0], variables.get(OsStr::new("PATH")));
-        let program = find_program(name, path, &here)
-            .or_else(|error| find_program(name, None, Path::new(&*plan.folder)).map_err(|_| error))?;
-        if plan.wdir.is_some() || plan.relay_input {
-            variables.insert("PWD".into(), here.into());
-        }
-
+    /// Prepares to start `pes` PEs, with `file_limit` as their limit on open files.
+    pub fn new(pes: usize, contact: Contact, group: i32, file_limit: Rlimit) -> io::Result<Self> {
         let null = OwnedFd::from(fs::File::open("/dev/null")?);
         let staged = [null.try_clone()?, null.try_clone()?, null.try_clone()?];
         let is_large = pes > 32;
@@ -104,36 +55,26 @@ impl Spawner {
             // Each growth of a descriptor table that threads share takes milliseconds, so grow it once, now.
             let _ = rustix::io::fcntl_dupfd_cloexec(&null, 3 * pes as RawFd + 32);
         }
-        Ok(Self {
-            program: c_string(&[program.as_ref()])?,
-            arguments: plan.command.iter().map(|word| c_string(&[word])).collect::<Result<_, _>>()?,
-            variables: (variables.iter().map(|(name, value)| c_string(&[name, "=".as_ref(), value])))
-                .collect::<Result<_, _>>()?,
-            contact,
-            group,
-            file_limit,
-            staged,
-            null,
-            floor,
-            // To run a script that has no `#!`, `execvpe` copies the arguments' pointers to the stack.
-            stack: Vec::with_capacity(4096 + plan.command.len()),
-        })
+        Ok(Self { contact, group, file_limit, staged, null, floor, stack: Vec::new() })
     }
 
     /// Starts one PE and returns its process id. With no `input` it reads nothing.
     pub fn spawn(
         &mut self,
+        command: &Command,
         (rank, local): (u32, u32),
         input: Option<BorrowedFd>,
         [out, err]: [OwnedFd; 2],
         cpus: Option<&Cpus>,
     ) -> io::Result<i32> {
-        let own = [
-            CString::new(format!("{CONTACT_VARIABLE}={}", Contact { local, ..self.contact }))?,
-            CString::new(format!("OSHRUN_PE={rank}"))?,
-            CString::new(format!("OSHRUN_LOCAL_PE={local}"))?,
-        ];
-        let (arguments, variables) = (pointers(&self.arguments), pointers(self.variables.iter().chain(&own)));
+        let numbers = RANK.map(|name| (name, rank)).into_iter().chain(LOCAL_RANK.map(|name| (name, local)));
+        let contact = format!("{CONTACT_VARIABLE}={}", Contact { local, ..self.contact });
+        let own = numbers.map(|(name, number)| format!("{name}={number}")).chain([contact]);
+        let own = own.map(CString::new).collect::<Result<Vec<_>, _>>()?;
+        let (arguments, variables) =
+            (pointers(&command.arguments), pointers(command.variables.iter().chain(&own)));
+        // To run a script that has no `#!`, `execvpe` copies the arguments' pointers to the stack.
+        self.stack.reserve(4096 + arguments.len());
         let mask = cpus.map(|cpus| {
             let mut mask = CpuSet::new();
             cpus.iter().for_each(|&cpu| mask.set(cpu));
@@ -151,6 +92,7 @@ impl Spawner {
             unsafe {
                 let is_ready = self.floor.is_none_or(keep_below)
                     && libc::setpgid(0, self.group) == 0
+                    && command.wdir.as_ref().is_none_or(|wdir| libc::chdir(wdir.as_ptr()) == 0)
                     && (0..).zip(&self.staged).all(|(to, from)| libc::dup2(from.as_raw_fd(), to) == to)
                     && [self.contact.listener, self.contact.status_file]
                         .iter()
@@ -161,7 +103,7 @@ impl Spawner {
                     let _ = mask.as_ref().map(|mask| rustix::thread::sched_setaffinity(None, mask));
                     let _ = rustix::process::setrlimit(Resource::Nofile, self.file_limit);
                     signals::restore();
-                    libc::execvpe(self.program.as_ptr(), arguments.as_ptr(), variables.as_ptr());
+                    libc::execvpe(command.program.as_ptr(), arguments.as_ptr(), variables.as_ptr());
                 }
             }
             failure = Some(io::Error::last_os_error());

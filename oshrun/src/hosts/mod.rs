@@ -1,21 +1,29 @@
 //! The hosts that a job may use, however the user named them.
 //!
-//! - `hostfile`: `--hostfile`, in the forms of Open MPI, MPICH and the batch systems
-//! - `slurm`: the variables of a Slurm allocation
-//! - `entry`: one `user@host:count`, and the checks that keep a name from becoming an option
-//! - `list`: merges the entries that name one host
+//! | Module | Job |
+//! |---|---|
+//! | `hostfile`, `rankfile` | `--hostfile` and `--rankfile` |
+//! | `slurm`, `batch` | the allocations of Slurm, and of PBS, LSF and Grid Engine |
+//! | `text` | files, however they were saved |
+//! | `entry` | one `user@host:count`, and the checks that keep a name from becoming an option |
+//! | `list` | merges the entries that name one host |
 
+mod batch;
 mod entry;
 mod hostfile;
 mod list;
+mod rankfile;
 mod slurm;
 #[cfg(test)]
 mod tests;
+mod text;
+
+use std::collections::HashMap;
 
 use entry::{Count, Entry};
 pub use hostfile::read_hostfile;
 use list::HostList;
-pub use slurm::slurm_allocation;
+pub use rankfile::{Rank, read_rankfile};
 
 /// The most hosts that one list may name.
 const MAX_HOSTS: usize = 1 << 20;
@@ -45,11 +53,27 @@ impl Host {
     }
 }
 
-/// The nodes that Slurm has granted.
+/// The hosts that a scheduler has granted.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Allocation {
-    /// In Slurm's order, each with as many slots as it was granted tasks.
+    /// In the scheduler's order, each with the slots that it was granted.
     pub hosts: Vec<Host>,
+    /// Present under Slurm.
+    pub slurm: Option<Components>,
+}
+
+/// The component that each node of a heterogeneous Slurm job is in, by its name in lower case. Other jobs have none.
+pub type Components = HashMap<String, u32>;
+
+/// Gives the value of a variable.
+type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
+
+/// The allocation that a process with these variables runs in, if any.
+pub fn allocation(get: Variables) -> Result<Option<Allocation>, Error> {
+    match slurm::allocation(get)? {
+        None => Ok(batch::allocation(get)?.map(|hosts| Allocation { hosts, slurm: None })),
+        slurm => Ok(slurm),
+    }
 }
 
 /// What is wrong with a list of hosts, and where.

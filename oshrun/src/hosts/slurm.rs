@@ -1,19 +1,39 @@
 //! The nodes of a Slurm allocation, from the variables that `salloc` and `sbatch` set.
 
-use super::{Allocation, Error, Host, MAX_HOSTS, entry, quoted};
+use std::collections::HashMap;
+
+use super::entry::{self, Count, Entry};
+use super::{Allocation, Error, HostList, MAX_HOSTS, Variables, quoted};
 
 /// The allocation that this process runs in, if any.
-pub fn slurm_allocation() -> Result<Option<Allocation>, Error> {
-    from_variables(|name| std::env::var(name).ok())
+pub fn allocation(get: Variables) -> Result<Option<Allocation>, Error> {
+    if get("SLURM_JOB_ID").or(get("SLURM_JOBID")).or(get("SLURM_JOB_ID_HET_GROUP_0")).is_none() {
+        return Ok(None);
+    }
+    // Each component of a heterogeneous job has variables of its own.
+    let suffix = |component| format!("_HET_GROUP_{component}");
+    let has_nodes = |suffix: &String| get(&format!("SLURM_JOB_NODELIST{suffix}")).is_some();
+    let suffixes: Vec<_> = (0..).map(suffix).take_while(has_nodes).collect();
+    let (mut hosts, mut components) = (HostList::default(), HashMap::new());
+    for (component, suffix) in
+        (0..).zip(&suffixes).map(|(n, it)| (Some(n), &**it)).chain(suffixes.is_empty().then_some((None, "")))
+    {
+        let Some(nodes) = nodes(&|name| get(&format!("{name}{suffix}")))? else { return Ok(None) };
+        for (name, slots) in nodes {
+            components.extend(component.map(|component| (name.to_ascii_lowercase(), component)));
+            hosts
+                .add(Entry { name, user: None, count: Some(Count::Slots(slots)), max_slots: None })
+                .map_err(Error)?;
+        }
+    }
+    Ok(Some(Allocation { hosts: hosts.finish().map_err(Error)?, slurm: Some(components) }))
 }
 
-pub fn from_variables(get: impl Fn(&str) -> Option<String>) -> Result<Option<Allocation>, Error> {
-    let first = |names: [&'static str; 2]| names.into_iter().find_map(|name| Some((name, get(name)?)));
-    let (Some(_), Some((variable, list))) =
-        (first(["SLURM_JOB_ID", "SLURM_JOBID"]), first(["SLURM_JOB_NODELIST", "SLURM_NODELIST"]))
-    else {
-        return Ok(None);
-    };
+/// The nodes of a job or of one of its components, each with its slots.
+fn nodes(get: Variables) -> Result<Option<Vec<(String, u32)>>, Error> {
+    let found =
+        ["SLURM_JOB_NODELIST", "SLURM_NODELIST"].into_iter().find_map(|name| Some((name, get(name)?)));
+    let Some((variable, list)) = found else { return Ok(None) };
     let names = expand_nodes(&list).map_err(|why| Error(format!("{variable}: {why}")))?;
 
     // Within a step, such as `srun --pty bash`, the task counts may cover only that step's nodes.
@@ -21,9 +41,7 @@ pub fn from_variables(get: impl Fn(&str) -> Option<String>) -> Result<Option<All
         let Some(counts) = get(variable) else { continue };
         let counts = expand_counts(&counts).map_err(|why| Error(format!("{variable}: {why}")))?;
         if counts.len() == names.len() {
-            let host = |(name, slots)| Host { name, user: None, slots: Some(slots), max_slots: None };
-            let hosts = names.into_iter().zip(counts).filter(|&(_, slots)| slots > 0).map(host);
-            return Ok(Some(Allocation { hosts: hosts.collect() }));
+            return Ok(Some(names.into_iter().zip(counts).collect()));
         }
     }
     let nodes = names.len();

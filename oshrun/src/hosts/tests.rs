@@ -1,6 +1,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
+use super::text::TextFile;
 use super::*;
 
 fn host(name: &str, slots: Option<u32>) -> Host {
@@ -8,12 +9,12 @@ fn host(name: &str, slots: Option<u32>) -> Host {
 }
 
 fn file(text: &str) -> Result<Vec<Host>, String> {
-    hostfile::parse("hosts", text.as_bytes()).map_err(|error| error.to_string())
+    hostfile::parse(&TextFile::new("hosts", text.as_bytes())).map_err(|error| error.to_string())
 }
 
 fn allocation(variables: &[(&str, &str)]) -> Result<Option<Vec<Host>>, String> {
     let get = |name: &str| variables.iter().find(|pair| pair.0 == name).map(|pair| pair.1.to_owned());
-    slurm::from_variables(get).map(|found| found.map(|found| found.hosts)).map_err(|error| error.to_string())
+    super::allocation(&get).map(|found| found.map(|found| found.hosts)).map_err(|error| error.to_string())
 }
 
 #[test]
@@ -98,6 +99,82 @@ fn an_allocation_has_its_tasks_or_else_its_processors() {
     assert_eq!(allocation(&job[1..]), Ok(None));
 }
 
+#[test]
+fn a_heterogeneous_job_has_the_nodes_of_all_its_components() {
+    let job = [
+        ("SLURM_JOB_ID", "7"),
+        ("SLURM_JOB_NODELIST", "a"),
+        ("SLURM_JOB_NODELIST_HET_GROUP_0", "a"),
+        ("SLURM_TASKS_PER_NODE_HET_GROUP_0", "2"),
+        ("SLURM_JOB_NODELIST_HET_GROUP_1", "b[1-2]"),
+        ("SLURM_JOB_CPUS_PER_NODE_HET_GROUP_1", "4(x2)"),
+    ];
+    assert_eq!(
+        allocation(&job),
+        Ok(Some(vec![host("a", Some(2)), host("b1", Some(4)), host("b2", Some(4))]))
+    );
+}
+
+#[test]
+fn pbs_lsf_and_grid_engine_give_hosts_and_slots() {
+    let with_file = |job, variable, text: &str| {
+        let (reader, mut writer) = std::io::pipe().unwrap();
+        std::io::Write::write_all(&mut writer, text.as_bytes()).unwrap();
+        drop(writer);
+        allocation(&[
+            (job, "1"),
+            (variable, &format!("/dev/fd/{}", std::os::fd::AsRawFd::as_raw_fd(&reader))),
+        ])
+    };
+    let expected = Ok(Some(vec![host("a", Some(3)), host("b", Some(1))]));
+    assert_eq!(with_file("PBS_JOBID", "PBS_NODEFILE", "\u{feff}a\r\na\r\nb\r\nA"), expected);
+    assert_eq!(
+        with_file("JOB_ID", "PE_HOSTFILE", "a 2 q@a UNDEFINED\nb 1 q@b <NULL>\na 1 r@a 0,1\n"),
+        expected
+    );
+    assert_eq!(allocation(&[("LSB_JOBID", "1"), ("LSB_MCPU_HOSTS", "a 3 b 1 ")]), expected);
+    assert!(
+        allocation(&[("LSB_JOBID", "1"), ("LSB_MCPU_HOSTS", "a 3 b")])
+            .unwrap_err()
+            .starts_with("LSB_MCPU_HOSTS: ")
+    );
+    assert!(
+        with_file("JOB_ID", "PE_HOSTFILE", "a 1\nb x").unwrap_err().contains(":2: \"x\" is not a number")
+    );
+    assert_eq!(allocation(&[("PBS_JOBID", "1"), ("PBS_NODEFILE", "/no/such/file")]), Ok(None));
+}
+
+fn ranks(text: &str) -> Result<Vec<Rank>, String> {
+    let known = parse_list("first,ann@second").unwrap();
+    rankfile::parse(&TextFile::new("ranks", text.as_bytes()), &known).map_err(|error| error.to_string())
+}
+
+#[test]
+fn a_rank_file_is_read_in_any_order_and_however_it_was_saved() {
+    let clean = ranks("rank 0=a slot=1:0,2\nrank 1=ann@second\nrank 2=ann@second slot=3\n").unwrap();
+    assert_eq!((&clean[0].host, &clean[0].cores), (&host("a", None), &"1:0,2".parse().ok()));
+    let typed =
+        "\u{feff}# map\r\nRANK 2 = +n1\tSlot = 3\r\n\r\n rank 0=a slots=1:0, 2 // big\r\nrank 1=second";
+    assert_eq!(ranks(typed).unwrap(), clean);
+}
+
+#[test]
+fn a_bad_rank_file_is_refused_with_the_line_and_the_cause() {
+    for (line, cause) in [
+        ("rank 0=b", "ranks:2: rank 0 has a line already"),
+        ("rank 2=b", "ranks: rank 1 has no line"),
+        ("rank x=b", "ranks:2: \"x\" is not a rank"),
+        ("rank 1=+n2", "ranks:2: \"+n2\" is not one of the 2 hosts"),
+        ("rank 1=-v", "ranks:2: \"-v\" is not a host name"),
+        ("rank 1=b:2", "ranks:2: \"b:2\" has a count"),
+        ("rank 1=b slot=1 2", "ranks:2: list cores"),
+        ("b slots=2", "ranks:2: write a line as in"),
+    ] {
+        assert!(ranks(&format!("rank 0=a\n{line}")).unwrap_err().starts_with(cause), "{line}");
+    }
+    assert_eq!(ranks("").unwrap_err(), "ranks: rank 0 has no line");
+}
+
 /// One host with `slots` slots, in the spelling that `style` picks.
 fn spell(name: &str, slots: u32, style: u8) -> Vec<String> {
     match style {
@@ -133,7 +210,7 @@ proptest! {
             2 => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             _ => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         };
-        prop_assert_eq!(hostfile::parse("hosts", &bytes).unwrap(), expected);
+        prop_assert_eq!(hostfile::parse(&TextFile::new("hosts", &bytes)).unwrap(), expected);
     }
 
     #[test]
@@ -150,7 +227,7 @@ proptest! {
 
     #[test]
     fn any_bytes_give_hosts_or_one_short_line(bytes: Vec<u8>) {
-        match hostfile::parse("hosts", &bytes) {
+        match hostfile::parse(&TextFile::new("hosts", &bytes)) {
             Ok(hosts) => prop_assert!(!hosts.is_empty()),
             Err(Error(why)) => prop_assert!(why.len() < 1000 && !why.contains(char::is_control)),
         }

@@ -1,20 +1,23 @@
 //! The job's agents: starting them, talking to them, and losing them.
 
 use std::collections::VecDeque;
+use std::env;
 use std::net::TcpStream;
 use std::time::{Duration, Instant};
 
 use modex::protocol::wire::{self, Bytes, MAX_FRAME};
-use rustix::process::{Pid, Rlimit, WaitStatus};
+use rustix::process::{Pid, WaitStatus};
 
 use super::allocation::JobHosts;
 use super::launch::LaunchCommands;
 use super::listener::AgentListener;
-use crate::agent::{Agent, binding};
+use crate::agent::Agent;
+use crate::cores::CoreList;
 use crate::hosts::Host;
+use crate::options::Options;
 use crate::placement::Level;
 use crate::protocol::{Down, Ending, Up};
-use crate::sys::{MessageSocket, Poller, Source};
+use crate::sys::{self, MessageSocket, Poller, Source};
 use crate::{Result, reason};
 
 /// How long ssh and the like get to leave by themselves once their agents have finished.
@@ -47,6 +50,8 @@ pub struct Agents {
     unready: usize,
     unfinished: usize,
     launch_timeout: Duration,
+    /// The cores that each host may use, if not all, and what is counted as one.
+    cores: (Option<CoreList>, Level),
     /// When to give up on the agents that are awaited, or at the end on their launch commands.
     deadline: Option<Instant>,
     /// What agents have said, and failures reported in their name, each with its host.
@@ -55,13 +60,10 @@ pub struct Agents {
 
 impl Agents {
     /// Starts an agent for each host.
-    pub fn start(
-        job_hosts: &JobHosts,
-        launch_timeout: Duration,
-        link_timeout: Duration,
-        poller: &Poller,
-        file_limit: Rlimit,
-    ) -> Result<Self> {
+    pub fn start(options: &Options, job_hosts: &JobHosts, poller: &Poller) -> Result<Self> {
+        let (launch_timeout, link_timeout) =
+            (options.launch_timeout, options.link_timeout(&env::vars_os().collect())?);
+        let file_limit = sys::raise_file_limit();
         let hosts = || (0..).zip(&job_hosts.hosts);
         let remote: Vec<_> = hosts().filter(|(index, _)| job_hosts.local != Some(*index)).collect();
         let agent = |(index, host): (u32, &Host)| {
@@ -77,6 +79,7 @@ impl Agents {
             unready: remote.len(),
             unfinished: job_hosts.hosts.len(),
             launch_timeout,
+            cores: (job_hosts.request.map.cores.clone(), job_hosts.request.map.unit()),
             deadline: None,
             inbox: VecDeque::new(),
         };
@@ -95,14 +98,17 @@ impl Agents {
                 .map_err(|error| format!("cannot listen for agents: {}", reason(error)))?;
             let commands =
                 agents.commands.insert(LaunchCommands::new(job_hosts.method.clone(), poller, file_limit)?);
-            commands.start(&remote, listener.invitation()?)?;
+            let oshrun =
+                options.prefix.as_ref().map_or_else(env::current_exe, |it| Ok(it.join("bin/oshrun")))?;
+            commands.start(&oshrun, &remote, listener.invitation()?)?;
             (agents.listener, agents.deadline) = (Some(listener), Some(Instant::now() + launch_timeout));
         }
         Ok(agents)
     }
 
     fn assign(&mut self, host: u32) {
-        self.send(host, Down::Assign { host, name: self.name(host).into() });
+        let (cores, unit) = self.cores.clone();
+        self.send(host, Down::Assign { host, name: self.name(host).into(), cores, unit });
     }
 
     pub fn name(&self, host: u32) -> &str {
@@ -130,10 +136,10 @@ impl Agents {
     }
 
     /// How many of `level` a host has.
-    pub fn topology(&self, host: usize, level: Level) -> u32 {
-        match &self.hosts[host].topology {
-            Some(counts) => counts.get(level as usize).copied().unwrap_or(1),
-            None => binding::count(level),
+    pub fn topology(&self, host: u32, level: Level) -> u32 {
+        match (&self.hosts[host as usize].topology, &self.local) {
+            (Some(counts), _) => counts.get(level as usize).copied().unwrap_or(1),
+            (None, local) => local.as_ref().map_or(1, |(_, agent)| agent.count(level)),
         }
     }
 
@@ -249,23 +255,20 @@ impl Agents {
     }
 
     pub fn reaped(&mut self, pid: Pid, status: WaitStatus) {
-        let Some((host, how)) = self.commands.as_mut().and_then(|it| it.reaped(pid.as_raw_pid(), status))
+        let Some((mut lost, how)) = self.commands.as_mut().and_then(|it| it.reaped(pid.as_raw_pid(), status))
         else {
             return self.local.iter_mut().for_each(|(_, agent)| agent.reaped(pid, status));
         };
         // A launch command may succeed and leave its agent in the background, and a joined agent no longer needs it.
-        let mut lost = self.unready_hosts();
-        lost.retain(|&other| host.is_none_or(|host| host == other));
+        lost.retain(|&host| self.is_unready(host));
         if let (Some(&first), false) = (lost.first(), status.exit_status() == Some(0)) {
             self.lose(first, format!("cannot start on {}: {how}", self.names(&lost)));
         }
     }
 
-    fn unready_hosts(&self) -> Vec<u32> {
-        let is_unready = |agent: &HostAgent| {
-            matches!(agent.state, State::Awaited | State::Remote(_)) && agent.topology.is_none()
-        };
-        (0..).zip(&self.hosts).filter(|(_, agent)| is_unready(agent)).map(|(host, _)| host).collect()
+    fn is_unready(&self, host: u32) -> bool {
+        let agent = &self.hosts[host as usize];
+        matches!(agent.state, State::Awaited | State::Remote(_)) && agent.topology.is_none()
     }
 
     fn names(&self, hosts: &[u32]) -> String {
@@ -276,9 +279,9 @@ impl Agents {
     /// Does what is due, and returns what the agents have said.
     pub fn advance(&mut self) -> VecDeque<(u32, Up)> {
         if self.deadline.take_if(|deadline| *deadline <= Instant::now()).is_some() {
-            let silent = self.unready_hosts();
+            let silent: Vec<_> = (0..self.hosts.len() as u32).filter(|&host| self.is_unready(host)).collect();
             if let (Some(&first), Some(commands)) = (silent.first(), &self.commands) {
-                let (seconds, words) = (self.launch_timeout.as_secs_f64(), commands.last_words(Some(first)));
+                let (seconds, words) = (self.launch_timeout.as_secs_f64(), commands.last_words(first));
                 let report = format!(
                     "no answer from {} after {seconds} s (see --launch-timeout){words}",
                     self.names(&silent)

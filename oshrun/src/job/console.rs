@@ -6,7 +6,7 @@ use std::os::fd::{BorrowedFd, OwnedFd};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use modex::protocol::wire::Bytes;
 use rustix::event::{EventfdFlags, PollFd, PollFlags};
@@ -44,10 +44,24 @@ struct Sink {
     open_line: Option<u32>,
 }
 
+/// What each line of output starts with.
+#[derive(Clone, Copy)]
+pub struct Prefix {
+    pub rank: bool,
+    pub time: bool,
+}
+
+impl Prefix {
+    fn text(self, rank: u32) -> String {
+        let time = self.time.then(|| format!("[{}] ", humantime::format_rfc3339_millis(SystemTime::now())));
+        time.into_iter().chain(self.rank.then(|| format!("[{rank}] "))).collect()
+    }
+}
+
 pub struct Console {
     /// One sink if both streams lead to the same file, so that their lines stay whole there.
     sinks: Vec<Sink>,
-    tag: bool,
+    prefix: Prefix,
     unwritten: usize,
     sender: EventSender,
     events: Receiver<Event>,
@@ -89,7 +103,7 @@ fn read(buffer: &mut [u8]) -> usize {
 }
 
 impl Console {
-    pub fn new(tag: bool, poller: &Poller) -> io::Result<Self> {
+    pub fn new(prefix: Prefix, poller: &Poller) -> io::Result<Self> {
         let wake = rustix::event::eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?;
         poller.add(&wake, Source::Console, 0)?;
         let identity = |stream| rustix::fs::fstat(descriptor(stream)).map(|file| (file.st_dev, file.st_ino));
@@ -98,7 +112,7 @@ impl Console {
         let (queue, events) = mpsc::channel();
         Ok(Self {
             sinks,
-            tag,
+            prefix,
             unwritten: 0,
             sender: EventSender(queue, Arc::new(wake)),
             events,
@@ -142,12 +156,12 @@ impl Console {
         let open_line = (!bytes.ends_with(b"\n")).then_some(rank);
         let before = std::mem::replace(&mut self.sink(stream).open_line, open_line);
         let interrupts = before.is_some_and(|other| other != rank);
-        if self.tag || interrupts {
-            let tag = if self.tag { format!("[{rank}] ") } else { String::new() };
+        let prefix = self.prefix.text(rank);
+        if !prefix.is_empty() || interrupts {
             let mut text = if interrupts { vec![b'\n'] } else { Vec::new() };
             for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {
                 if index > 0 || before != Some(rank) {
-                    text.extend_from_slice(tag.as_bytes());
+                    text.extend_from_slice(prefix.as_bytes());
                 }
                 text.extend_from_slice(line);
             }

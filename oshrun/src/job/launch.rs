@@ -1,10 +1,13 @@
 //! The commands that start agents on other hosts: ssh, the user's launch agent, or srun.
 
-use std::ffi::OsStr;
+use std::collections::BTreeMap;
+use std::env;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, PipeReader, Read, Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::Command;
 
 use rustix::fs::{MemfdFlags, OFlags};
@@ -12,7 +15,7 @@ use rustix::process::{Resource, Rlimit, WaitStatus};
 
 use crate::agent::diagnosis;
 use crate::handshake::{AGENT_FLAG, Invitation};
-use crate::hosts::Host;
+use crate::hosts::{Components, Host};
 use crate::sys::{Group, Poller, Source, signals};
 use crate::{Result, reason};
 
@@ -25,13 +28,35 @@ pub enum Method {
     Ssh,
     /// A command of the user's, which a shell splits into words.
     Custom(String),
-    Srun,
+    Srun(Components),
+}
+
+/// How the variables begin, after `SLURM_` or `SRUN_`, that describe the user's tasks or their streams. srun would
+/// apply them to the agents, or find that they conflict with its options.
+#[rustfmt::skip]
+const ABOUT_TASKS: &[&str] = &[
+    "NTASKS_PER_", "CPUS_PER_", "GPUS_PER_TASK", "TRES_PER_TASK", "THREADS_PER_CORE", "CPU_BIND", "GPU_BIND",
+    "MEM_BIND", "TRES_BIND", "HINT", "EXACT", "EXCLUSIVE", "OVERCOMMIT", "DISTRIBUTION", "DIST_PLANESIZE",
+    "HOSTFILE", "ARBITRARY_NODELIST", "MULTI_PROG", "LABELIO", "STDINMODE", "STDOUTMODE", "STDERRMODE", "INPUT",
+    "OUTPUT", "ERROR",
+];
+
+impl Method {
+    /// The variables of oshrun's that the command must not see, and that the PEs get from the plan instead.
+    pub fn withheld(&self) -> impl Iterator<Item = (OsString, OsString)> {
+        env::vars_os().filter(move |(name, _)| {
+            let rest =
+                name.to_str().and_then(|name| name.strip_prefix("SLURM_").or(name.strip_prefix("SRUN_")));
+            matches!(self, Self::Srun(_))
+                && rest.is_some_and(|rest| ABOUT_TASKS.iter().any(|it| rest.starts_with(it)))
+        })
+    }
 }
 
 struct LaunchCommand {
     pid: Option<i32>,
-    /// The host, or all of them for srun.
-    host: Option<u32>,
+    /// The hosts whose agents it starts.
+    hosts: Vec<u32>,
     pipe: Option<PipeReader>,
     output: Vec<u8>,
 }
@@ -57,30 +82,22 @@ impl LaunchCommands {
         })
     }
 
-    /// Starts agents on all of `hosts` at once.
-    pub fn start(&mut self, hosts: &[(u32, &Host)], invitation: Invitation) -> Result<()> {
-        let oshrun = std::env::current_exe()?;
-        if let Method::Srun = self.method {
-            let nodes: Vec<_> = hosts.iter().map(|(_, host)| host.name.clone()).collect();
-            let mut srun = Command::new("srun");
-            srun.args(["--nodes", "--ntasks"].map(|option| format!("{option}={}", nodes.len())));
-            srun.args([
-                "--ntasks-per-node=1",
-                "--mpi=none",
-                "--cpu-bind=none",
-                "--input=all",
-                "--whole",
-                "--overlap",
-            ]);
-            srun.args(["--kill-on-bad-exit=0", "--wait=0", "--export=ALL", "--job-name=oshrun"]);
-            // These describe the PEs, and srun would apply them to the agents.
-            for name in
-                ["SLURM_CPUS_PER_TASK", "SRUN_CPUS_PER_TASK", "SLURM_TRES_PER_TASK", "SLURM_DISTRIBUTION"]
-            {
-                srun.env_remove(name);
+    /// Starts `oshrun` as an agent on all of `hosts` at once.
+    pub fn start(&mut self, oshrun: &Path, hosts: &[(u32, &Host)], invitation: Invitation) -> Result<()> {
+        if let Method::Srun(components) = &self.method {
+            let nodes = hosts.iter().map(|(_, host)| host.name.clone()).collect();
+            let invitation = Invitation { nodes, ..invitation };
+            // A job step lies within one component.
+            let mut steps = BTreeMap::<Option<u32>, (Vec<u32>, Vec<&str>)>::new();
+            for (index, host) in hosts {
+                let component = components.get(&host.name.to_ascii_lowercase()).copied();
+                steps.entry(component).or_default().extend([(*index, &*host.name)]);
             }
-            srun.arg(format!("--nodelist={}", nodes.join(","))).arg(oshrun).arg(AGENT_FLAG);
-            return self.spawn(srun, None, &Invitation { nodes, ..invitation });
+            return steps.into_iter().try_for_each(|(component, (hosts, nodes))| {
+                let mut srun = self.srun(component, &nodes);
+                srun.arg(oshrun).arg(AGENT_FLAG);
+                self.spawn(srun, hosts, &invitation)
+            });
         }
         let quoted = shlex::bytes::try_quote(oshrun.as_os_str().as_bytes())?;
         for &(index, host) in hosts {
@@ -91,12 +108,24 @@ impl LaunchCommands {
                 _ => command.args(["-x", "-T", "-o", "BatchMode=yes", "--"]),
             };
             command.arg(host.destination()).arg(OsStr::from_bytes(&quoted)).arg(AGENT_FLAG);
-            self.spawn(command, Some(index), &Invitation { host: Some(index), ..invitation.clone() })?;
+            self.spawn(command, vec![index], &Invitation { host: Some(index), ..invitation.clone() })?;
         }
         Ok(())
     }
 
-    fn spawn(&mut self, mut command: Command, host: Option<u32>, invitation: &Invitation) -> Result<()> {
+    /// The srun that gives one task on each of `nodes` all that the job has there.
+    fn srun(&self, component: Option<u32>, nodes: &[&str]) -> Command {
+        let mut srun = Command::new("srun");
+        srun.args(component.map(|component| format!("--het-group={component}")));
+        srun.args(["--nodes", "--ntasks"].map(|option| format!("{option}={}", nodes.len())));
+        srun.arg(format!("--nodelist={}", nodes.join(",")));
+        srun.args(["--ntasks-per-node=1", "--mpi=none", "--cpu-bind=none", "--input=all", "--whole"]);
+        srun.args(["--overlap", "--kill-on-bad-exit=0", "--wait=0", "--export=ALL", "--job-name=oshrun"]);
+        self.method.withheld().for_each(|(name, _)| _ = srun.env_remove(name));
+        srun
+    }
+
+    fn spawn(&mut self, mut command: Command, hosts: Vec<u32>, invitation: &Invitation) -> Result<()> {
         // Unlike a pipe, a file takes an invitation of any length without waiting for its reader.
         let mut input = File::from(rustix::fs::memfd_create("invitation", MemfdFlags::CLOEXEC)?);
         input.write_all(&invitation.to_bytes())?;
@@ -117,7 +146,7 @@ impl LaunchCommands {
             command.spawn().map_err(|error| format!("cannot run {}: {}", self.name(), reason(error)));
         self.all.push(LaunchCommand {
             pid: Some(spawned?.id() as i32),
-            host,
+            hosts,
             pipe: Some(pipe),
             output: Vec::new(),
         });
@@ -129,7 +158,7 @@ impl LaunchCommands {
         match self.method {
             Method::Ssh => "ssh",
             Method::Custom(_) => "the launch agent",
-            Method::Srun => "srun",
+            Method::Srun(_) => "srun",
         }
     }
 
@@ -147,19 +176,20 @@ impl LaunchCommands {
         }
     }
 
-    /// If `pid` was a command: its host, and how it ended.
-    pub fn reaped(&mut self, pid: i32, status: WaitStatus) -> Option<(Option<u32>, String)> {
+    /// If `pid` was a command: its hosts, and how it ended.
+    pub fn reaped(&mut self, pid: i32, status: WaitStatus) -> Option<(Vec<u32>, String)> {
         let index = self.all.iter().position(|command| command.pid == Some(pid))?;
         self.all[index].pid = None;
         self.running -= 1;
         self.read(index);
-        let host = self.all[index].host;
-        Some((host, format!("{} {}{}", self.name(), diagnosis::fate(status).0, self.last_words(host))))
+        let hosts = self.all[index].hosts.clone();
+        let how = format!("{} {}{}", self.name(), diagnosis::fate(status).0, self.last_words(hosts[0]));
+        Some((hosts, how))
     }
 
     /// The last lines that the command of `host` printed, ready to end a sentence.
-    pub fn last_words(&self, host: Option<u32>) -> String {
-        let command = self.all.iter().find(|command| command.host.is_none() || command.host == host);
+    pub fn last_words(&self, host: u32) -> String {
+        let command = self.all.iter().find(|command| command.hosts.contains(&host));
         let output = command.map(|command| String::from_utf8_lossy(&command.output)).unwrap_or_default();
         let lines = output.lines().map(|line| line.trim().trim_start_matches("oshrun: "));
         let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();

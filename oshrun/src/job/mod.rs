@@ -2,7 +2,8 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `allocation` | which hosts take part |
+//! | `allocation` | which hosts take part, and which PEs each gets |
+//! | `plan` | what their agents are told to start |
 //! | `agents` | their agents, and the messages to and from them |
 //! | `launch`, `listener` | ssh or srun on the way out, and the socket on which agents call back |
 //! | `console` | the user's standard streams |
@@ -14,37 +15,33 @@ mod allocation;
 mod console;
 mod launch;
 mod listener;
+mod plan;
 mod report;
 mod stopped;
 mod verdict;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io::{self, IsTerminal};
+use std::env;
+use std::io;
 use std::time::{Duration, Instant};
-use std::{env, path};
 
 use libc::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2};
 use modex::server::{JobServer, Outgoing};
 
 use self::agents::Agents;
 use self::allocation::JobHosts;
-use self::console::{Console, Event};
+use self::console::{Console, Event, Prefix};
 use self::report::States;
 use self::stopped::StopQuestions;
 use self::verdict::Verdict;
 use crate::options::Options;
-use crate::protocol::{Down, Ending, OsBytes, Plan, Up};
+use crate::protocol::{Down, Ending, Up};
 use crate::sys::signals::{self, Signals};
 use crate::sys::{self, Poller, Source};
 use crate::{Result, reason};
 
 /// The exit status after `--timeout`, as from `timeout`.
 const TIMED_OUT: u8 = 124;
-
-/// The output that may be on its way from a host. A remote host's must fit in a socket's buffer, with a read or two
-/// to spare, or stopping oshrun would look like a cut link.
-const LOCAL_CREDIT: u32 = 1 << 20;
-const REMOTE_CREDIT: u32 = 64 << 10;
 
 /// How long agents get to say what their PEs are doing.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -98,14 +95,8 @@ pub fn run(options: &Options) -> Result<u8> {
     let signals = Signals::catch(&caught, &poller)?;
     let mut job = Job {
         options,
-        console: Console::new(options.tag_output, &poller)?,
-        agents: Agents::start(
-            &job_hosts,
-            options.launch_timeout,
-            options.link_timeout()?,
-            &poller,
-            sys::raise_file_limit(),
-        )?,
+        console: Console::new(Prefix { rank: options.tag_output, time: options.timestamp_output }, &poller)?,
+        agents: Agents::start(options, &job_hosts, &poller)?,
         job_hosts,
         launched: None,
         verdict: Verdict::default(),
@@ -135,39 +126,23 @@ pub fn run(options: &Options) -> Result<u8> {
 impl Job<'_> {
     /// Places the PEs and gives the agents their plan.
     fn launch(&mut self) -> Result<()> {
-        let options = self.options;
-        let place = || {
-            options.placement().place(&self.job_hosts.hosts, |host, level| self.agents.topology(host, level))
-        };
-        let ranks = self.job_hosts.ranks.clone().map_or_else(place, Ok)?;
-        let hosts = ranks.hosts();
-        let used = ranks.counts.iter().filter(|&&count| count > 0).count() as u32;
-        let settings = options.settings(&env::vars_os().collect(), hosts.len() as u32, used == 1)?;
-        let wdir = options.wdir.as_ref().map(path::absolute).transpose();
-        let plan = Plan {
-            job_id: u64::from_ne_bytes(sys::random()?),
-            ranks,
-            binding: options.binding(),
-            report_bindings: options.report_bindings,
-            command: options.command.iter().map(OsBytes::new).collect(),
-            variables: settings
-                .variables
-                .iter()
-                .map(|(name, value)| (OsBytes::new(name), OsBytes::new(value)))
-                .collect(),
-            folder: OsBytes::new(env::current_dir().unwrap_or_default()),
-            wdir: wdir.map_err(|error| format!("--wdir: {}", reason(error)))?.map(OsBytes::new),
-            output_credit: if self.job_hosts.local.is_some() && self.job_hosts.hosts.len() == 1 {
-                LOCAL_CREDIT
-            } else {
-                REMOTE_CREDIT
-            },
-            // The PEs are not in the terminal's foreground group, so they cannot read it themselves.
-            relay_input: self.job_hosts.local != Some(hosts[0]) || io::stdin().is_terminal(),
-            terminal: io::stdout().is_terminal(),
-        };
+        let (options, job_hosts) = (self.options, &self.job_hosts);
+        let plan = plan::make(
+            options,
+            job_hosts,
+            job_hosts.place(|host, level| self.agents.topology(host, level))?,
+        )?;
+        let hosts = plan.hosts();
+        let notice = options.notice(&env::vars_os().collect(), hosts.iter().all(|&host| host == hosts[0]))?;
+        let map = options.display_map.then(|| plan::describe(&plan, job_hosts));
+        for (host, cores) in (0..).zip(job_hosts.pinned()) {
+            self.agents.send(host, Down::Pin { cores });
+        }
         self.agents.broadcast(Down::Launch { plan });
-        settings.notice.iter().for_each(|notice| self.console.say(&format!("oshrun: {notice}")));
+        notice
+            .iter()
+            .chain(map.iter().flatten())
+            .for_each(|line| self.console.say(&format!("oshrun: {line}")));
         self.launched = Some(Launched { job_server: JobServer::new(hosts.clone()), hosts });
         Ok(())
     }
@@ -284,9 +259,9 @@ impl Job<'_> {
         for event in self.console.events() {
             match event {
                 Event::Read(bytes) => {
-                    self.launched
-                        .iter()
-                        .for_each(|it| self.agents.send(it.hosts[0], Down::Input { bytes: bytes.clone() }));
+                    if let (Some(launched), Some(reader)) = (&self.launched, self.options.stdin) {
+                        self.agents.send(launched.hosts[reader as usize], Down::Input { bytes });
+                    }
                 }
                 Event::Written(receipt, outcome) => {
                     self.last_progress = Instant::now();

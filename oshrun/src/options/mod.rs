@@ -1,23 +1,68 @@
 //! The command line.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `line` | cuts it into sections, and takes long options with one dash |
+//! | `foreign` | the table of other launchers' options |
+//! | `shortcuts` | the options that stand for settings of the library |
+//! | `variables` | the variables that the PEs get |
 
+mod foreign;
+mod line;
 mod shortcuts;
-mod spellings;
 #[cfg(test)]
 mod tests;
 mod variables;
 
-use std::ffi::OsString;
-use std::path::PathBuf;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{self, PathBuf};
 use std::time::Duration;
+use std::{env, io, iter};
 
 use clap::builder::{OsStringValueParser, TypedValueParser};
-use clap::{CommandFactory, FromArgMatches, Parser, ValueHint, value_parser};
+use clap::error::ErrorKind;
+use clap::{Args, Command, CommandFactory, FromArgMatches, Parser, ValueHint, value_parser};
 
-use crate::placement::{self, Binding, Level, MAX_PES, MAX_PES_PER_HOST, MapBy};
+use self::line::Grammar;
+use self::variables::Export;
+use crate::Mistake;
+use crate::cores::CoreList;
+use crate::placement::{self, Level, MAX_PES, MAX_PES_PER_HOST, MapBy, RankBy};
 
+const STREAMS: &str = "Input and output";
 const PLACEMENT: &str = "Placement";
 const SETTINGS: &str = "Settings";
-const DEBUGGING: &str = "Debugging";
+
+/// What each program of a job has for itself.
+#[derive(Debug, Args)]
+pub struct Section {
+    /// Number of PEs; more than the cores is fine [default: one for each slot or core]
+    #[arg(short = 'n', long = "np", short_alias = 'c', alias = "n", value_name = "N")]
+    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_PES)))]
+    pub pes: Option<u32>,
+
+    /// Hosts and their slots, as in a,b:4
+    #[arg(short = 'H', long, alias = "hosts", value_name = "LIST")]
+    pub host: Vec<String>,
+
+    /// File of hosts, with lines such as "node1 slots=4"
+    #[arg(long, alias = "machinefile", value_name = "FILE")]
+    pub hostfile: Option<PathBuf>,
+
+    /// Pass a variable to the program's PEs on every host
+    #[arg(short = 'x', value_name = "NAME[=VALUE]", value_parser = export())]
+    exports: Vec<Export>,
+
+    /// Start the PEs in this folder
+    #[arg(long, alias = "wd", value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = folder())]
+    pub wdir: Option<PathBuf>,
+
+    /// The program and its arguments; add another with ": -n N PROGRAM"
+    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+    #[arg(value_hint = ValueHint::CommandWithArguments)]
+    pub command: Vec<OsString>,
+}
 
 /// Run an OpenSHMEM program on one host or many
 #[derive(Debug, Parser)]
@@ -27,44 +72,48 @@ const DEBUGGING: &str = "Debugging";
     after_help = "Long options also work with one dash, as in -np 4. Ctrl-\\ shows what each PE is doing."
 )]
 pub struct Options {
-    /// Number of PEs; more than the cores is fine [default: one for each slot or core]
-    #[arg(short = 'n', long = "np", short_alias = 'c', alias = "n", value_name = "N")]
-    #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_PES)), allow_negative_numbers = true)]
-    pub pes: Option<u32>,
+    #[command(flatten)]
+    first: Section,
 
-    /// Pass a variable to every PE on every host
-    #[arg(short = 'x', value_name = "NAME[=VALUE]")]
-    #[arg(value_parser = OsStringValueParser::new().try_map(variables::parse_export))]
-    pub exports: Vec<(OsString, Option<OsString>)>,
+    #[arg(skip)]
+    others: Vec<Section>,
 
-    /// Start the PEs in this folder
-    #[arg(long, alias = "wd", value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub wdir: Option<PathBuf>,
+    /// End the job after this long, saying where each PE was
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub timeout: Option<Duration>,
 
-    /// Prefix each line of output with its PE
+    /// List the options of Open MPI and Hydra, and what becomes of each
     #[arg(long)]
-    pub tag_output: bool,
-
-    /// Hosts and their slots, as in a,b:4
-    #[arg(short = 'H', long, alias = "hosts", value_name = "LIST", help_heading = PLACEMENT)]
-    pub host: Vec<String>,
-
-    /// File of hosts, with lines such as "node1 slots=4"
-    #[arg(long, alias = "machinefile", value_name = "FILE", help_heading = PLACEMENT)]
-    pub hostfile: Option<PathBuf>,
+    help_others: bool,
 
     /// PEs on each host
     #[arg(short = 'N', long, alias = "npernode", value_name = "N", help_heading = PLACEMENT)]
     #[arg(value_parser = value_parser!(u32).range(1..=i64::from(MAX_PES_PER_HOST)))]
-    pub ppn: Option<u32>,
+    ppn: Option<u32>,
 
-    /// slot, node, hwthread, core, l3cache, numa, socket, or ppr:N:node and the like; add :PE=N for N cores a PE
-    #[arg(long, value_name = "POLICY", help_heading = PLACEMENT)]
-    pub map_by: Option<MapBy>,
+    /// slot, node, a LEVEL, or ppr:N:node and the like; add :PE=N for N cores a PE
+    #[arg(long, value_name = "POLICY", value_parser = policy, help_heading = PLACEMENT)]
+    map_by: Vec<String>,
 
-    /// none, hwthread, core, l3cache, numa or socket [default: core, where there are enough]
+    /// Number the PEs by slot, node, fill, span or a LEVEL
+    #[arg(long, value_name = "ORDER", help_heading = PLACEMENT)]
+    rank_by: Option<RankBy>,
+
+    /// none, hwthread, core, l2cache, l3cache, numa or socket [default: core, if enough]
     #[arg(long, value_name = "LEVEL", value_parser = placement::parse_bind_to, help_heading = PLACEMENT)]
-    pub bind_to: Option<Level>,
+    bind_to: Option<Level>,
+
+    /// Use only these cores of each host, as in 0,2-3
+    #[arg(long, value_name = "CORES", help_heading = PLACEMENT)]
+    cpu_set: Option<CoreList>,
+
+    /// File with a line for each PE, such as "rank 0=node1 slot=0-3"
+    #[arg(long, alias = "rf", value_name = "FILE", help_heading = PLACEMENT)]
+    rankfile: Option<PathBuf>,
+
+    /// Print each host's PEs
+    #[arg(long, help_heading = PLACEMENT)]
+    pub display_map: bool,
 
     /// Print each PE's host and processors
     #[arg(long, help_heading = PLACEMENT)]
@@ -78,30 +127,63 @@ pub struct Options {
     #[arg(long, value_name = "SECONDS", default_value = "20", value_parser = seconds, help_heading = PLACEMENT)]
     pub launch_timeout: Duration,
 
+    /// Where Ferrite is installed on the other hosts
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, value_parser = folder())]
+    #[arg(help_heading = PLACEMENT)]
+    pub prefix: Option<PathBuf>,
+
+    /// Prefix each line of output with its PE
+    #[arg(long, help_heading = STREAMS)]
+    pub tag_output: bool,
+
+    /// Prefix each line of output with the time
+    #[arg(long, help_heading = STREAMS)]
+    pub timestamp_output: bool,
+
+    /// Send each PE's errors where its output goes
+    #[arg(long, help_heading = STREAMS)]
+    pub merge_stderr_to_stdout: bool,
+
+    /// Write each PE's output to DIR/1/rank.N/stdout and stderr
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = STREAMS)]
+    #[arg(value_parser = OsStringValueParser::new().try_map(output_folder))]
+    pub output_filename: Option<PathBuf>,
+
+    /// The PE that reads oshrun's input, or none
+    #[arg(long, value_name = "PE", default_value = "0", value_parser = reader, help_heading = STREAMS)]
+    pub stdin: Reader,
+
+    /// Print no notices
+    #[arg(short, long, help_heading = STREAMS)]
+    pub quiet: bool,
+
     #[command(flatten)]
     shortcuts: shortcuts::Shortcuts,
 
+    /// As -x, for all the job's programs
+    #[arg(long, value_name = "NAME[=VALUE]", value_parser = export(), help_heading = SETTINGS)]
+    export: Vec<Export>,
+
+    /// Pass all of oshrun's variables to every host
+    #[arg(long, help_heading = SETTINGS)]
+    export_all: bool,
+
     /// A setting of Open MPI; those with no meaning here are named in a notice
-    #[arg(long, aliases = ["gmca", "prtemca", "pmixmca"], num_args = 2, value_names = ["KEY", "VALUE"])]
-    #[arg(allow_hyphen_values = true, help_heading = SETTINGS)]
-    pub mca: Vec<String>,
+    #[arg(long, aliases = ["gmca", "omca", "gomca", "prtemca", "pmixmca"], value_names = ["KEY", "VALUE"])]
+    #[arg(num_args = 2, allow_hyphen_values = true, help_heading = SETTINGS)]
+    mca: Vec<String>,
 
-    /// End the job after this long, saying where each PE was
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, help_heading = DEBUGGING)]
-    pub timeout: Option<Duration>,
+    /// What the user should know about how the line was read.
+    #[arg(skip)]
+    remarks: Vec<String>,
+}
 
-    /// Accepted for Open MPI's sake: this is always allowed
-    #[arg(long, hide = true)]
-    oversubscribe: bool,
+/// The PE that reads the input, if any does.
+pub type Reader = Option<u32>;
 
-    /// Accepted for Open MPI's sake: this is always allowed
-    #[arg(long, hide = true)]
-    allow_run_as_root: bool,
-
-    /// The program and its arguments
-    #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
-    #[arg(value_hint = ValueHint::CommandWithArguments)]
-    pub command: Vec<OsString>,
+fn reader(text: &str) -> Result<Reader, &'static str> {
+    let rank = (!text.eq_ignore_ascii_case("none")).then(|| text.parse());
+    rank.transpose().map_err(|_| "use the number of one PE, or none")
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -109,20 +191,78 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
     seconds.map(Duration::from_secs_f64).ok_or("use a number of seconds above 0, up to a billion")
 }
 
+fn policy(text: &str) -> Result<String, String> {
+    text.parse::<MapBy>().map(|_| text.into())
+}
+
+fn export() -> impl TypedValueParser<Value = Export> {
+    OsStringValueParser::new().try_map(variables::parse_export)
+}
+
+/// Folders are made absolute, since PEs and agents may start elsewhere.
+fn folder() -> impl TypedValueParser<Value = PathBuf> {
+    OsStringValueParser::new().try_map(path::absolute)
+}
+
+/// Open MPI puts the job's number, which is 1, after the folder, unless `:nojobid` follows. Output is never copied.
+fn output_folder(word: OsString) -> io::Result<PathBuf> {
+    let (mut name, mut job) = (word.as_bytes(), "1");
+    while let Some(at) = name.iter().rposition(|byte| b":,".contains(byte)) {
+        match &name[at + 1..].to_ascii_lowercase()[..] {
+            b"nojobid" => job = "",
+            b"nocopy" => {}
+            _ => break,
+        }
+        name = &name[..at];
+    }
+    Ok(path::absolute(OsStr::from_bytes(name))?.join(job))
+}
+
 impl Options {
     /// Parses a whole command line, whose first word is the command's name.
     pub fn from_words(mut words: Vec<OsString>) -> Result<Self, clap::Error> {
-        let mut command = Self::command();
-        spellings::normalize(&mut command, &mut words);
-        Self::from_arg_matches_mut(&mut command.try_get_matches_from(words)?)
+        let section =
+            Section::augment_args(Command::new("oshrun")).disable_help_flag(true).args_override_self(true);
+        let mut grammar = Grammar { all: Self::command(), section };
+        grammar.all.build();
+        let line = grammar.sort(words.split_off(words.len().min(1)));
+        if line.job.iter().any(|word| word == "--help-others") {
+            return Err(clap::Error::raw(ErrorKind::DisplayHelp, foreign::help()));
+        }
+        if !line.refusals.is_empty() {
+            return Err(grammar.all.error(ErrorKind::UnknownArgument, line.refusals.join("; ")));
+        }
+        let mut sections = line.sections.into_iter();
+        let first = [words.clone(), line.job, sections.next().unwrap_or_default()].concat();
+        let mut options = Self::from_arg_matches_mut(&mut grammar.all.try_get_matches_from(first)?)?;
+        for section in sections {
+            let mut matches = grammar.section.try_get_matches_from_mut([words.clone(), section].concat())?;
+            options.others.push(Section::from_arg_matches_mut(&mut matches)?);
+        }
+        if !line.ignored.is_empty() {
+            options.remarks.push(format!("ignoring {}", line.ignored.join(", ")));
+        }
+        options.remarks.extend(line.unstarted.first().map(|program| {
+            format!(
+                "': {program}' is passed on as arguments (to start that program, write ': -n N {program}')"
+            )
+        }));
+        options.timeout = options.timeout.or_else(|| seconds(&env::var("MPIEXEC_TIMEOUT").ok()?).ok());
+        Ok(options)
     }
 
-    pub fn placement(&self) -> placement::Request {
-        placement::Request { pes: self.pes, per_host: self.ppn, map: self.map_by.unwrap_or_default() }
+    pub fn sections(&self) -> impl Iterator<Item = &Section> {
+        iter::once(&self.first).chain(&self.others)
     }
 
-    pub fn binding(&self) -> Binding {
-        let map = self.map_by.unwrap_or_default();
-        Binding { spread: map.level, run: map.per_level.unwrap_or(1), width: map.width, to: self.bind_to }
+    pub fn placement(&self) -> Result<placement::Request, Mistake> {
+        // The last policy holds, along with every `--map-by` that has only modifiers.
+        let (modifiers, policies): (Vec<_>, Vec<_>) =
+            self.map_by.iter().partition(|text| text.starts_with(':'));
+        let text: String = policies.last().into_iter().chain(&modifiers).map(|text| text.as_str()).collect();
+        let mut map: MapBy = text.parse().map_err(|why| Mistake(format!("--map-by: {why}")))?;
+        map.cores = self.cpu_set.clone().or(map.cores);
+        map.rankfile = self.rankfile.clone().or(map.rankfile);
+        Ok(placement::Request { per_host: self.ppn, map, rank_by: self.rank_by, bind_to: self.bind_to })
     }
 }

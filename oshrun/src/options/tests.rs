@@ -12,27 +12,98 @@ fn parse(line: &str) -> Result<Options, clap::Error> {
 /// The variables and the notice of a job of 64 PEs on one host.
 fn settings(options: &str) -> (String, Option<String>) {
     let environment = [("UCX_A", "1"), ("HOME", "/h")].map(|(name, value)| (name.into(), value.into()));
-    let settings = parse(&format!("{options} program"))
-        .unwrap()
-        .settings(&BTreeMap::from(environment), 64, true)
-        .unwrap();
-    let variables =
-        settings.variables.iter().map(|(name, value)| format!("{}={}", name.display(), value.display()));
-    (variables.collect::<Vec<_>>().join(" "), settings.notice)
+    let (options, environment) = (parse(&format!("{options} program")).unwrap(), BTreeMap::from(environment));
+    let variables = options.variables(&options.first, &environment, 64).unwrap();
+    let variables = variables.iter().map(|(name, value)| format!("{}={}", name.display(), value.display()));
+    (variables.collect::<Vec<_>>().join(" "), options.notice(&environment, true).unwrap())
+}
+
+/// Each section's number of PEs and its command.
+fn sections(line: &str) -> Vec<String> {
+    let show = |it: &Section| format!("{} {}", it.pes.unwrap_or(0), it.command.join(" ".as_ref()).display());
+    parse(line).unwrap().sections().map(show).collect()
+}
+
+#[test]
+fn a_colon_starts_a_section_that_gives_its_pes_or_its_hosts() {
+    assert_eq!(sections("-np 1 a x : -np 2 b y : -x A -n3 c"), ["1 a x", "2 b y", "3 c"]);
+    assert_eq!(sections("a : -H h b : --hostfile f -- -c"), ["0 a", "0 b", "0 -c"]);
+    assert_eq!(sections("cut -d : -f 1 : -n 2 b"), ["0 cut -d : -f 1", "2 b"]);
+    for command in
+        ["cut -d : -f 1 file", "sort -t : -n file", "sort -t : -k 2 -n 5 x", "a :", "a : -n 2", "a : : b"]
+    {
+        assert_eq!(sections(command), [format!("0 {command}")]);
+    }
+    for line in ["a : -np 2", "a : -np b", "a : -n 0 b", "a : -n 2 --no-such-option b"] {
+        assert!(parse(line).is_err(), "{line}");
+    }
+    assert!(parse("a : true").unwrap().remarks[0].contains("': -n N true'"));
+    assert!(parse("a : no-such-program").unwrap().remarks.is_empty());
+}
+
+#[test]
+fn a_section_has_its_own_variables_and_other_options_hold_for_all() {
+    let options = parse("-x A=1 -genv B 2 a : -n 1 -env C 3 -genv D=4 --tag-output -wdir /w b").unwrap();
+    let names =
+        |section| options.variables(section, &BTreeMap::new(), 2).unwrap().into_keys().collect::<Vec<_>>();
+    assert_eq!([names(&options.first), names(&options.others[0])], [["A", "B", "D"], ["B", "C", "D"]]);
+    assert!(options.tag_output && options.first.wdir.is_none() && options.others[0].wdir.is_some());
+}
+
+#[test]
+fn every_foreign_option_is_honoured_noticed_or_refused_by_name() {
+    let mut command = Options::command();
+    command.build();
+    for (name, option) in foreign::all().filter(|(name, _)| *name != "info") {
+        assert!(!command.get_arguments().any(|arg| arg.get_long() == Some(name)), "{name} is oshrun's own");
+        let values = match (name, option.1) {
+            ("display", _) => "map,BIND",
+            ("output", _) => "tag,dir=d:nocopy",
+            (_, "N" | "CORES" | "SECONDS") => "2",
+            (_, "N:LEVEL") => "2:node",
+            (_, values) => values,
+        };
+        match (parse(&format!("-{name} {values} a")), option.2) {
+            (Err(error), foreign::Treatment::Refused(_)) => {
+                assert!(error.to_string().contains(&format!("-{name}: ")))
+            }
+            (Ok(options), treatment) => {
+                assert_eq!(options.first.command, ["a"], "{name}");
+                assert_eq!(
+                    options.remarks.len(),
+                    matches!(treatment, foreign::Treatment::Ignored).into(),
+                    "{name}"
+                );
+                assert!(options.placement().is_ok() && !matches!(treatment, foreign::Treatment::Refused(_)));
+            }
+            (Err(error), _) => panic!("{name}: {error}"),
+        }
+    }
+}
+
+#[test]
+fn modifiers_add_to_the_last_policy() {
+    let map = |line| parse(line).unwrap().placement().unwrap().map;
+    assert_eq!(
+        map("-cpus-per-proc 2 --map-by core:span --map-by NODE -nolocal a"),
+        "node:pe=2,nolocal".parse().unwrap()
+    );
+    assert_eq!(map("--map-by RankFile:FILE=My,File a"), map("-rf My,File a"));
+    assert_eq!(map("--map-by pe-list=0,2:ordered a"), map("--cpu-set 0,2 a"));
 }
 
 #[test]
 fn open_mpi_spellings_are_understood() {
     Options::command().debug_assert();
-    for count in ["-n 4", "-n4", "-np 4", "--np 4", "--n 4", "-c 4", "-np=4", "-n 2 -np 4"] {
-        assert_eq!(parse(&format!("{count} a")).unwrap().pes, Some(4), "{count}");
+    for count in ["-n 4", "-n4", "-np 4", "--np 4", "--n 4", "-c 4", "-np=4", "-NP 4", "-n 2 -np 4"] {
+        assert_eq!(parse(&format!("{count} a")).unwrap().first.pes, Some(4), "{count}");
     }
     let line = "-host a -H b:2 -machinefile f -npernode 2 -wd w -bind-to none -oversubscribe -allow-run-as-root \
                 -mca k -np -tag-output a -np 3";
     let options = parse(line).unwrap();
-    assert_eq!((options.pes, options.ppn, options.bind_to), (None, Some(2), Some(Level::Host)));
-    assert_eq!([options.host, options.mca], [["a", "b:2"], ["k", "-np"]]);
-    assert_eq!(options.command, ["a", "-np", "3"]);
+    assert_eq!((options.first.pes, options.ppn, options.bind_to), (None, Some(2), Some(Level::Host)));
+    assert_eq!([options.first.host, options.mca], [["a", "b:2"], ["k", "-np"]]);
+    assert_eq!(options.first.command, ["a", "-np", "3"]);
 }
 
 #[test]
@@ -46,15 +117,16 @@ fn bad_values_are_refused_by_name() {
         "--map-by rack",
         "--bind-to x",
         "--spml x",
+        "--rank-by x",
+        "--cpu-set x",
+        "--stdin all",
     ];
     for (option, value) in lines.map(|line| line.split_once(' ').unwrap()) {
         let error = parse(&format!("{option} {value} a")).unwrap_err().to_string();
         assert!(error.contains(&format!("'{value}'")) && error.contains(option), "{error}");
     }
     assert!(parse("--no-such-option a").is_err());
-    assert!(
-        parse("--mca pmix_base_async_modex maybe a").unwrap().settings(&BTreeMap::new(), 1, true).is_err()
-    );
+    assert!(parse("--mca pmix_base_async_modex maybe a").unwrap().link_timeout(&BTreeMap::new()).is_err());
 }
 
 #[test]
@@ -63,7 +135,7 @@ fn options_set_variables() {
     assert_eq!(settings("-x HOME -x B=c=d -x E=").0, "B=c=d E= HOME=/h UCX_A=1");
     let all = "SHMEM_CHECK=1 SHMEM_MODEX=full SHMEM_PROFILE=/p SHMEM_SHM=0 SHMEM_SPML=ofi UCX_A=1";
     let options =
-        "--check --modex full --profile /p --no-shm --spml ofi --mca spml ucx -x SHMEM_MODEX=direct";
+        "--check --modex full --profile /p --no-shm --spml OFI --mca spml ucx -x SHMEM_MODEX=direct";
     assert_eq!(settings(options), (all.into(), None));
     assert!(settings("--profile p").0.starts_with("SHMEM_PROFILE=/"));
     assert_eq!(
@@ -102,14 +174,15 @@ proptest! {
         let export = OsString::from_iter(["V=".as_ref(), value.as_os_str()]);
         let words = ["oshrun".into(), "-x".into(), export, "-np".into(), "2".into(), "program".into()];
         let options = Options::from_words([&words[..], &arguments].concat())?;
-        prop_assert_eq!(options.exports, [("V".into(), Some(value))]);
-        prop_assert_eq!(&options.command[1..], arguments);
+        prop_assert_eq!(options.first.exports, [("V".into(), Some(value))]);
+        prop_assert_eq!(&options.first.command[1..], arguments);
     }
 
     #[test]
     fn any_line_is_refused_or_ends_with_its_program(words in prop::collection::vec(word(), 0..7)) {
         if let Ok(options) = Options::from_words([&["oshrun".into()], &words[..]].concat()) {
-            prop_assert!(!options.command.is_empty() && words.ends_with(&options.command));
+            let command = &options.sections().last().unwrap().command;
+            prop_assert!(!command.is_empty() && words.ends_with(command));
         }
     }
 }

@@ -5,10 +5,10 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
-use settings::{LINK_TIMEOUT, MODEX, SPML, Settings};
+use settings::{LINK_TIMEOUT, MODEX, SHM, SPML, Setting, Settings};
 
-use super::Options;
-use crate::Result;
+use super::{Options, Section};
+use crate::Mistake;
 
 /// Variables that reach every host without `-x`.
 const FORWARDED: [&str; 4] = ["SHMEM_", "SMA_", "UCX_", "FI_"];
@@ -16,14 +16,16 @@ const FORWARDED: [&str; 4] = ["SHMEM_", "SMA_", "UCX_", "FI_"];
 /// Variables that only a network transport reads.
 const NETWORK_ONLY: [&str; 4] = ["UCX_", "FI_", "SHMEM_OFI_", "SHMEM_SPML"];
 
-/// What the PEs are told, and what the user is told about it.
-pub struct Environment {
-    pub variables: BTreeMap<OsString, OsString>,
-    pub notice: Option<String>,
-}
+/// Variables that describe one host or one task, and that even `--export-all` leaves behind.
+const LOCAL: [&str; 8] = ["HOSTNAME", "DISPLAY", "SSH_", "XDG_", "SLURM", "PMI_", "PMIX_", "OSHRUN_"];
+
+pub type Variables = BTreeMap<OsString, OsString>;
+
+/// A variable's name, and its value unless that is oshrun's own.
+pub type Export = (OsString, Option<OsString>);
 
 /// Splits the value of `-x`.
-pub fn parse_export(word: OsString) -> Result<(OsString, Option<OsString>), &'static str> {
+pub fn parse_export(word: OsString) -> Result<Export, &'static str> {
     let mut parts =
         word.as_bytes().splitn(2, |&byte| byte == b'=').map(|part| OsStr::from_bytes(part).into());
     let name = parts.next().filter(|name: &OsString| !name.is_empty()).ok_or("the variable has no name")?;
@@ -45,16 +47,16 @@ struct Mca<'a> {
 }
 
 impl<'a> Mca<'a> {
-    fn parse(words: &'a [String]) -> Result<Self> {
+    fn parse(words: &'a [String]) -> Result<Self, Mistake> {
         let mut mca = Self::default();
         for [key, value] in words.as_chunks().0 {
-            let bad = |wanted| format!("--mca {key} must be {wanted}, not {value:?}");
+            let bad = |wanted| Mistake(format!("--mca {key} must be {wanted}, not {value:?}"));
             let flag = || match &*value.to_ascii_lowercase() {
                 "true" | "t" | "yes" | "y" | "enabled" => Ok(true),
                 "false" | "f" | "no" | "n" | "disabled" => Ok(false),
                 number => number.parse::<i64>().map(|number| number != 0).map_err(|_| bad("true or false")),
             };
-            match (key.as_str(), value.as_str()) {
+            match (key.as_str(), &*value.to_ascii_lowercase()) {
                 ("spml", "ucx" | "ofi") => mca.spml = Some(value),
                 ("pmix_base_async_modex", _) => mca.is_async = Some(flag()?),
                 ("pmix_base_collect_data", _) => mca.collects = Some(flag()?),
@@ -80,53 +82,62 @@ impl<'a> Mca<'a> {
     }
 }
 
-impl Options {
-    /// How long a silent host is waited for, which is the same for oshrun as for the PEs.
-    pub fn link_timeout(&self) -> Result<Duration> {
-        let variables = self.settings(&std::env::vars_os().collect(), 1, false)?.variables;
-        let only =
-            |name: &str| variables.get(OsStr::new(name)).filter(|_| name == LINK_TIMEOUT.name()).cloned();
-        Ok(Settings::read(&only)?.link_timeout)
-    }
+/// The settings that `variables` give, apart from all but one.
+fn only(setting: &Setting, variables: &Variables) -> Result<Settings, Mistake> {
+    let get = |name: &str| variables.get(OsStr::new(name)).filter(|_| name == setting.name()).cloned();
+    Settings::read(&get).map_err(|error| Mistake(error.to_string()))
+}
 
-    /// The settings of a job of `pes`, where oshrun's own environment is `environment`. A named option beats `-x`,
-    /// which beats `--mca`, which beats the environment.
-    pub fn settings(
+impl Options {
+    /// The variables of a section in a job of `pes`, where oshrun's own are `environment`. A named option beats
+    /// `-x`, which beats `--export`, which beats `--mca`, which beats the environment.
+    pub fn variables(
         &self,
-        environment: &BTreeMap<OsString, OsString>,
+        section: &Section,
+        environment: &Variables,
         pes: u32,
-        one_host: bool,
-    ) -> Result<Environment> {
+    ) -> Result<Variables, Mistake> {
         let mca = Mca::parse(&self.mca)?;
         let mut variables = environment.clone();
-        variables.retain(|name, _| starts_with_any(name, &FORWARDED));
+        variables.retain(|name, _| {
+            starts_with_any(name, &FORWARDED) || (self.export_all && !starts_with_any(name, &LOCAL))
+        });
         let mut set = |name: &OsStr, value: Option<&OsStr>| {
             variables.extend(value.map(|value| (name.into(), value.into())));
         };
         set(SPML.name().as_ref(), mca.spml.map(OsStr::new));
         set(MODEX.name().as_ref(), mca.modex(pes).map(OsStr::new));
-        let mut unset = Vec::new();
-        for (name, value) in &self.exports {
-            let value = value.as_ref().or(environment.get(name));
-            unset.extend(value.is_none().then(|| name.to_string_lossy()));
-            set(name, value.map(OsString::as_os_str));
+        for (name, value) in self.export.iter().chain(&section.exports) {
+            set(name, value.as_ref().or(environment.get(name)).map(OsString::as_os_str));
         }
         self.shortcuts.0.iter().for_each(|(name, value)| set(name.as_ref(), Some(value)));
+        Ok(variables)
+    }
 
-        let mut remarks = Vec::new();
-        let shares_memory = variables.get(OsStr::new("SHMEM_SHM")).is_none_or(|value| value == "1");
+    /// How long a silent host is waited for, which is the same for oshrun as for the PEs.
+    pub fn link_timeout(&self, environment: &Variables) -> Result<Duration, Mistake> {
+        Ok(only(&LINK_TIMEOUT, &self.variables(&self.first, environment, 1)?)?.link_timeout)
+    }
+
+    /// One line on all that was asked for and has no effect, if anything was.
+    pub fn notice(&self, environment: &Variables, one_host: bool) -> Result<Option<String>, Mistake> {
+        let (mca, mut remarks) = (Mca::parse(&self.mca)?, self.remarks.clone());
+        let exports = || self.export.iter().chain(self.sections().flat_map(|section| &section.exports));
+        let shares_memory = only(&SHM, &self.variables(&self.first, environment, 1)?).is_ok_and(|it| it.shm);
         let names_network = mca.spml.is_some()
             || self.shortcuts.0.iter().any(|(name, value)| *name == SPML.name() && value != "auto")
-            || self.exports.iter().any(|(name, _)| starts_with_any(name, &NETWORK_ONLY));
+            || exports().any(|(name, _)| starts_with_any(name, &NETWORK_ONLY));
         if one_host && shares_memory && names_network {
             remarks.push("one host needs no network, so its settings go unused (--no-shm uses them)".into());
         }
         if !mca.ignored.is_empty() {
             remarks.push(format!("ignoring --mca {}", mca.ignored.join(", ")));
         }
+        let unset = exports().filter(|(name, value)| value.is_none() && !environment.contains_key(name));
+        let unset: Vec<_> = unset.map(|(name, _)| name.to_string_lossy()).collect();
         if !unset.is_empty() {
             remarks.push(format!("ignoring -x {} (not set)", unset.join(", ")));
         }
-        Ok(Environment { variables, notice: (!remarks.is_empty()).then(|| remarks.join("; ")) })
+        Ok((!remarks.is_empty() && !self.quiet).then(|| remarks.join("; ")))
     }
 }

@@ -1,13 +1,14 @@
-//! Which PE runs on which host, and what it asks of the processors there.
+//! Which PE runs on which host, and what it asks of the processors there. `policy` has the words for asking.
 
+mod policy;
 #[cfg(test)]
 mod tests;
 
-use std::str::FromStr;
-
 use borsh::{BorshDeserialize, BorshSerialize};
 
-use crate::Result;
+use self::policy::Turn;
+pub use self::policy::{Level, MapBy, RankBy, parse_bind_to};
+use crate::Mistake;
 use crate::hosts::Host;
 
 /// The most PEs in a job.
@@ -16,211 +17,172 @@ pub const MAX_PES: u32 = 1 << 24;
 /// The most PEs on one host.
 pub const MAX_PES_PER_HOST: u32 = 1 << 16;
 
-/// A way to divide a host's processors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
-pub enum Level {
-    Thread,
-    Core,
-    L3Cache,
-    Numa,
-    Socket,
-    Host,
-}
-
-impl Level {
-    pub const ALL: [Self; 6] =
-        [Self::Thread, Self::Core, Self::L3Cache, Self::Numa, Self::Socket, Self::Host];
-
-    fn parse(name: &str) -> Option<Self> {
-        Some(match name {
-            "hwthread" => Self::Thread,
-            "core" => Self::Core,
-            "l3cache" => Self::L3Cache,
-            "numa" => Self::Numa,
-            "socket" | "package" => Self::Socket,
-            _ => return None,
-        })
-    }
-}
-
-/// The value of `--map-by`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct MapBy {
-    /// Deal PEs to the hosts in turn, rather than filling each host first.
-    pub cyclic: bool,
-    /// What the PEs of a host are spread over.
-    pub level: Level,
-    /// PEs for each `level`, from `ppr:N`.
-    pub per_level: Option<u32>,
-    /// Cores for each PE, from `PE=N`.
-    pub width: u32,
-    pub oversubscribe: bool,
-}
-
-impl Default for MapBy {
-    fn default() -> Self {
-        Self { cyclic: false, level: Level::Host, per_level: None, width: 1, oversubscribe: true }
-    }
-}
-
-impl FromStr for MapBy {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let count = |word: &str| {
-            let count = word.parse().ok().filter(|count| (1..=MAX_PES_PER_HOST).contains(count));
-            count.ok_or_else(|| format!("'{word}' is not a count from 1 to {MAX_PES_PER_HOST}"))
-        };
-        let text = text.to_ascii_lowercase();
-        let mut words = text.split([':', ',']);
-        let (mut map, mut object) = (Self::default(), words.next().unwrap_or_default());
-        if object == "ppr" {
-            map.per_level = Some(count(words.next().unwrap_or_default())?);
-            object = words.next().unwrap_or("nothing");
-        }
-        match object {
-            "node" => map.cyclic = map.per_level.is_none(),
-            "slot" | "" if map.per_level.is_none() => {}
-            _ => {
-                let known =
-                    "use slot, node, hwthread, core, l3cache, numa, socket, or ppr:N:node and the like";
-                map.level = Level::parse(object).ok_or(known)?;
-            }
-        }
-        for word in words {
-            match (word, word.strip_prefix("pe=")) {
-                (_, Some(width)) => map.width = count(width)?,
-                ("oversubscribe", _) => map.oversubscribe = true,
-                ("nooversubscribe", _) => map.oversubscribe = false,
-                _ => return Err(format!("'{word}' is not one of PE=N, OVERSUBSCRIBE and NOOVERSUBSCRIBE")),
-            }
-        }
-        Ok(map)
-    }
-}
-
-/// Reads the value of `--bind-to`, where `none` is the whole host.
-pub fn parse_bind_to(text: &str) -> Result<Level, &'static str> {
-    let text = text.to_ascii_lowercase();
-    let mut words = text.split([':', ',']);
-    let object = words.next().unwrap_or_default();
-    let level = if object == "none" { Some(Level::Host) } else { Level::parse(object) };
-    let allowed = words.all(|word| matches!(word, "overload-allowed" | "overload" | "if-supported"));
-    level.filter(|_| allowed).ok_or("use none, hwthread, core, l3cache, numa or socket")
-}
-
 /// How an agent shares its host's processors out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Binding {
     /// PEs are dealt to these in turn, `run` at a time.
     pub spread: Level,
     pub run: u32,
-    /// Cores for each PE.
+    /// Each PE gets `width` of `unit`.
+    pub unit: Level,
     pub width: u32,
-    /// What each PE is bound to. By default that is its cores, if no other PE needs them.
+    /// What each PE is bound to. By default that is its units, if no other PE needs them.
     pub to: Option<Level>,
+    /// What the PEs are then numbered by, one on each in turn.
+    pub order: Option<Level>,
 }
 
-/// Every rank's host, in a form that grows only with the hosts.
-#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
-pub struct RankMap {
-    /// The PEs of each host.
-    pub counts: Vec<u32>,
-    /// Whether ranks are dealt to the hosts in turn, rather than in blocks.
-    pub cyclic: bool,
+/// Some of a section's PEs, on one host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct Share {
+    pub host: u32,
+    pub count: u32,
+    /// How many ranks it takes at each of its turns.
+    pub step: u32,
 }
+
+/// The host of each of a section's ranks, in a form that grows only with the hosts: the shares take turns.
+#[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct RankMap(pub Vec<Share>);
 
 impl RankMap {
-    /// The host of each rank.
+    /// The map that gives exactly these hosts.
+    pub fn of(hosts: &[u32]) -> Self {
+        let share = |run: &[u32]| Share { host: run[0], count: run.len() as u32, step: u32::MAX };
+        Self(hosts.chunk_by(PartialEq::eq).map(share).collect())
+    }
+
+    pub fn pes(&self) -> u32 {
+        self.0.iter().map(|share| share.count).sum()
+    }
+
     pub fn hosts(&self) -> Vec<u32> {
-        let mut left: Vec<_> = (0..).zip(self.counts.iter().map(|&count| count as usize)).collect();
-        let mut hosts = Vec::new();
+        let (mut left, mut hosts) = (self.0.clone(), Vec::new());
         while !left.is_empty() {
-            left.retain_mut(|(host, count)| {
-                let dealt = if self.cyclic { 1.min(*count) } else { *count };
-                hosts.extend(std::iter::repeat_n(*host, dealt));
-                *count -= dealt;
-                *count > 0
+            left.retain_mut(|share| {
+                let dealt = share.step.min(share.count);
+                hosts.extend(std::iter::repeat_n(share.host, dealt as usize));
+                share.count -= dealt;
+                share.count > 0
             });
         }
         hosts
     }
 }
 
-/// What the user asked for.
-#[derive(Clone, Copy, Debug, Default)]
+/// What the user asked for, for all sections of the job.
+#[derive(Clone, Debug, Default)]
 pub struct Request {
-    pub pes: Option<u32>,
     pub per_host: Option<u32>,
     pub map: MapBy,
+    pub rank_by: Option<RankBy>,
+    pub bind_to: Option<Level>,
 }
 
 impl Request {
-    /// Whether the placement depends on what processors `host` has.
-    pub fn needs_topology(&self, host: &Host) -> bool {
-        self.per_host.is_none()
-            && self.map.per_level.map_or(host.slots.is_none(), |_| self.map.level != Level::Host)
+    pub fn binding(&self) -> Binding {
+        let unit = if self.bind_to == Some(Level::Thread) { Level::Thread } else { self.map.unit() };
+        let order = match self.rank_by {
+            Some(RankBy::Level(level)) => Some(level),
+            Some(RankBy::Span(level)) => level.or(Some(self.map.level)),
+            _ => None,
+        };
+        let (run, width) = (self.map.per_level.unwrap_or(1), self.map.width);
+        Binding { spread: self.map.level, run, unit, width, to: self.bind_to, order }
     }
 
-    /// Places the PEs, given how many of a level the host with an index has.
-    pub fn place(&self, hosts: &[Host], topology: impl Fn(usize, Level) -> u32) -> Result<RankMap> {
-        let MapBy { cyclic, level, per_level, width, oversubscribe } = self.map;
-        let is_exact = self.per_host.or(per_level).is_some();
-        let may_crowd = oversubscribe && !is_exact;
-        let most = |host: &Host| host.max_slots.unwrap_or(u32::MAX);
-        let slots = hosts.iter().enumerate().map(|(index, host)| {
-            let slots = match (self.per_host, per_level, host.slots, self.pes) {
-                (Some(count), ..) => count,
-                (_, Some(count), ..) if level == Level::Host => count,
-                (_, Some(count), ..) => count.saturating_mul(topology(index, level)),
+    /// The turns in which hosts take ranks.
+    fn numbering(&self) -> Turn {
+        match self.rank_by {
+            None => self.map.turn,
+            Some(RankBy::Slot | RankBy::Level(_)) => Turn::All,
+            Some(RankBy::Node) => Turn::OneEach(Level::Host),
+            Some(RankBy::Span(level)) => Turn::OneEach(level.unwrap_or(self.map.level)),
+        }
+    }
+
+    /// Whether the placement depends on what processors `host` has.
+    pub fn needs_topology(&self, host: &Host) -> bool {
+        let spans = |turn| !matches!(turn, Turn::All | Turn::OneEach(Level::Host));
+        let counts = self.map.per_level.map_or(host.slots.is_none(), |_| self.map.level != Level::Host);
+        (self.per_host.is_none() && counts) || spans(self.map.turn) || spans(self.numbering())
+    }
+
+    /// Places one section on `hosts`, each with its index. `placed` counts the PEs that each host has so far, and
+    /// `topology` says how many of a level it has.
+    pub fn place(
+        &self,
+        pes: Option<u32>,
+        hosts: &[(u32, Host)],
+        placed: &mut [u32],
+        topology: impl Fn(u32, Level) -> u32,
+    ) -> Result<RankMap, Mistake> {
+        let MapBy { turn, level, per_level, width, oversubscribe, .. } = self.map;
+        let may_crowd = oversubscribe && self.per_host.or(per_level).is_none();
+        let count = |host, level| if level == Level::Host { 1 } else { topology(host, level) };
+        let step = |host, turn| if let Turn::OneEach(level) = turn { count(host, level) } else { u32::MAX };
+        let mut hosts: Vec<_> = hosts.iter().collect();
+        if turn != Turn::All {
+            // The turns go on where the last section left off.
+            hosts.sort_by_key(|(index, _)| placed[*index as usize]);
+        }
+        let rooms = hosts.iter().map(|&&(index, ref host)| {
+            let slots = match (self.per_host, per_level, host.slots, pes) {
+                (Some(slots), ..) => slots,
+                (_, Some(each), ..) => each.saturating_mul(count(index, level)),
                 (.., Some(slots), _) => slots,
                 // Counting cores takes time, and here it would change nothing.
-                (.., Some(pes)) if hosts.len() == 1 && may_crowd => pes,
-                _ => {
-                    (topology(index, if level == Level::Thread { level } else { Level::Core }) / width).max(1)
-                }
+                _ if hosts.len() == 1 && may_crowd && pes.is_some() => u32::MAX,
+                _ => (count(index, self.map.unit()) / width).max(1),
             };
-            slots.min(most(host))
+            // A section with no number of PEs has one for each of its slots, whoever else is there.
+            let taken = pes.map_or(0, |_| placed[index as usize]);
+            let most = host.max_slots.unwrap_or(u32::MAX);
+            (slots.min(most).saturating_sub(taken), most.saturating_sub(taken))
         });
-        let slots: Vec<u32> = slots.collect();
-        let offered = slots.iter().map(|&slots| u64::from(slots)).sum();
-        let pes = self.pes.map_or(offered, u64::from);
+        let (free, most): (Vec<u32>, Vec<u32>) = rooms.unzip();
+        let pes = pes.map_or(free.iter().map(|&slots| u64::from(slots)).sum(), u64::from);
         if !(1..=MAX_PES.into()).contains(&pes) {
-            return Err(format!("the hosts have {pes} slots, and a job has from 1 to {MAX_PES} PEs").into());
+            return Err(Mistake(format!(
+                "the hosts have {pes} slots, and a job has from 1 to {MAX_PES} PEs"
+            )));
         }
 
         let mut counts = vec![0; hosts.len()];
-        let mut left = deal(pes as u32, &mut counts, if cyclic { 1 } else { u32::MAX }, |host| slots[host]);
+        let steps: Vec<u32> = hosts.iter().map(|(index, _)| step(*index, turn)).collect();
+        let mut left = deal(pes as u32, &mut counts, |host| steps[host], &free);
         if may_crowd {
-            left = deal(left, &mut counts, 1, |host| most(&hosts[host]));
+            left = deal(left, &mut counts, |_| 1, &most);
         }
         if left > 0 {
-            let rule = match (may_crowd, self.per_host, per_level) {
-                (true, ..) => "max_slots",
-                (_, Some(_), _) => "--ppn",
+            let rule = match (may_crowd, self.per_host) {
+                (true, _) => "max_slots",
+                (_, Some(_)) => "--ppn",
                 _ => "--map-by",
             };
-            return Err(format!("{pes} PEs do not fit: {rule} leaves room for {}", pes as u32 - left).into());
+            return Err(Mistake(format!(
+                "{pes} PEs do not fit: {rule} leaves room for {}",
+                pes as u32 - left
+            )));
         }
-        match hosts.iter().zip(&counts).find(|(_, count)| **count > MAX_PES_PER_HOST) {
-            Some((Host { name, .. }, count)) => {
-                Err(format!("{count} PEs on {name} are over the limit of {MAX_PES_PER_HOST} a host").into())
-            }
-            None => Ok(RankMap { counts, cyclic }),
-        }
+        let shares = hosts.iter().zip(counts).filter(|&(_, count)| count > 0).map(|(&&(host, _), count)| {
+            placed[host as usize] = placed[host as usize].saturating_add(count);
+            Share { host, count, step: step(host, self.numbering()) }
+        });
+        Ok(RankMap(shares.collect()))
     }
 }
 
 /// Deals `pes` to the hosts in turn, up to `step` at a time, until they run out or every host has reached its
 /// limit. Returns how many are left over.
-fn deal(mut pes: u32, counts: &mut [u32], step: u32, limit: impl Fn(usize) -> u32) -> u32 {
+fn deal(mut pes: u32, counts: &mut [u32], step: impl Fn(usize) -> u32, limits: &[u32]) -> u32 {
     let mut open: Vec<usize> = (0..counts.len()).collect();
     while pes > 0 && !open.is_empty() {
         open.retain(|&host| {
-            let dealt = step.min(pes).min(limit(host) - counts[host]);
+            let dealt = step(host).min(pes).min(limits[host] - counts[host]);
             counts[host] += dealt;
             pes -= dealt;
-            counts[host] < limit(host)
+            counts[host] < limits[host]
         });
     }
     pes

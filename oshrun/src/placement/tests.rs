@@ -6,20 +6,47 @@ fn host(slots: Option<u32>, max_slots: Option<u32>) -> Host {
     Host { name: "a".into(), user: None, slots, max_slots }
 }
 
-/// Each rank's host as a digit, where every host has two sockets of two cores.
+fn indexed(hosts: &[Host]) -> Vec<(u32, Host)> {
+    (0..).zip(hosts.iter().cloned()).collect()
+}
+
+/// Each rank's host as a digit, where every host has two sockets of two cores. Each `-n` is a section.
 fn place(options: &str, hosts: &[Host]) -> String {
-    let mut request = Request::default();
+    let (mut request, mut sections) = (Request::default(), Vec::new());
     for [option, value] in options.split_whitespace().collect::<Vec<_>>().as_chunks().0 {
         match *option {
-            "-n" => request.pes = value.parse().ok(),
+            "-n" => sections.push(value.parse().ok()),
             "-N" => request.per_host = value.parse().ok(),
+            "--rank-by" => request.rank_by = value.parse().ok(),
             _ => request.map = value.parse().unwrap(),
         }
     }
-    match request.place(hosts, |_, level| [8, 4, 2, 2, 2, 1][level as usize]) {
+    sections.resize(sections.len().max(1), None);
+    let mut placed = vec![0; hosts.len()];
+    let topology = |_, level| [8, 4, 4, 2, 2, 2, 1][level as usize];
+    let digits = |pes| match request.place(pes, &indexed(hosts), &mut placed, topology) {
         Ok(ranks) => ranks.hosts().iter().map(u32::to_string).collect(),
         Err(error) => error.to_string(),
-    }
+    };
+    sections.into_iter().map(digits).collect::<Vec<String>>().join(" ")
+}
+
+#[test]
+fn a_section_goes_on_where_the_last_left_off() {
+    let hosts = [host(Some(2), None), host(Some(2), None), host(Some(2), None)];
+    assert_eq!(place("-n 1 -n 2 -n 3", &hosts), "0 01 122");
+    assert_eq!(place("-n 1 -n 3 --map-by node", &hosts), "0 120");
+    assert_eq!(place("-n 2 -n 2 -N 1", &hosts), "01 2 PEs do not fit: --ppn leaves room for 1");
+}
+
+#[test]
+fn spans_and_ranking_choose_the_turns() {
+    let hosts = [host(Some(4), None), host(Some(4), None)];
+    assert_eq!(place("-n 6 --map-by socket:SPAN", &hosts), "001100");
+    assert_eq!(place("-n 6 --map-by node --rank-by slot", &hosts), "000111");
+    assert_eq!(place("-n 6 --rank-by node", &hosts), "010100");
+    assert_eq!(place("--map-by ppr:2:socket --rank-by socket:span", &hosts), "00110011");
+    assert_eq!(place("--map-by :hwtcpus", &[host(None, None)]), "00000000");
 }
 
 #[test]
@@ -49,7 +76,6 @@ fn what_does_not_fit_is_refused() {
     assert_eq!(place("-n 4", &hosts), "4 PEs do not fit: max_slots leaves room for 3");
     assert_eq!(place("-n 3 -N 1", &hosts), "3 PEs do not fit: --ppn leaves room for 2");
     assert!(place("-n 3 --map-by slot:NOOVERSUBSCRIBE", &hosts).contains("room for 2"));
-    assert!(place("-n 65537", &[host(None, None)]).contains("limit of 65536 a host"));
     assert!(place("", &vec![host(Some(65536), None); 257]).contains("from 1 to 16777216"));
 }
 
@@ -64,11 +90,12 @@ proptest! {
     ) {
         let hosts: Vec<_> = hosts.iter().map(|&(slots, spare)| host(Some(slots), spare.map(|it| it + slots))).collect();
         let room = hosts.iter().map(|host| host.max_slots).sum::<Option<u32>>();
-        let request = Request { pes: Some(pes), per_host: None, map: MapBy { cyclic, ..MapBy::default() } };
-        let placed = request.place(&hosts, |_, _| unreachable!("all slots are known"));
+        let request = Request { map: if cyclic { "node" } else { "slot" }.parse().unwrap(), ..Request::default() };
+        let mut counts = vec![0; hosts.len()];
+        let placed = request.place(Some(pes), &indexed(&hosts), &mut counts, |_, _| unreachable!("all slots are known"));
         prop_assert_eq!(placed.is_ok(), room.is_none_or(|room| pes <= room));
         if let Ok(ranks) = placed {
-            let (ranks, shares) = (ranks.hosts(), || hosts.iter().zip(ranks.counts.iter().copied()));
+            let (ranks, shares) = (ranks.hosts(), || hosts.iter().zip(counts.iter().copied()));
             prop_assert_eq!(ranks.len(), pes as usize);
             for ((host, count), index) in shares().zip(0..) {
                 prop_assert_eq!(ranks.iter().filter(|&&on| on == index).count(), count as usize);

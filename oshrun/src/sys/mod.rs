@@ -3,6 +3,7 @@
 mod group;
 mod poller;
 pub mod process;
+mod program;
 pub mod signals;
 mod socket;
 
@@ -10,6 +11,7 @@ use rustix::process::{Pid, Resource, Rlimit, WaitOptions, WaitStatus};
 
 pub use group::{Group, KillOnDrop, vfork};
 pub use poller::{Poller, Source};
+pub use program::find_program;
 pub use socket::{Disconnect, MessageSocket};
 
 /// A child that has exited, if there is one.

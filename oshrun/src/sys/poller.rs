@@ -30,7 +30,7 @@ pub enum Source {
     Pe,
     /// The PEs' output.
     Output,
-    /// PE 0's input.
+    /// The input of the PE that reads it.
     Input,
 }
 

@@ -25,12 +25,13 @@ impl Slurm {
         let folder = slurm.host.folder().to_owned();
         let (dir, name) = (folder.display(), slurm.host.name());
         // Without EnableIPv6, look-ups fail where there is only loopback. Without a TmpFS each, the nodes' PMIx
-        // servers collide.
+        // servers collide. Only backfilling starts a heterogeneous job.
         let mut settings = format!(
             "ClusterName=bed\nSlurmctldHost={name}(127.0.0.1)\nSlurmUser=root\nAuthType=auth/none\n\
              CredType=cred/none\nProctrackType=proctrack/linuxproc\nTaskPlugin=task/none\nMpiDefault=none\n\
              SelectType=select/cons_tres\nSelectTypeParameters=CR_CPU\nSlurmdParameters=config_overrides\n\
              CommunicationParameters=EnableIPv6\nMailProg=/bin/true\nReturnToService=2\nMessageTimeout=60\n\
+             SchedulerParameters=bf_interval=1\n\
              StateSaveLocation={dir}\nSlurmctldPidFile={dir}/controller.pid\nSlurmdPidFile={dir}/%n.pid\n\
              SlurmdSpoolDir={dir}/%n\nTmpFS={dir}/tmp%n\nPartitionName=all Nodes=ALL Default=YES\n"
         );

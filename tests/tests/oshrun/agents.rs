@@ -90,7 +90,7 @@ fn a_launch_agent_that_hangs_is_given_up_on() {
     ends(job.under(host.enter()), 1, &["no answer from far after 1 s"]);
     ends(
         Job::new("true").options(["--host=-oProxyCommand=true"]).under(host.enter()),
-        1,
+        2,
         &["-oProxyCommand"],
     );
 }

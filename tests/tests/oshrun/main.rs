@@ -3,7 +3,10 @@
 mod agents;
 mod failures;
 mod hangs;
+mod options;
 mod released;
+mod schedulers;
+mod sections;
 mod signals;
 mod soak;
 mod starting;

@@ -44,7 +44,7 @@ fn this_hosts_names_need_no_ssh_and_a_list_picks_from_a_hostfile() {
     let from_file = |host| job().options(["-H", host, "--hostfile", hostfile.to_str().unwrap()]);
     assert_eq!(ends(job().options(["-H", "localhost:2,127.0.0.1"]), 0, &[]).stdout, "\n\n\n");
     assert_eq!(ends(from_file("localhost"), 0, &[]).stdout, "\n\n\n");
-    ends(from_file("other.invalid"), 1, &["other.invalid", "not in the hostfile"]);
+    ends(from_file("other.invalid"), 2, &["other.invalid", "not in the hostfile"]);
 }
 
 #[test]
@@ -68,7 +68,7 @@ fn what_cannot_start_is_one_clear_error() {
     ends(Job::new("no-such-program").pes(4), 127, &["cannot run no-such-program on", "No such file"]);
     ends(Job::new(data).pes(4), 126, &["Permission denied"]);
     ends(Job::new("true").pes(4).options(["--wdir", "/no/such"]), 1, &["cannot enter /no/such"]);
-    ends(Job::new("true").pes(70_000), 1, &["limit of 65536"]);
+    ends(Job::new("true").pes(70_000), 2, &["limit of 65536"]);
     let limited = ["sh", "-c", r#"ulimit -n 200 && exec "$@""#, "sh"];
     ends(Job::new("true").pes(100).under(limited), 1, &["100 PEs", "ulimit -Hn allows 200"]);
     ends(scenario(56, &["hello"]).under(limited), 0, &[]);

@@ -107,7 +107,7 @@ impl LocalPes {
                 }
             }
             Down::End { ending } => self.end(ending),
-            Down::Assign { .. } | Down::Launch { .. } => {}
+            Down::Assign { .. } | Down::Pin { .. } | Down::Launch { .. } => {}
         }
         Ok(())
     }

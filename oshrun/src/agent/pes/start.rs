@@ -1,23 +1,28 @@
 //! Sets a host up and starts its PEs.
 
-use std::collections::HashMap;
-use std::ffi::OsString;
+use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsStr;
 use std::os::fd::{AsFd, AsRawFd};
-use std::{env, io};
+use std::path::Path;
+use std::{env, fs, io};
 
 use modex::protocol::{Contact, Welcome};
 use modex::server::HostServer;
 use rustix::process::Rlimit;
 
 use super::{LocalPes, Pe, Stage, Watchdog};
-use crate::agent::binding::{self, Cpus};
-use crate::agent::{
-    input::Input, listener::PeListener, output::Output, spawn::Spawner, status_file::StatusFile,
-};
-use crate::protocol::{Ending, Plan, Stream, Up};
+use crate::agent::binding::Cpus;
+use crate::agent::command::Command;
+use crate::agent::host::ThisHost;
+use crate::agent::input::Input;
+use crate::agent::listener::PeListener;
+use crate::agent::output::Output;
+use crate::agent::spawn::Spawner;
+use crate::agent::status_file::StatusFile;
+use crate::protocol::{Ending, Plan, SectionPlan, Streams, Up};
 use crate::ranges::ranges;
-use crate::reason;
 use crate::sys::{Group, Poller};
+use crate::{Mistake, reason};
 
 /// How many PEs are started between looks at everything else.
 const BATCH: usize = 16;
@@ -27,10 +32,11 @@ const DESCRIPTORS_PER_PE: u64 = 3;
 
 pub struct Starting {
     spawner: Spawner,
-    program: OsString,
+    /// The sections that have PEs here, each by the rank after its last.
+    commands: BTreeMap<u32, Command>,
     next: usize,
-    shares: Option<Vec<Cpus>>,
-    relay_input: bool,
+    shares: Vec<Option<Cpus>>,
+    streams: Streams,
 }
 
 fn failure(status: u8, report: String) -> Up {
@@ -38,19 +44,41 @@ fn failure(status: u8, report: String) -> Up {
 }
 
 /// The failure to run a program, with a shell's exit status for it.
-fn cannot_run(program: &OsString, host: &str, error: io::Error) -> Up {
+fn cannot_run(program: &OsStr, host: &str, error: io::Error) -> Up {
     let status = if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 };
     let hint =
         if error.kind() == io::ErrorKind::WouldBlock { " (too many processes: see ulimit -u)" } else { "" };
     failure(status, format!("cannot run {} on {host}: {}{hint}", program.display(), reason(error)))
 }
 
+/// The commands of the sections that have PEs on `host`, which has `pes` in all. `ends` is the rank after each
+/// section's last.
+fn commands(plan: &Plan, ends: &[u32], host: &ThisHost, pes: usize) -> Result<BTreeMap<u32, Command>, Up> {
+    let mut commands = BTreeMap::new();
+    for (section, &end) in plan.sections.iter().zip(ends) {
+        if section.ranks.0.iter().all(|share| share.host != host.index) {
+            continue;
+        }
+        if let Some(wdir) = &section.wdir
+            && let Err(error) = fs::metadata(Path::new(&**wdir).join("."))
+        {
+            return Err(failure(
+                1,
+                format!("cannot enter {} on {}: {}", wdir.display(), host.name, reason(error)),
+            ));
+        }
+        let command = Command::new(plan, section, pes);
+        commands.insert(end, command.map_err(|error| cannot_run(&section.command[0], &host.name, error))?);
+    }
+    Ok(commands)
+}
+
 impl LocalPes {
-    /// Prepares the host with index `host`. The error is the failure to report.
-    pub fn new(plan: &Plan, host: u32, name: &str, poller: &Poller, file_limit: Rlimit) -> Result<Self, Up> {
-        let hosts = plan.ranks.hosts();
+    /// Prepares `host`. The error is the failure to report.
+    pub fn new(plan: &Plan, host: &ThisHost, poller: &Poller, file_limit: Rlimit) -> Result<Self, Up> {
+        let (hosts, name) = (plan.hosts(), &host.name);
         let ranks: Vec<u32> =
-            (0..).zip(&hosts).filter(|(_, on)| **on == host).map(|(rank, _)| rank).collect();
+            (0..).zip(&hosts).filter(|(_, on)| **on == host.index).map(|(rank, _)| rank).collect();
         let (size, count) = (hosts.len() as u32, ranks.len());
         let needed = DESCRIPTORS_PER_PE * count as u64 + 32;
         if let Some(limit) = file_limit.maximum.filter(|&limit| limit < needed) {
@@ -59,12 +87,13 @@ impl LocalPes {
             return Err(failure(1, report));
         }
         // A host that lacks oshrun's folder starts its PEs where its agent started, usually at home.
-        let _ = env::set_current_dir(&*plan.folder);
-        if let Some(wdir) = &plan.wdir {
-            let cannot_enter =
-                |error| format!("cannot enter {} on {name}: {}", wdir.display(), reason(error));
-            env::set_current_dir(&**wdir).map_err(|error| failure(1, cannot_enter(error)))?;
-        }
+        let _ = env::set_current_dir(&plan.folder);
+        let end = |end: &mut u32, section: &SectionPlan| {
+            *end += section.ranks.pes();
+            Some(*end)
+        };
+        let section_ends: Vec<u32> = plan.sections.iter().scan(0, end).collect();
+        let commands = commands(plan, &section_ends, host, count)?;
 
         let unready = |error: io::Error| failure(1, format!("cannot prepare {name}: {}", reason(error)));
         let (status_file, listener) =
@@ -79,26 +108,27 @@ impl LocalPes {
             status_file: status_file.fd(),
             agent: std::process::id(),
         };
-        let program = plan.command[0].to_os_string();
-        let spawner = (count > 0).then(|| Spawner::new(plan, count, contact, group.id(), file_limit));
-        let spawner = spawner.transpose().map_err(|error| cannot_run(&program, name, error))?;
+        let spawner = Spawner::new(count, contact, group.id(), file_limit).map_err(unready)?;
 
-        let allowed = binding::allowed();
-        let shares =
-            binding::assign(plan.binding, count, allowed.len(), |level| binding::divide(&allowed, level));
+        let shares = host.share_out(plan.binding, &ranks).map_err(|why| failure(Mistake::STATUS, why))?;
         let describe = |(local, rank): (usize, &u32)| {
-            let share = shares.as_ref().map(|shares| ranges(shares[local].iter().map(|&cpu| cpu as u32)));
+            let share = shares[local].as_ref().map(|cpus| ranges(cpus.iter().map(|&cpu| cpu as u32)));
             let share = share.map_or("not bound".into(), |cpus| format!("bound to CPUs {cpus}"));
             Up::Notice { text: format!("PE {rank} on {name}: {share}") }
         };
         let outbox = ranks.iter().enumerate().filter(|_| plan.report_bindings).map(describe).collect();
-        let relay_input = plan.relay_input;
         Ok(Self {
             poller: poller.clone(),
             pes: ranks.iter().map(|&rank| Pe { rank, ..Pe::default() }).collect(),
             children: HashMap::new(),
             connections: 0,
-            starting: spawner.map(|spawner| Starting { spawner, program, next: 0, shares, relay_input }),
+            starting: (count > 0).then(|| Starting {
+                spawner,
+                commands,
+                next: 0,
+                shares,
+                streams: plan.streams.clone(),
+            }),
             stage: Stage::Running,
             watchdog: Watchdog::new(),
             welcome: Welcome {
@@ -107,9 +137,9 @@ impl LocalPes {
                 run: 0,
                 hosts_offset: status_file.hosts_offset(),
                 host_name: name.into(),
-                host_key: format!("oshrun-{:016x}-{host}", plan.job_id),
-                host_cpus: allowed.len().max(1) as u32,
-                section_ends: vec![size],
+                host_key: format!("oshrun-{:016x}-{}", plan.job_id, host.index),
+                host_cpus: host.cpus.len().max(1) as u32,
+                section_ends,
             },
             server: HostServer::new(size, ranks),
             status_file,
@@ -131,28 +161,37 @@ impl LocalPes {
         let Some(mut starting) = self.starting.take() else { return };
         let batch = starting.next..self.pes.len().min(starting.next + BATCH);
         for local in batch.clone() {
-            if let Err(error) = self.start(local, &mut starting) {
-                return self.outbox.push(cannot_run(&starting.program, &self.welcome.host_name, error));
+            if let Err(failure) = self.start(local, &mut starting) {
+                return self.outbox.push(failure);
             }
         }
         starting.next = batch.end;
         self.starting = (batch.end < self.pes.len()).then_some(starting);
     }
 
-    fn start(&mut self, local: usize, starting: &mut Starting) -> io::Result<()> {
-        let rank = self.pes[local].rank;
+    fn start(&mut self, local: usize, starting: &mut Starting) -> Result<(), Up> {
+        let (rank, who) = (self.pes[local].rank, self.who(local));
+        let unready = |error| failure(1, format!("cannot make the streams of {who}: {}", reason(error)));
+        let is_reader = starting.streams.reader == Some(rank);
         let relayed;
-        let input = if rank == 0 && starting.relay_input {
-            let (input, theirs) = Input::new(&self.poller)?;
+        let input = if is_reader && starting.streams.relay_input {
+            let (input, theirs) = Input::new(&self.poller).map_err(unready)?;
             (self.input, relayed) = (Some(input), theirs);
             self.outbox.push(Up::WantsInput);
             Some(relayed.as_fd())
         } else {
-            (rank == 0).then(rustix::stdio::stdin)
+            is_reader.then(rustix::stdio::stdin)
         };
-        let outputs = [self.output.pipe(rank, Stream::Out)?, self.output.pipe(rank, Stream::Err)?];
-        let cpus = starting.shares.as_ref().map(|shares| &shares[local]);
-        let pid = starting.spawner.spawn((rank, local as u32), input, outputs, cpus)?;
+        let outputs = self.output.open(rank).map_err(unready)?;
+        let (_, command) = starting.commands.range(rank + 1..).next().expect("every PE is in a section");
+        let spawned = starting.spawner.spawn(
+            command,
+            (rank, local as u32),
+            input,
+            outputs,
+            starting.shares[local].as_ref(),
+        );
+        let pid = spawned.map_err(|error| cannot_run(&command.name, &self.welcome.host_name, error))?;
         self.pes[local].child = Some(pid);
         self.children.insert(pid, local);
         Ok(())

@@ -5,6 +5,7 @@
 //! - `client`: the [`Launcher`] over either
 //! - `neighbours`: who shares a host, and what the neighbours have between them
 //! - `exit`: what the launcher is told when the process exits
+//! - `unreachable`: launchers that offer neither
 //! - `mpi`: an MPI library in the same process, which uses the same launcher
 
 mod client;
@@ -15,8 +16,9 @@ mod pmi1;
 mod pmix;
 mod pmix_sys;
 mod text;
+mod unreachable;
 
-use crate::{Error, Launcher, Mode, Result};
+use crate::{Launcher, Mode, Result};
 
 /// What PMI-1 and PMIx have in common.
 trait Store: Send + Sync {
@@ -65,7 +67,7 @@ pub fn connect() -> Option<Result<Box<dyn Launcher>>> {
     } else if variable("PMIX_NAMESPACE").is_some() && variable("PMIX_RANK").is_some() {
         pmix::Pmix::open().map(|store| Box::new(store) as Box<dyn Store>)
     } else {
-        return stranded().map(Err);
+        return unreachable::diagnose(&variable).map(Err);
     };
     Some(store.and_then(|store| {
         // The connection lasts until exit, since a launcher accepts only one from each process.
@@ -73,23 +75,6 @@ pub fn connect() -> Option<Result<Box<dyn Launcher>>> {
         exit::register(store);
         Ok(Box::new(client::PmiClient::new(store)?) as Box<dyn Launcher>)
     }))
-}
-
-/// The error for one of several tasks that have no way to find each other, and would each run as a job of one.
-fn stranded() -> Option<Error> {
-    const LAUNCHERS: [(&str, &str); 4] = [
-        ("PMI_SIZE", "the launcher must pass a socket in PMI_FD, and wrappers must leave it open"),
-        ("OMPI_COMM_WORLD_SIZE", "wrappers must keep the PMIX_ variables that mpirun sets"),
-        ("FLUX_JOB_SIZE", "use flux run -o pmi=simple"),
-        ("SLURM_STEP_NUM_TASKS", "use srun --mpi=pmix or srun --mpi=pmi2"),
-    ];
-    LAUNCHERS.into_iter().find_map(|(name, fix)| {
-        let tasks = number(name).filter(|&tasks| tasks > 1)?;
-        Some(Error(format!(
-            "this is one of {tasks} tasks ({name}) started with no PMI or PMIx to join them: \
-             {fix}, or start the job with oshrun"
-        )))
-    })
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -1,0 +1,57 @@
+//! An agent's host, and what the job may use of it.
+
+use super::binding::{self, Cpus};
+use crate::cores::CoreList;
+use crate::placement::{Binding, Level};
+use crate::sys;
+
+pub struct ThisHost {
+    pub index: u32,
+    pub name: String,
+    /// The processors that the PEs have between them.
+    pub cpus: Cpus,
+    /// Whether those are fewer than the agent's own, so that even a PE that is not bound must be kept to them.
+    is_narrowed: bool,
+    /// What a rank file gives each PE.
+    pub pinned: Vec<Option<CoreList>>,
+}
+
+impl ThisHost {
+    pub fn new() -> Self {
+        Self {
+            index: 0,
+            name: sys::host_name(),
+            cpus: binding::allowed(),
+            is_narrowed: false,
+            pinned: Vec::new(),
+        }
+    }
+
+    /// Keeps the job to some `unit`s.
+    pub fn narrow(&mut self, cores: &CoreList, unit: Level) -> Result<(), String> {
+        let cpus = binding::select(cores, &binding::sockets(&self.cpus, unit));
+        (self.cpus, self.is_narrowed) =
+            (cpus.map_err(|why| format!("--cpu-set: on {}, {why}", self.name))?, true);
+        Ok(())
+    }
+
+    /// The processors of each of the PEs with `ranks`, or `None` for one that is not bound.
+    pub fn share_out(&self, binding: Binding, ranks: &[u32]) -> Result<Vec<Option<Cpus>>, String> {
+        let divide = |level| binding::divide(&self.cpus, level);
+        let unbound = || self.is_narrowed.then(|| self.cpus.clone());
+        if self.pinned.iter().any(Option::is_some) && binding.to != Some(Level::Host) {
+            let sockets = binding::sockets(&self.cpus, binding.unit);
+            let pin = |(rank, cores): (&u32, &Option<CoreList>)| {
+                let cpus = cores.as_ref().map(|cores| binding::select(cores, &sockets)).transpose();
+                Ok(cpus
+                    .map_err(|why| format!("cannot bind PE {rank} on {}: {why}", self.name))?
+                    .or_else(unbound))
+            };
+            return ranks.iter().zip(&self.pinned).map(pin).collect();
+        }
+        Ok(match binding::assign(binding, ranks.len(), self.cpus.len(), divide) {
+            Some(shares) => shares.into_iter().map(Some).collect(),
+            None => vec![unbound(); ranks.len()],
+        })
+    }
+}

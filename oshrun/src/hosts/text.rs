@@ -1,0 +1,65 @@
+//! Text files, as people, editors and batch systems save them.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use super::Error;
+use crate::reason;
+
+const MAX_MIB: usize = 64;
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+pub struct TextFile {
+    name: String,
+    text: String,
+}
+
+impl TextFile {
+    /// Reads the file at `path`, which may be a pipe. `kind` is what messages call it.
+    pub fn read(kind: &str, path: &Path) -> Result<Self, Error> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take((MAX_MIB << 20) as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| Error(format!("cannot read the {kind} {name}: {}", reason(error))))?;
+        if bytes.len() > MAX_MIB << 20 {
+            return Err(Error(format!("{name}: a {kind} may hold at most {MAX_MIB} MiB")));
+        }
+        Ok(Self::new(&name, &bytes))
+    }
+
+    pub fn new(name: &str, bytes: &[u8]) -> Self {
+        // Files joined by `cat` have byte-order marks in the middle too.
+        Self { name: name.into(), text: decode(bytes).replace(BYTE_ORDER_MARK, "").replace("\r\n", "\n") }
+    }
+
+    /// Hands `parse` each line that is not blank, less its comment, and says where any error was.
+    pub fn for_each_line(&self, mut parse: impl FnMut(&str) -> Result<(), String>) -> Result<(), Error> {
+        for (line, number) in self.text.split(['\n', '\r']).zip(1..) {
+            let line =
+                ["#", "//"].iter().fold(line, |line, mark| line.split_once(mark).map_or(line, |it| it.0));
+            if !line.trim().is_empty() {
+                parse(line.trim()).map_err(|why| Error(format!("{}:{number}: {why}", self.name)))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// An error about the file as a whole.
+    pub fn error(&self, why: String) -> Error {
+        Error(format!("{}: {why}", self.name))
+    }
+}
+
+/// Windows tools save UTF-16. Bytes that are not UTF-8 do no harm in a comment, and are refused in a name.
+fn decode(bytes: &[u8]) -> String {
+    let utf16 = |unit: fn([u8; 2]) -> u16| {
+        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+    };
+    match bytes {
+        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
+        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
+        _ => String::from_utf8_lossy(bytes).into_owned(),
+    }
+}
