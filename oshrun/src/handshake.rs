@@ -72,15 +72,17 @@ pub fn verify(secret: &[u8], role: Role, received: &Greeting, dialled: IpAddr) -
 /// for alive as long as its socket has room for what it is sent.
 pub fn watch_connection(stream: &TcpStream, timeout: Duration) -> io::Result<()> {
     const TCP_RTO_MAX_MS: c_int = 44;
-    const LONGEST_RETRY_MS: c_int = 2000;
+    // While its own interface is down, a host gives up after 15 probes of any kind, so they must not come too fast.
+    let interval = (timeout.as_secs() / 6).clamp(1, 120);
     stream.set_nodelay(true)?;
     sockopt::set_socket_keepalive(stream, true)?;
-    sockopt::set_tcp_keepidle(stream, Duration::from_secs(2))?;
-    sockopt::set_tcp_keepintvl(stream, Duration::from_secs(1))?;
+    sockopt::set_tcp_keepidle(stream, Duration::from_secs(interval))?;
+    sockopt::set_tcp_keepintvl(stream, Duration::from_secs(interval))?;
+    let longest_retry_ms = 1000 * interval as c_int;
     // Kernels before 6.15 refuse this, and go on doubling the time between retries.
     // SAFETY: the pointer and length are those of an `int`, which is only read.
     unsafe {
-        let (value, length) = (ptr::from_ref(&LONGEST_RETRY_MS).cast(), size_of::<c_int>() as u32);
+        let (value, length) = (ptr::from_ref(&longest_retry_ms).cast(), size_of::<c_int>() as u32);
         libc::setsockopt(stream.as_raw_fd(), libc::IPPROTO_TCP, TCP_RTO_MAX_MS, value, length)
     };
     Ok(sockopt::set_tcp_user_timeout(stream, timeout.as_millis().clamp(1, i32::MAX as u128) as u32)?)
