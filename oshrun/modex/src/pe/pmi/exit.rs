@@ -33,7 +33,11 @@ pub fn abort(store: &dyn Store, status: i32, message: Option<&str>) {
         // One write, so that the lines of several PEs do not mix.
         let _ = std::io::stderr().write_all(format!("{}\n", message.trim_end()).as_bytes());
     }
-    store.abort(status);
+    if !store.abort(status) && message.is_some() {
+        // MPI has told the launcher that this process is done, so no exit would make it end the PEs that wait for us.
+        // SAFETY: `raise` takes no pointers.
+        unsafe { libc::raise(libc::SIGKILL) };
+    }
 }
 
 /// Finalizes the connection, if the PE has finalized.

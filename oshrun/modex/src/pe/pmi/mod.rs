@@ -43,8 +43,8 @@ trait Store: Send + Sync {
 
     fn barrier(&self) -> Result<()>;
 
-    /// Asks the launcher to end the job. Nothing is left to do if that fails.
-    fn abort(&self, status: i32);
+    /// Asks the launcher to end the job. Returns whether it could be asked.
+    fn abort(&self, status: i32) -> bool;
 
     /// Tells the launcher that this process is about to exit on purpose.
     fn finalize(&self);

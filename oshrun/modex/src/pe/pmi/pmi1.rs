@@ -156,13 +156,15 @@ impl Store for Pmi1 {
         Ok(())
     }
 
-    fn abort(&self, status: i32) {
+    fn abort(&self, status: i32) -> bool {
         // Hydra drops the output that it has not read when the abort arrives.
         wait_until(|| [rustix::stdio::stdout(), rustix::stdio::stderr()].into_iter().all(is_drained_pipe));
-        if self.socket().send(&format!("cmd=abort exitcode={status}")).is_ok() {
+        let is_sent = self.socket().send(&format!("cmd=abort exitcode={status}")).is_ok();
+        if is_sent {
             // An exit that overtook the abort would be reported as a crash.
             is_readable(&self.fd, TIMEOUT);
         }
+        is_sent
     }
 
     fn finalize(&self) {

@@ -218,9 +218,10 @@ impl Store for Pmix {
         )
     }
 
-    fn abort(&self, status: i32) {
+    fn abort(&self, status: i32) -> bool {
         // SAFETY: the message is a C string, and no list of processes means the whole job.
         unsafe { (self.library.abort)(status, c"the SHMEM job was ended".as_ptr(), null(), 0) };
+        true
     }
 
     fn finalize(&self) {
