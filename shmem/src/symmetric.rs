@@ -113,7 +113,7 @@ impl<'w, T: Element> Symmetric<'w, [T]> {
         let block =
             heap::allocate_with(call, bytes.max(1), alignment.max(align_of::<T>()), |block, used_before| {
                 // SAFETY: the block has room for `len` elements, and no peer has seen it yet.
-                unsafe { fill(block.cast(), len, initial, used_before) }
+                unsafe { fill(call, block.cast(), len, initial, used_before) }
             });
         Ok(Self::new(NonNull::slice_from_raw_parts(
             NonNull::new(block).ok_or(Error::OutOfMemory(bytes))?.cast(),
@@ -177,7 +177,7 @@ impl<'w, T: Element> Symmetric<'w, [T]> {
         let block = NonNull::new(unsafe { heap::reallocate(CALL, self.view.address(), bytes.max(1)) });
         let first = block.ok_or(Error::OutOfMemory(bytes))?.cast::<T>();
         // SAFETY: the new elements lie within the block, and no peer goes on before the checked barrier.
-        unsafe { fill(first.add(kept).as_ptr().cast(), len - kept, initial, usize::MAX) };
+        unsafe { fill(CALL, first.add(kept).as_ptr().cast(), len - kept, initial, usize::MAX) };
         checked_barrier(CALL, first.as_ptr().cast(), (bytes, align_of::<T>()));
         self.view = Sym::new(NonNull::slice_from_raw_parts(first, len));
         Ok(())
@@ -185,11 +185,15 @@ impl<'w, T: Element> Symmetric<'w, [T]> {
 }
 
 /// Sets `len` elements to `value`, given that only their first `dirty` bytes may be other than zero.
-unsafe fn fill<T: Pod>(first: *mut T, len: usize, value: T, dirty: usize) {
-    let is_zero = bytemuck::bytes_of(&value).iter().all(|&byte| byte == 0);
-    let len = if is_zero { len.min(dirty.div_ceil(size_of::<T>())) } else { len };
+unsafe fn fill<T: Pod>(call: Call, first: *mut T, len: usize, value: T, dirty: usize) {
     // SAFETY: the caller vouches for the elements, and any bytes are a `T`.
-    unsafe { std::slice::from_raw_parts_mut(first, len) }.fill(value);
+    unsafe {
+        if bytemuck::bytes_of(&value).iter().all(|&byte| byte == 0) {
+            heap::zero(call, first.cast(), dirty.min(len * size_of::<T>()));
+        } else {
+            std::slice::from_raw_parts_mut(first, len).fill(value);
+        }
+    }
 }
 
 impl<'a, T: ?Sized> From<&'a Symmetric<'_, T>> for Sym<'a, T> {

@@ -79,7 +79,7 @@ impl Allocator {
     }
 
     /// Gives `block` a new length, not zero, and returns its offset. The block stays put if it can; otherwise
-    /// its new place may overlap the old one. If there is no room, nothing changes.
+    /// its new place may overlap the old one, from below. If there is no room, nothing changes.
     pub fn resize(&mut self, block: Block, len: usize) -> Option<usize> {
         let size = len.checked_next_multiple_of(GRAIN)?;
         self.free(block.offset)?;
@@ -186,6 +186,7 @@ mod tests {
                     let block = blocks.swap_remove(shift % blocks.len());
                     let offset = heap.resize(block, len);
                     prop_assert_eq!(offset.is_some(), has_room(&blocks, len, GRAIN));
+                    prop_assert!(offset.is_none_or(|new| new <= block.offset || new >= block.offset + block.len));
                     prop_assert!(len > block.len || offset == Some(block.offset));
                     blocks.push(offset.map_or(block, |offset| Block { offset, len }));
                 }

@@ -1,5 +1,6 @@
 //! Correct programs that meet the library in awkward states.
 
+use shmem_tests::beds::Host;
 use shmem_tests::{Job, compile};
 
 #[test]
@@ -30,4 +31,12 @@ fn each_ends_with_its_output_and_its_status() {
             );
         }
     }
+}
+
+#[test]
+fn the_heap_takes_only_the_memory_that_is_in_use() {
+    let job = Job::new(compile("tests/c/pages.c")).pes(2).env("SHMEM_SYMMETRIC_SIZE", "1G");
+    assert_eq!(job.run().succeeds().stdout, "ok\n");
+    let Some(host) = Host::with_ucx() else { return };
+    assert_eq!(host.over_ucx(job).run().succeeds().stdout, "ok\n");
 }

@@ -18,8 +18,9 @@ use crate::tools;
 /// Sets everything up, for the `generation`-th time in this process.
 pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Error> {
     let launcher = launcher()?;
-    let node = connect(launcher, &settings, generation)?;
-    let mut runtime = Box::new(Runtime::new(node, launcher, settings, generation).map_err(Error::new)?);
+    let (node, pinned) = connect(launcher, &settings, generation)?;
+    let mut runtime =
+        Box::new(Runtime::new(node, pinned, launcher, settings, generation).map_err(Error::new)?);
     // Neighbours' statics can be reached once they have all got here.
     runtime.shared.algorithms.sync(&runtime.team_ops(call));
     // Tools start only now, or a profile would mostly show the order in which the PEs were launched.
@@ -60,8 +61,12 @@ pub unsafe fn stop(call: Call) {
     unsafe { Runtime::uninstall() };
 }
 
-/// Makes this PE's memory, and the means to reach everyone else's.
-fn connect(launcher: &'static dyn Launcher, settings: &Settings, generation: u32) -> Result<Node, Error> {
+/// Makes this PE's memory, and the means to reach everyone else's. Says whether those have pinned it.
+fn connect(
+    launcher: &'static dyn Launcher,
+    settings: &Settings,
+    generation: u32,
+) -> Result<(Node, bool), Error> {
     let identity = launcher.identity();
     let neighbours = if settings.shm { identity.neighbours.clone() } else { vec![identity.rank] };
     let distant = neighbours.len() < identity.size as usize;
@@ -103,7 +108,7 @@ fn connect(launcher: &'static dyn Launcher, settings: &Settings, generation: u32
     let link = transport
         .map(|transport| unsafe { add_procs::add_procs(launcher, settings, generation, transport, &memory) });
     let crowding = (identity.neighbours.len() as u32).div_ceil(identity.host_cpus.max(1));
-    Ok(Node::new(identity.rank, neighbours, memory, link.transpose()?, crowding))
+    Ok((Node::new(identity.rank, neighbours, memory, link.transpose()?, crowding), pinned))
 }
 
 fn sizing(launcher: &dyn Launcher, settings: &Settings, pinned: bool) -> Sizing {

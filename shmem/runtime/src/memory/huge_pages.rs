@@ -2,9 +2,10 @@
 //!
 //! Random access to a large table is nearly twice as fast on huge pages. But a huge page commits all of itself, so
 //! only ranges that are already wholly in memory get one; that costs less than first touching them did. Programs
-//! fill their arrays and then synchronize, so the heap is looked at in the first barrier after it has grown, and
-//! ever more rarely after that.
+//! fill their arrays and then synchronize, so the heap is looked at in the first barrier after it has grown much,
+//! and ever more rarely after that.
 
+use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,16 +18,32 @@ use crate::base::locked;
 #[derive(Default)]
 pub struct HugePages {
     barriers: AtomicUsize,
+    candidates: Mutex<Candidates>,
+}
+
+#[derive(Default)]
+struct Candidates {
     /// The addresses of the ranges that could have a huge page, but were not full when last looked at.
-    candidates: Mutex<Vec<usize>>,
+    starts: BTreeSet<usize>,
+    /// How many have been added since the count of barriers last began again.
+    added: usize,
 }
 
 impl HugePages {
-    /// Notes that the part of `heap` that has ever been allocated has grown from `before` bytes to `after`.
-    pub fn grown(&self, heap: Span, before: usize, after: usize) {
-        let pages = before / HUGE_PAGE..after / HUGE_PAGE;
-        if !pages.is_empty() {
-            locked(&self.candidates).extend(pages.map(|page| heap.start + page * HUGE_PAGE));
+    /// Notes that the huge pages which end within `span` are empty: never allocated before, or given back.
+    pub fn watch(&self, span: Span) {
+        let pages = span.start / HUGE_PAGE..span.end() / HUGE_PAGE;
+        let mut candidates = locked(&self.candidates);
+        candidates.added += pages.len();
+        candidates.starts.extend(pages.map(|page| page * HUGE_PAGE));
+    }
+
+    /// Notes that a block has been allocated which may take in some of those.
+    pub fn expect_filling(&self) {
+        let mut candidates = locked(&self.candidates);
+        // A look costs as much as there are candidates, so looking after every allocation would be quadratic.
+        if candidates.added > candidates.starts.len() / 4 {
+            candidates.added = 0;
             self.barriers.store(0, Relaxed);
         }
     }
@@ -43,6 +60,23 @@ impl HugePages {
 
     #[cold]
     fn look(&self) {
-        locked(&self.candidates).retain(|&start| !sshmem::collapse_if_full(start));
+        locked(&self.candidates).starts.retain(|&start| !sshmem::collapse_if_full(start));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn looks_cost_little_more_than_the_blocks_do() {
+        let (pages, mut looked_at) = (HugePages::default(), 0);
+        for block in 0..10_000 {
+            pages.watch(Span { start: block * HUGE_PAGE, len: HUGE_PAGE });
+            pages.expect_filling();
+            let barriers = pages.barriers.fetch_add(1, Relaxed) + 1;
+            looked_at += if barriers.is_power_of_two() { block + 1 } else { 0 };
+        }
+        assert!(looked_at < 60 * 10_000, "{looked_at}");
     }
 }

@@ -3,7 +3,7 @@
 use std::ptr;
 
 use settings::size;
-use sshmem::{Allocator, HUGE_PAGE, MAX_ALIGNMENT};
+use sshmem::{Allocator, Block, HUGE_PAGE, MAX_ALIGNMENT, Span};
 
 use crate::base::{Call, fatal};
 use crate::state::{Argument, Event, Mistake, Runtime};
@@ -35,8 +35,7 @@ impl Runtime {
         if end > state.reached.next_multiple_of(DUMP_STEP) {
             self.node.memory().dump_heap_up_to(end.next_multiple_of(DUMP_STEP));
         }
-        self.heap.huge_pages.grown(self.heap.span, state.reached, end);
-        state.reached = state.reached.max(end);
+        self.heap.allocated(&mut state, Block { offset, len });
         let used = state.allocator.used();
         drop(state);
         self.tell(call, || Event::Allocated { used });
@@ -84,8 +83,14 @@ pub fn allocate(call: Call, len: usize, alignment: usize) -> *mut u8 {
 pub fn allocate_zeroed(call: Call, count: usize, size: usize) -> *mut u8 {
     // SAFETY: the bytes are the start of the new block.
     allocate_with(call, count.saturating_mul(size), 1, |block, used_before| unsafe {
-        block.write_bytes(0, used_before)
+        zero(call, block, used_before)
     })
+}
+
+/// Sets `len` bytes of a block, which nothing else is using, to zero. Pages that nothing has used stay uncommitted.
+pub unsafe fn zero(call: Call, start: *mut u8, len: usize) {
+    // SAFETY: the contract is the same.
+    unsafe { Runtime::of(call).node.memory().pages().zero(Span { start: start as usize, len }) }
 }
 
 /// Frees a block, or nothing for null.
@@ -96,7 +101,9 @@ pub unsafe fn free(call: Call, pointer: *mut u8) {
     runtime.enter(call, &runtime.world, 0, || [("address", Argument::Address(pointer))]);
     runtime.barrier(call);
     if let Ok(block) = block {
-        runtime.heap.state().allocator.free(block.offset);
+        let mut state = runtime.heap.state();
+        state.allocator.free(block.offset);
+        runtime.heap.freed(&mut state, block, None);
     }
 }
 
@@ -118,9 +125,13 @@ pub unsafe fn reallocate(call: Call, pointer: *mut u8, len: usize) -> *mut u8 {
     let moved = runtime
         .place(call, len, |allocator| allocator.resize(block, len))
         .map_or(ptr::null_mut(), |(moved, _)| moved);
-    if !moved.is_null() && moved != pointer {
-        // SAFETY: both places are in the heap, and no peer uses either between the barriers.
-        unsafe { ptr::copy(pointer, moved, block.len.min(len)) };
+    if let Some(offset) = runtime.heap.span.offset_of(moved as usize, 1) {
+        if moved != pointer {
+            let kept = runtime.heap.span_of(Block { len: block.len.min(len), ..block });
+            // SAFETY: no peer uses either place between the barriers, and a block that overlaps its old place lies lower.
+            unsafe { runtime.node.memory().pages().copy(moved as usize, kept) };
+        }
+        runtime.heap.freed(&mut runtime.heap.state(), block, Some(Block { offset, len }));
     }
     runtime.barrier(call);
     moved

@@ -62,9 +62,10 @@ impl Runtime {
         })
     }
 
-    /// Sets up the predefined teams and contexts on `node`, with no tool.
+    /// Sets up the predefined teams and contexts on `node`, whose memory may be `pinned`, with no tool.
     pub fn new(
         node: Node,
+        pinned: bool,
         launcher: &'static dyn Launcher,
         settings: Settings,
         generation: u32,
@@ -83,7 +84,7 @@ impl Runtime {
             shared: predefined(Members::from_list(node.neighbours()), Slots::SHARED),
             default: CtxState::new(&node, Team::WORLD, world, false)?,
             own: Context::new(&node, false)?,
-            heap: Heap::new(node.memory().heap()),
+            heap: Heap::new(node.memory().heap(), pinned),
             locks: Mutex::default(),
             checked_world: OnceLock::new(),
             tools: Vec::new(),
