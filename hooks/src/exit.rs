@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32};
 
 /// The places of the hooks, in the order in which they run.
 ///
-/// The first two are exit handlers. Each runs before the handlers that were registered before it, and so while the
+/// The first three are exit handlers. Each runs before the handlers that were registered before it, and so while the
 /// libraries that its owner has loaded are whole. The others follow the program's own handlers and destructors,
 /// any of which may still communicate or finalize.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,8 @@ pub enum Exit {
     Finalize,
     /// The modex takes leave of the launcher, if the PE has finalized.
     Disconnect,
+    /// The profile, if it was lost, turns a status of 0 into a failure, by calling `exit` again.
+    ChangeStatus,
     /// The progress threads stand still, before the network libraries' destructors free what they use.
     ///
     /// If a shared library's constructor called init, the C library runs destructors before those exit handlers.
@@ -65,10 +67,14 @@ fn run(place: Exit) {
 
 extern "C" fn handler(status: c_int, place: *mut c_void) {
     STATUS.store(status & 0xff, Relaxed);
-    if place.addr() <= Exit::Disconnect as usize {
-        [Exit::Finalize, Exit::Disconnect].into_iter().take(place.addr() + 1).for_each(run);
-    }
+    // Counted first, since a hook may not return.
     HANDLERS_LEFT.fetch_sub(1, Relaxed);
+    if place.addr() <= Exit::ChangeStatus as usize {
+        [Exit::Finalize, Exit::Disconnect, Exit::ChangeStatus]
+            .into_iter()
+            .take(place.addr() + 1)
+            .for_each(run);
+    }
     run_last();
 }
 

@@ -8,15 +8,18 @@
 //! | `table` | the settings |
 //! | `setting` | what is known of one, and finding it in an environment |
 //! | `kinds` | the kinds of value, and reading each |
+//! | `spelling` | noticing variables that were probably meant to be settings |
 //! | [`size`] | sizes, as the specification spells them |
 
 mod kinds;
 mod setting;
 pub mod size;
+mod spelling;
 mod table;
 
 pub use kinds::{Modex, Transport};
 pub use setting::{Environment, Invalid, Setting, Shortcut};
+pub use spelling::meant_by;
 pub use table::*;
 
 /// Help on every variable.

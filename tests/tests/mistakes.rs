@@ -1,7 +1,7 @@
 //! Bad arguments and bad settings, which are always caught; and what the library says when asked.
 
 use shmem_tests::beds::Host;
-use shmem_tests::{Job, Outcome, bin, command, compile, run};
+use shmem_tests::{Job, Outcome, bin, command, compile, run, scratch};
 
 /// Each mistake of `misuse.c`, the call that makes it, and part of the explanation.
 const MISTAKES: &[(&str, &str, &str)] = &[
@@ -130,5 +130,36 @@ fn oshinfo_describes_the_installation() {
     let outcome = run(host.command(bin("oshinfo")).env("SHMEM_MODEX", "direct")).succeeds();
     for line in ["  ucx: ", "  ofi: ", "  SHMEM_SPML\n", "  SHMEM_MODEX=direct\n"] {
         assert!(outcome.stdout.contains(line), "{outcome}");
+    }
+}
+
+#[test]
+fn a_misspelt_setting_is_named_once() {
+    let hello = Job::new(compile("examples/hello_oshmem.c")).pes(3).env("SHMEM_BARRIER_ALGORITHM", "tree");
+    let outcome = hello.env("SHMEM_SYMETRIC_SIZE", "1G").run().succeeds();
+    assert_one_line(
+        &outcome,
+        "warning",
+        "SHMEM_SYMETRIC_SIZE is not a setting; did you mean SHMEM_SYMMETRIC_SIZE?",
+    );
+}
+
+#[test]
+fn output_that_cannot_be_written_does_not_stop_init() {
+    for variable in ["SHMEM_VERSION", "SHMEM_INFO"] {
+        let mut shell = command("sh");
+        shell.args(["-c", "$0 >/dev/full"]).arg(compile("examples/hello_oshmem.c"));
+        run(shell.env(variable, "1")).succeeds_quietly();
+    }
+}
+
+#[test]
+fn a_profile_that_is_lost_fails_the_job_but_keeps_its_output() {
+    for program in ["tests/c/api/locks.c", "tests/c/api/legacy.c"] {
+        let folder = scratch();
+        std::fs::create_dir(folder.path().join("profile.json")).unwrap();
+        let job = Job::new(compile(program)).pes(2).env("SHMEM_PROFILE", folder.path());
+        let outcome = job.run().fails_with("cannot write a profile");
+        assert_eq!((outcome.status.code(), outcome.stdout.as_str()), (Some(1), "ok\n"));
     }
 }

@@ -1,5 +1,6 @@
 //! Init, finalize and global exit.
 
+use std::io::{self, Write};
 use std::ptr;
 use std::sync::Mutex;
 
@@ -56,12 +57,27 @@ fn first_init(settings: &Settings, pe: u32) {
     if settings.debug {
         log::start();
     }
-    if pe == 0 && (settings.version || settings.info) {
-        println!("{VENDOR} (OpenSHMEM {}.{})", SPECIFICATION.0, SPECIFICATION.1);
+    if pe == 0 {
+        // Output that cannot be written is for the program to notice, in its own.
+        let _ = describe(settings);
+        for name in std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()) {
+            if let Some(meant) = settings::meant_by(&name) {
+                fatal::print(fatal::line(format_args!(
+                    "warning: {name} is not a setting; did you mean {meant}?"
+                )));
+            }
+        }
     }
-    if pe == 0 && settings.info {
-        println!("{}", settings::help());
+}
+
+fn describe(settings: &Settings) -> io::Result<()> {
+    if settings.version || settings.info {
+        writeln!(io::stdout(), "{VENDOR} (OpenSHMEM {}.{})", SPECIFICATION.0, SPECIFICATION.1)?;
     }
+    if settings.info {
+        writeln!(io::stdout(), "{}", settings::help())?;
+    }
+    Ok(())
 }
 
 /// Under a launcher stdout is a pipe, which C buffers by the block: progress would show late, and a crash lose it.

@@ -115,15 +115,19 @@ impl Report {
         self.pes.push(pe);
     }
 
-    /// Prints the table and writes the files. A full disk costs the profile, not the program's results.
+    /// Prints the table and writes the files. A full disk costs the profile and the exit status, but not the
+    /// program's results.
     pub fn publish(&self, folder: &Path, call: Call) {
         fatal::print(self);
         match self.write(folder) {
             Ok(()) => fatal::print(format_args!("  more in {}", folder.join("index.html").display())),
-            Err(cause) => fatal::print(fatal::line(format_args!(
-                "{call}: cannot write a profile to {}: {cause}",
-                folder.display()
-            ))),
+            Err(cause) => {
+                let folder = folder.display();
+                fatal::print(fatal::line(format_args!(
+                    "{call}: cannot write a profile to {folder}: {cause}"
+                )));
+                hooks::at_exit(hooks::Exit::ChangeStatus, fail_if_successful);
+            }
         }
     }
 
@@ -138,6 +142,13 @@ impl Report {
             written.inspect_err(|_| drop(fs::remove_file(&partial)))?;
         }
         Ok(())
+    }
+}
+
+fn fail_if_successful(status: i32) {
+    if status == 0 {
+        // SAFETY: called from an exit handler, glibc's `exit` goes on with the remaining ones and the new status.
+        unsafe { libc::exit(1) }
     }
 }
 
