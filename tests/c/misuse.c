@@ -1,5 +1,6 @@
 /* Makes the mistake named in argv[1], on every PE at once. */
 #include "api/check.h"
+#include <locale.h>
 #include <shmemx.h>
 
 #define MISTAKE(name) if (strcmp(argv[1], name) == 0)
@@ -27,6 +28,11 @@ int main(int argc, char **argv) {
     MISTAKE("signal on the stack") shmem_long_put_signal(&x, &x, 1, (uint64_t *)&on_stack, 1, SHMEM_SIGNAL_SET, right);
     MISTAKE("reduce on the stack") shmem_long_sum_reduce(SHMEM_TEAM_WORLD, &on_stack, &x, 1);
     MISTAKE("lock on the stack") shmem_set_lock(&on_stack);
+    MISTAKE("variable of a library") shmem_getmem(&on_stack, localeconv(), 1, right);
+    char *below = block - (8 << 20);
+    CHECK(!shmem_addr_accessible(below, right));
+    MISTAKE("wait below the heap") shmem_long_test((long *)below, SHMEM_CMP_EQ, 0);
+    MISTAKE("reduce below the heap") shmem_long_sum_reduce(SHMEM_TEAM_WORLD, (long *)below, &x, 1);
     MISTAKE("past the heap") shmem_getmem(block, block, shmemx_heap_size() + 1, right);
     MISTAKE("count overflows") shmem_long_put(&x, &x, SIZE_MAX / 8 + 2, right);
     MISTAKE("stride overflows") shmem_long_iput(&x, &x, PTRDIFF_MAX / 4 + 1, 1, 2, right);

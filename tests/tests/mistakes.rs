@@ -19,6 +19,9 @@ const MISTAKES: &[(&str, &str, &str)] = &[
     ("signal on the stack", "shmem_long_put_signal", "is not symmetric"),
     ("reduce on the stack", "shmem_long_sum_reduce", "is not symmetric"),
     ("lock on the stack", "shmem_set_lock", "is not symmetric"),
+    ("variable of a library", "shmem_getmem", "belongs to the shared library /"),
+    ("wait below the heap", "shmem_long_test", "is not symmetric"),
+    ("reduce below the heap", "shmem_long_sum_reduce", "is not symmetric"),
     ("past the heap", "shmem_getmem", "past the end"),
     ("count overflows", "shmem_long_put", "past the end"),
     ("stride overflows", "shmem_long_iput", "past the end"),
@@ -161,5 +164,25 @@ fn a_profile_that_is_lost_fails_the_job_but_keeps_its_output() {
         let job = Job::new(compile(program)).pes(2).env("SHMEM_PROFILE", folder.path());
         let outcome = job.run().fails_with("cannot write a profile");
         assert_eq!((outcome.status.code(), outcome.stdout.as_str()), (Some(1), "ok\n"));
+    }
+}
+
+#[test]
+fn a_bad_alignment_gives_null_and_one_line() {
+    let outcome = Job::new(compile("tests/c/refusals.c")).pes(3).run().succeeds();
+    assert_one_line(&outcome, "shmem_align", "the alignment 3 is not a power of two");
+}
+
+#[test]
+fn init_thread_returns_its_failure_and_nobody_is_left_waiting() {
+    let (program, reason) = (compile("tests/c/refusals.c"), "shmem_init_thread: SHMEM_SYMMETRIC_SIZE=lots");
+    let all = |then| Job::new(&program).pes(2).env("SHMEM_SYMMETRIC_SIZE", "lots").args([then]).run();
+    assert_eq!(all("0").fails_with(reason).status.code(), Some(1));
+    assert_eq!(all("5").fails_with(reason).status.code(), Some(5));
+    assert_eq!(all("retry").succeeds().stdout, "ok\n");
+    all("carry on").fails_with("shmem_barrier_all: called before shmem_init, or after it failed");
+    for pe in 0..2 {
+        let script = format!("[ $OSHRUN_PE = {pe} ] && export SHMEM_SYMMETRIC_SIZE=lots; exec $0 0");
+        Job::new("sh").pes(2).args(["-c", &script]).args([&program]).time_limit(20).run().fails_with(reason);
     }
 }

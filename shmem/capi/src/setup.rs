@@ -7,17 +7,20 @@ use shmem_runtime::{Call, Team, setup};
 use crate::constants::{
     SHMEM_MAJOR_VERSION, SHMEM_MINOR_VERSION, SHMEM_THREAD_MULTIPLE, SHMEM_VENDOR_STRING,
 };
-use crate::store;
+use crate::{status, store};
 
 exports!("setup");
 
 /// Every program gets the highest level, whichever it asks for.
 ///
-/// A failure ends the job rather than returning: few programs look at the result, and the other PEs would wait.
+/// Few programs look at the result, so a failure is printed too.
 unsafe fn init_thread(call: Call, requested: i32, provided: *mut i32) -> i32 {
-    setup::init(call, requested >= SHMEM_THREAD_MULTIPLE);
-    store(call, provided, SHMEM_THREAD_MULTIPLE);
-    0
+    let outcome = setup::try_init(call, requested >= SHMEM_THREAD_MULTIPLE);
+    match &outcome {
+        Ok(()) => store(call, provided, SHMEM_THREAD_MULTIPLE),
+        Err(cause) => call.report(cause),
+    }
+    status(outcome.is_ok())
 }
 
 unsafe fn get_version(call: Call, major: *mut i32, minor: *mut i32) {

@@ -28,6 +28,12 @@ impl Call {
     pub fn fail(self, reason: impl Display) -> ! {
         fail(format_args!("{self}: {reason}"))
     }
+
+    /// Prints that line, and leaves the job alone.
+    #[cold]
+    pub fn report(self, reason: impl Display) {
+        print(line(format_args!("{self}: {reason}")));
+    }
 }
 
 /// Has a failing PE speak only if it `is_first` on its host, since PEs tend to make the same mistake at once.

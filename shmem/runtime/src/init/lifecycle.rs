@@ -27,23 +27,29 @@ pub fn try_init(call: Call, threaded: bool) -> Result<(), Error> {
     let mut lifecycle = locked(&LIFECYCLE);
     if lifecycle.depth == 0 {
         fatal::require_peers(call);
-        let identity = launcher()?.identity();
-        status::set_phase(Phase::Initializing);
-        status::enter(call.0);
-        let settings = Settings::from_environment().map_err(Error::new)?;
-        set_lenient(!settings.strict);
-        if lifecycle.generation == 0 {
-            first_init(&settings, identity.rank);
-        }
-        lifecycle.generation += 1;
-        build::start(call, settings, lifecycle.generation)
+        // After a failure the phase stays as it is, so that an exit ends the job: the other PEs may be waiting.
+        start(call, &mut lifecycle.generation)
             .map_err(|cause| Error(format!("{cause}{}", descriptors::advice(&cause.0))))?;
-        status::set_phase(Phase::Running);
     }
     if threaded {
         Runtime::of(call).tell(call, || Event::Threaded);
     }
     lifecycle.depth += 1;
+    Ok(())
+}
+
+fn start(call: Call, generation: &mut u32) -> Result<(), Error> {
+    let identity = launcher()?.identity();
+    status::set_phase(Phase::Initializing);
+    status::enter(call.0);
+    let settings = Settings::from_environment().map_err(Error::new)?;
+    set_lenient(!settings.strict);
+    if *generation == 0 {
+        first_init(&settings, identity.rank);
+    }
+    *generation += 1;
+    build::start(call, settings, *generation)?;
+    status::set_phase(Phase::Running);
     Ok(())
 }
 

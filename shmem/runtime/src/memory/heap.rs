@@ -19,7 +19,9 @@ pub(crate) struct HeapState {
     pub allocator: Allocator,
     /// No block has ever reached past here, so the rest of the heap is still zeros.
     pub reached: usize,
+    /// Each reason for a null result is given once.
     pub told_full: bool,
+    pub told_alignment: bool,
     /// None if the network has pinned the heap.
     reclaimer: Option<Reclaimer>,
 }
@@ -33,6 +35,7 @@ impl Heap {
                 allocator: Allocator::new(span.len),
                 reached: 0,
                 told_full: false,
+                told_alignment: false,
                 reclaimer: (!pinned).then(Reclaimer::default),
             }),
         }

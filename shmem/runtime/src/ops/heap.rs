@@ -5,7 +5,7 @@ use std::ptr;
 use settings::size;
 use sshmem::{Allocator, Block, HUGE_PAGE, MAX_ALIGNMENT, Span};
 
-use crate::base::{Call, fatal};
+use crate::base::Call;
 use crate::state::{Argument, Event, Mistake, Runtime};
 
 /// Core dumps take in the heap by steps of this much, which keeps system calls out of most allocations.
@@ -24,10 +24,9 @@ impl Runtime {
             if !std::mem::replace(&mut state.told_full, true) && self.pe() == 0 {
                 let [wanted, heap, largest] =
                     [len, self.heap.span.len, state.allocator.largest_free()].map(size::display);
-                fatal::print(fatal::line(format_args!(
-                    "{call}: no room for {wanted} in the symmetric heap of {heap} (the largest free block is {largest}); raise {}",
+                call.report(format_args!("no room for {wanted} in the symmetric heap of {heap} (the largest free block is {largest}); raise {}",
                     settings::heap_variable()
-                )));
+                ));
             }
             return None;
         };
@@ -48,8 +47,19 @@ pub fn max_alignment(call: Call) -> usize {
     Runtime::of(call).heap.span.len.next_power_of_two().clamp(HUGE_PAGE, MAX_ALIGNMENT)
 }
 
+#[cold]
+fn refuse_alignment(runtime: &Runtime, call: Call, alignment: usize) {
+    if !std::mem::replace(&mut runtime.heap.state().told_alignment, true) && runtime.pe() == 0 {
+        let most = size::display(max_alignment(call));
+        call.report(format_args!(
+            "the alignment {alignment} is not a power of two up to {most}, so the result is NULL"
+        ));
+    }
+}
+
 /// Allocates `len` bytes at a multiple of `alignment`, and has `prepare` fill them before any peer can see them.
-/// `prepare` is told how many bytes at the start may not be zero. Gives null for no bytes or no room.
+/// `prepare` is told how many bytes at the start may not be zero. Gives null for no bytes, no room or an
+/// impossible alignment.
 pub fn allocate_with(
     call: Call,
     len: usize,
@@ -60,13 +70,13 @@ pub fn allocate_with(
     if len == 0 {
         return ptr::null_mut();
     }
-    if !alignment.is_power_of_two() {
-        call.fail(format_args!("the alignment {alignment} is not a power of two"));
-    }
     runtime.enter(call, &runtime.world, 0, || [("size", len.into()), ("alignment", alignment.into())]);
-    let possible = alignment <= max_alignment(call);
-    let block =
-        possible.then(|| runtime.place(call, len, |allocator| allocator.allocate(len, alignment))).flatten();
+    let block = if alignment.is_power_of_two() && alignment <= max_alignment(call) {
+        runtime.place(call, len, |allocator| allocator.allocate(len, alignment))
+    } else {
+        refuse_alignment(runtime, call, alignment);
+        None
+    };
     if let Some((pointer, used_before)) = block {
         prepare(pointer, used_before);
     }

@@ -2,7 +2,7 @@
 
 use std::ptr;
 
-use sshmem::statics;
+use sshmem::{Caller, statics};
 
 use crate::base::Call;
 use crate::state::{Runtime, Team};
@@ -31,7 +31,8 @@ pub fn pe_accessible(call: Call, pe: i32) -> bool {
 
 /// Whether `address` can be used in a call to `pe`.
 pub fn addr_accessible(call: Call, address: *const u8, pe: i32) -> bool {
-    let symmetric = Runtime::of(call).node.memory().locate(address as usize, 1).is_some();
+    let symmetric =
+        Runtime::of(call).node.memory().locate_for(Caller::Program, address as usize, 1).is_some();
     pe_accessible(call, pe) && (symmetric || statics::is_constant(address as usize, 1))
 }
 

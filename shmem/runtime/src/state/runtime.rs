@@ -58,7 +58,7 @@ impl Runtime {
     pub fn of(call: Call) -> &'static Self {
         Self::current().unwrap_or_else(|| match status::phase() {
             Phase::Finalized => call.fail("called after shmem_finalize"),
-            _ => call.fail("called before shmem_init"),
+            _ => call.fail("called before shmem_init, or after it failed"),
         })
     }
 

@@ -123,9 +123,7 @@ impl Report {
             Ok(()) => fatal::print(format_args!("  more in {}", folder.join("index.html").display())),
             Err(cause) => {
                 let folder = folder.display();
-                fatal::print(fatal::line(format_args!(
-                    "{call}: cannot write a profile to {folder}: {cause}"
-                )));
+                call.report(format_args!("cannot write a profile to {folder}: {cause}"));
                 hooks::at_exit(hooks::Exit::ChangeStatus, fail_if_successful);
             }
         }
