@@ -1,6 +1,6 @@
 //! `oshcc` and `oshc++`.
 
-use shmem_tests::{bin, command, prefix, root, run, scratch};
+use shmem_tests::{Job, bin, command, prefix, root, run, scratch};
 
 fn show(wrapper: &str, args: &[&str]) -> String {
     run(command(bin(wrapper)).args(args)).succeeds_quietly().stdout
@@ -8,8 +8,7 @@ fn show(wrapper: &str, args: &[&str]) -> String {
 
 #[test]
 fn each_name_shows_its_compiler_and_flags() {
-    for (wrapper, compiler) in [("oshcc", "cc "), ("shmemcc", "cc "), ("oshc++", "c++ "), ("oshcxx", "c++ ")]
-    {
+    for (wrapper, compiler) in [("oshcc", "cc "), ("shmemcc", "cc "), ("oshc++", "c++ "), ("oshCC", "c++ ")] {
         let line = show(wrapper, &["--showme"]);
         assert!(
             line.starts_with(compiler) && line.contains("/include") && line.ends_with("-lshmem -lm\n"),
@@ -65,4 +64,34 @@ fn compiling_and_linking_can_be_separate_steps() {
         .succeeds_quietly();
     run(oshcc().current_dir(&folder).arg("heat.o")).succeeds_quietly();
     assert!(run(&mut command(folder.path().join("a.out"))).succeeds().stdout.ends_with(": correct\n"));
+}
+
+#[test]
+fn open_mpis_makefiles_get_what_they_ask_for() {
+    let folder = |option| std::path::PathBuf::from(show("oshcc", &[option]).trim_end());
+    assert!(folder("--showme:incdirs").join("shmem.h").exists());
+    assert!(folder("--showme:libdirs").join("libshmem.so").exists());
+    assert_eq!(show("oshcc", &["--showme:libs"]), "shmem m\n");
+    assert_eq!(
+        show("oshcc", &["-show", "a.o", "-loshmem", "-l", "oshmem", "-l", "z"]),
+        show("oshcc", &["-show", "a.o", "-l", "z"])
+    );
+
+    let folder = scratch();
+    std::fs::write(folder.path().join("a.c"), "#include <time.h>\nstruct timespec t;\n").unwrap();
+    run(command(bin("oshcc")).current_dir(&folder).args(["-std=c99", "-c", "a.c"])).succeeds_quietly();
+}
+
+#[test]
+fn a_wholly_static_program_runs_on_one_host_and_says_why_not_on_more() {
+    for option in ["-static", "-static-pie"] {
+        let build = |source| shmem_tests::Build::new(source).flags([option]).finish();
+        let (program, forks) = (build("tests/c/statics/early.c"), build("tests/c/statics/fork.c"));
+        for program in [&program, &forks] {
+            assert_eq!(Job::new(program).pes(2).run().succeeds_quietly().stdout, "ok\n");
+        }
+        Job::new(&program).pes(2).options(["--no-shm"]).run().fails_with("link it with -static-libshmem");
+        run(command(&program).envs([("PMIX_NAMESPACE", "job"), ("PMIX_RANK", "0")]))
+            .fails_with("-static-pie");
+    }
 }

@@ -22,6 +22,9 @@ const LINKS: &[(&str, &str)] = &[
     ("bin/shmemrun", "oshrun"),
     ("bin/shmemcc", "oshcc"),
     ("bin/oshcxx", "oshc++"),
+    ("bin/oshCC", "oshc++"),
+    ("bin/shmemc++", "oshc++"),
+    ("bin/shmemcxx", "oshc++"),
     ("lib/libshmem.so", SONAME),
     ("lib/libsma.so", SONAME),
     ("lib/libsma.a", "libshmem.a"),
@@ -96,7 +99,10 @@ fn programs(prefix: &Path) -> Result<()> {
         shell::write(&prefix.join(folder).join(file), text, 0o644)?;
     }
     for (name, original) in LINKS {
-        shell::link(&prefix.join(name), original)?;
+        // On a file system that ignores case, `oshCC` is `oshcc`, and must stay so.
+        if !name.ends_with("CC") || !fs::symlink_metadata(prefix.join(name)).is_ok_and(|it| it.is_file()) {
+            shell::link(&prefix.join(name), original)?;
+        }
     }
     Ok(())
 }

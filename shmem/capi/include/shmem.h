@@ -2515,6 +2515,84 @@ inline void shmem_signal_add(shmem_ctx_t ctx, uint64_t *sig_addr, uint64_t signa
 inline void shmem_signal_set(shmem_ctx_t ctx, uint64_t *sig_addr, uint64_t signal, int pe)
     { shmem_ctx_signal_set(ctx, sig_addr, signal, pe); }
 
+/* Flags and locks may be volatile. */
+/* Generated from api.table: volatile */
+
+#define FERRITE_OVERLOAD(T, NAME) \
+    template <int = 0> inline uint64_t shmem_signal_fetch(volatile const uint64_t *sig_addr) \
+        { return shmem_signal_fetch(const_cast<const uint64_t *>(sig_addr)); } \
+    template <int = 0> inline uint64_t shmem_signal_wait_until(volatile uint64_t *sig_addr, int cmp, uint64_t cmp_value) \
+        { return shmem_signal_wait_until(const_cast<uint64_t *>(sig_addr), cmp, cmp_value); } \
+    template <int = 0> inline void shmem_wait(volatile long *ivar, long cmp_value) \
+        { return shmem_wait(const_cast<long *>(ivar), cmp_value); } \
+    template <int = 0> inline void shmem_set_lock(volatile long *lock) \
+        { return shmem_set_lock(const_cast<long *>(lock)); } \
+    template <int = 0> inline int shmem_test_lock(volatile long *lock) \
+        { return shmem_test_lock(const_cast<long *>(lock)); } \
+    template <int = 0> inline void shmem_clear_lock(volatile long *lock) \
+        { return shmem_clear_lock(const_cast<long *>(lock)); } \
+
+FERRITE_OVERLOAD(,)
+#undef FERRITE_OVERLOAD
+
+#define FERRITE_OVERLOAD(T, NAME) \
+    template <int = 0> inline void shmem_##NAME##_wait(volatile T *ivar, T cmp_value) \
+        { return shmem_##NAME##_wait(const_cast<T *>(ivar), cmp_value); } \
+
+FERRITE_OVERLOAD(short, short)
+FERRITE_OVERLOAD(int, int)
+FERRITE_OVERLOAD(long, long)
+FERRITE_OVERLOAD(long long, longlong)
+#undef FERRITE_OVERLOAD
+
+#define FERRITE_OVERLOAD(T, NAME) \
+    template <int = 0> inline void shmem_##NAME##_wait_until(volatile T *ivar, int cmp, T cmp_value) \
+        { return shmem_##NAME##_wait_until(const_cast<T *>(ivar), cmp, cmp_value); } \
+    template <int = 0> inline int shmem_##NAME##_test(volatile T *ivar, int cmp, T cmp_value) \
+        { return shmem_##NAME##_test(const_cast<T *>(ivar), cmp, cmp_value); } \
+    template <int = 0> inline void shmem_##NAME##_wait_until_all(volatile T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
+        { return shmem_##NAME##_wait_until_all(const_cast<T *>(ivars), nelems, status, cmp, cmp_value); } \
+    template <int = 0> inline size_t shmem_##NAME##_wait_until_any(volatile T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
+        { return shmem_##NAME##_wait_until_any(const_cast<T *>(ivars), nelems, status, cmp, cmp_value); } \
+    template <int = 0> inline size_t shmem_##NAME##_wait_until_some(volatile T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, T cmp_value) \
+        { return shmem_##NAME##_wait_until_some(const_cast<T *>(ivars), nelems, indices, status, cmp, cmp_value); } \
+    template <int = 0> inline int shmem_##NAME##_test_all(volatile T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
+        { return shmem_##NAME##_test_all(const_cast<T *>(ivars), nelems, status, cmp, cmp_value); } \
+    template <int = 0> inline size_t shmem_##NAME##_test_any(volatile T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
+        { return shmem_##NAME##_test_any(const_cast<T *>(ivars), nelems, status, cmp, cmp_value); } \
+    template <int = 0> inline size_t shmem_##NAME##_test_some(volatile T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, T cmp_value) \
+        { return shmem_##NAME##_test_some(const_cast<T *>(ivars), nelems, indices, status, cmp, cmp_value); } \
+    template <int = 0> inline void shmem_##NAME##_wait_until_all_vector(volatile T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
+        { return shmem_##NAME##_wait_until_all_vector(const_cast<T *>(ivars), nelems, status, cmp, cmp_values); } \
+    template <int = 0> inline size_t shmem_##NAME##_wait_until_any_vector(volatile T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
+        { return shmem_##NAME##_wait_until_any_vector(const_cast<T *>(ivars), nelems, status, cmp, cmp_values); } \
+    template <int = 0> inline size_t shmem_##NAME##_wait_until_some_vector(volatile T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const T *cmp_values) \
+        { return shmem_##NAME##_wait_until_some_vector(const_cast<T *>(ivars), nelems, indices, status, cmp, cmp_values); } \
+    template <int = 0> inline int shmem_##NAME##_test_all_vector(volatile T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
+        { return shmem_##NAME##_test_all_vector(const_cast<T *>(ivars), nelems, status, cmp, cmp_values); } \
+    template <int = 0> inline size_t shmem_##NAME##_test_any_vector(volatile T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
+        { return shmem_##NAME##_test_any_vector(const_cast<T *>(ivars), nelems, status, cmp, cmp_values); } \
+    template <int = 0> inline size_t shmem_##NAME##_test_some_vector(volatile T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const T *cmp_values) \
+        { return shmem_##NAME##_test_some_vector(const_cast<T *>(ivars), nelems, indices, status, cmp, cmp_values); } \
+
+FERRITE_OVERLOAD(short, short)
+FERRITE_OVERLOAD(int, int)
+FERRITE_OVERLOAD(long, long)
+FERRITE_OVERLOAD(long long, longlong)
+FERRITE_OVERLOAD(unsigned short, ushort)
+FERRITE_OVERLOAD(unsigned int, uint)
+FERRITE_OVERLOAD(unsigned long, ulong)
+FERRITE_OVERLOAD(unsigned long long, ulonglong)
+FERRITE_OVERLOAD(int32_t, int32)
+FERRITE_OVERLOAD(int64_t, int64)
+FERRITE_OVERLOAD(uint32_t, uint32)
+FERRITE_OVERLOAD(uint64_t, uint64)
+FERRITE_OVERLOAD(size_t, size)
+FERRITE_OVERLOAD(ptrdiff_t, ptrdiff)
+#undef FERRITE_OVERLOAD
+
+/* End of volatile */
+
 /* Generated from api.table: overloads */
 
 #define FERRITE_OVERLOAD(T, NAME) \
@@ -2793,32 +2871,60 @@ FERRITE_OVERLOAD(unsigned long long, ulonglong)
 #define FERRITE_OVERLOAD(T, NAME) \
     template <int = 0> inline void shmem_wait_until(T *ivar, int cmp, T cmp_value) \
         { return shmem_##NAME##_wait_until(ivar, cmp, cmp_value); } \
+    template <int = 0> inline void shmem_wait_until(volatile T *ivar, int cmp, T cmp_value) \
+        { return shmem_##NAME##_wait_until(const_cast<T *>(ivar), cmp, cmp_value); } \
     inline int shmem_test(T *ivar, int cmp, T cmp_value) \
         { return shmem_##NAME##_test(ivar, cmp, cmp_value); } \
+    template <int = 0> inline int shmem_test(volatile T *ivar, int cmp, T cmp_value) \
+        { return shmem_##NAME##_test(const_cast<T *>(ivar), cmp, cmp_value); } \
     inline void shmem_wait_until_all(T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
         { return shmem_##NAME##_wait_until_all(ivars, nelems, status, cmp, cmp_value); } \
+    template <int = 0> inline void shmem_wait_until_all(volatile T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
+        { return shmem_##NAME##_wait_until_all(const_cast<T *>(ivars), nelems, status, cmp, cmp_value); } \
     inline size_t shmem_wait_until_any(T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
         { return shmem_##NAME##_wait_until_any(ivars, nelems, status, cmp, cmp_value); } \
+    template <int = 0> inline size_t shmem_wait_until_any(volatile T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
+        { return shmem_##NAME##_wait_until_any(const_cast<T *>(ivars), nelems, status, cmp, cmp_value); } \
     inline size_t shmem_wait_until_some(T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, T cmp_value) \
         { return shmem_##NAME##_wait_until_some(ivars, nelems, indices, status, cmp, cmp_value); } \
+    template <int = 0> inline size_t shmem_wait_until_some(volatile T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, T cmp_value) \
+        { return shmem_##NAME##_wait_until_some(const_cast<T *>(ivars), nelems, indices, status, cmp, cmp_value); } \
     inline int shmem_test_all(T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
         { return shmem_##NAME##_test_all(ivars, nelems, status, cmp, cmp_value); } \
+    template <int = 0> inline int shmem_test_all(volatile T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
+        { return shmem_##NAME##_test_all(const_cast<T *>(ivars), nelems, status, cmp, cmp_value); } \
     inline size_t shmem_test_any(T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
         { return shmem_##NAME##_test_any(ivars, nelems, status, cmp, cmp_value); } \
+    template <int = 0> inline size_t shmem_test_any(volatile T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
+        { return shmem_##NAME##_test_any(const_cast<T *>(ivars), nelems, status, cmp, cmp_value); } \
     inline size_t shmem_test_some(T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, T cmp_value) \
         { return shmem_##NAME##_test_some(ivars, nelems, indices, status, cmp, cmp_value); } \
+    template <int = 0> inline size_t shmem_test_some(volatile T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, T cmp_value) \
+        { return shmem_##NAME##_test_some(const_cast<T *>(ivars), nelems, indices, status, cmp, cmp_value); } \
     inline void shmem_wait_until_all_vector(T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
         { return shmem_##NAME##_wait_until_all_vector(ivars, nelems, status, cmp, cmp_values); } \
+    template <int = 0> inline void shmem_wait_until_all_vector(volatile T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
+        { return shmem_##NAME##_wait_until_all_vector(const_cast<T *>(ivars), nelems, status, cmp, cmp_values); } \
     inline size_t shmem_wait_until_any_vector(T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
         { return shmem_##NAME##_wait_until_any_vector(ivars, nelems, status, cmp, cmp_values); } \
+    template <int = 0> inline size_t shmem_wait_until_any_vector(volatile T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
+        { return shmem_##NAME##_wait_until_any_vector(const_cast<T *>(ivars), nelems, status, cmp, cmp_values); } \
     inline size_t shmem_wait_until_some_vector(T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const T *cmp_values) \
         { return shmem_##NAME##_wait_until_some_vector(ivars, nelems, indices, status, cmp, cmp_values); } \
+    template <int = 0> inline size_t shmem_wait_until_some_vector(volatile T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const T *cmp_values) \
+        { return shmem_##NAME##_wait_until_some_vector(const_cast<T *>(ivars), nelems, indices, status, cmp, cmp_values); } \
     inline int shmem_test_all_vector(T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
         { return shmem_##NAME##_test_all_vector(ivars, nelems, status, cmp, cmp_values); } \
+    template <int = 0> inline int shmem_test_all_vector(volatile T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
+        { return shmem_##NAME##_test_all_vector(const_cast<T *>(ivars), nelems, status, cmp, cmp_values); } \
     inline size_t shmem_test_any_vector(T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
         { return shmem_##NAME##_test_any_vector(ivars, nelems, status, cmp, cmp_values); } \
+    template <int = 0> inline size_t shmem_test_any_vector(volatile T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
+        { return shmem_##NAME##_test_any_vector(const_cast<T *>(ivars), nelems, status, cmp, cmp_values); } \
     inline size_t shmem_test_some_vector(T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const T *cmp_values) \
         { return shmem_##NAME##_test_some_vector(ivars, nelems, indices, status, cmp, cmp_values); } \
+    template <int = 0> inline size_t shmem_test_some_vector(volatile T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const T *cmp_values) \
+        { return shmem_##NAME##_test_some_vector(const_cast<T *>(ivars), nelems, indices, status, cmp, cmp_values); } \
 
 FERRITE_OVERLOAD(short, short)
 FERRITE_OVERLOAD(int, int)

@@ -35,9 +35,14 @@ fn main() -> io::Result<()> {
         let mut page = create(&format!("man/man{section}"), &format!("{name}.{section}"))?;
         write!(page, ".TH {name} {section} \"\" \"{VENDOR}\"\n{body}{SEE_ALSO}")?;
     }
-    for (alias, page) in
-        [("shmemrun", "oshrun"), ("shmemcc", "oshcc"), ("oshc++", "oshcc"), ("oshcxx", "oshcc")]
-    {
+    for (alias, page) in [
+        ("shmemrun", "oshrun"),
+        ("shmemcc", "oshcc"),
+        ("oshc++", "oshcc"),
+        ("oshcxx", "oshcc"),
+        ("shmemc++", "oshcc"),
+        ("shmemcxx", "oshcc"),
+    ] {
         writeln!(create("man/man1", &format!("{alias}.1"))?, ".so man1/{page}.1")?;
     }
 

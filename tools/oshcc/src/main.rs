@@ -15,12 +15,18 @@ const NO_LINK: &[&str] = &["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"];
 /// The wrapper's own option: link `libshmem.a` instead of `libshmem.so`.
 const STATIC: &str = "-static-libshmem";
 
+/// The compiler's options that make a program with no shared library at all.
+const WHOLLY_STATIC: &[&str] = &["-static", "--static", "-static-pie", "--static-pie"];
+
 /// What the user asked to see instead of compiling.
 #[derive(Clone, Copy)]
 enum Show {
     Command,
     CompileFlags,
     LinkFlags,
+    IncludeFolders,
+    LibraryFolders,
+    Libraries,
     Version,
 }
 
@@ -31,6 +37,9 @@ impl Show {
             "show" | "showme" => Some(Self::Command),
             "showme:compile" => Some(Self::CompileFlags),
             "showme:link" => Some(Self::LinkFlags),
+            "showme:incdirs" => Some(Self::IncludeFolders),
+            "showme:libdirs" => Some(Self::LibraryFolders),
+            "showme:libs" => Some(Self::Libraries),
             "showme:version" => Some(Self::Version),
             _ => None,
         }
@@ -53,16 +62,18 @@ fn main() -> ExitCode {
 
     let mut args: Vec<OsString> = std::env::args_os().skip(1).collect();
     let show = args.iter().find_map(|arg| Show::parse(arg));
-    let statically = args.iter().any(|arg| arg == STATIC);
+    let statically = args.iter().any(|arg| arg == STATIC || WHOLLY_STATIC.iter().any(|option| arg == option));
     args.retain(|arg| arg != STATIC && Show::parse(arg).is_none());
 
-    let compile = vec![flag("-I", &prefix.join("include"))];
-    let link = link_flags(&prefix.join("lib"), statically);
+    let (include, lib) = (prefix.join("include"), prefix.join("lib"));
+    // Open MPI's wrappers give `-pthread`, and programs rely on the POSIX names that it declares under `-std=c99`.
+    let compile = vec!["-pthread".into(), flag("-I", &include)];
+    let link = link_flags(&lib, statically);
     // A bare `--showme` shows everything.
     let linking = links(&args) || (show.is_some() && args.is_empty());
     let mut line = compiler(variable, default);
     // Our folder comes first, because Open MPI keeps a shmem.h of its own beside mpi.h.
-    line.extend(compile.iter().cloned().chain(args));
+    line.extend(compile.iter().cloned().chain(without_oshmem(args)));
     if linking {
         line.extend(link.clone());
     }
@@ -71,6 +82,9 @@ fn main() -> ExitCode {
         Some(Show::Command) => print(&line),
         Some(Show::CompileFlags) => print(&compile),
         Some(Show::LinkFlags) => print(&link),
+        Some(Show::IncludeFolders) => print(&[include.into()]),
+        Some(Show::LibraryFolders) => print(&[lib.into()]),
+        Some(Show::Libraries) => print(&["shmem", "m"].map(Into::into)),
         Some(Show::Version) => print(&["Ferrite", "OpenSHMEM", env!("CARGO_PKG_VERSION")].map(Into::into)),
         None => {
             let error = Command::new(&line[0]).args(&line[1..]).exec();
@@ -98,10 +112,21 @@ fn links(args: &[OsString]) -> bool {
         && !args.iter().any(|arg| NO_LINK.iter().any(|stop| arg == stop))
 }
 
+/// Leaves out Open MPI's library, which a Makefile names to get a SHMEM. Ours comes at the end of the line.
+fn without_oshmem(args: Vec<OsString>) -> Vec<OsString> {
+    let mut kept = Vec::<OsString>::new();
+    for arg in args {
+        if arg != "-loshmem" && kept.pop_if(|last| last == "-l" && arg == "oshmem").is_none() {
+            kept.push(arg);
+        }
+    }
+    kept
+}
+
 fn link_flags(lib: &Path, statically: bool) -> Vec<OsString> {
-    let mut flags = vec![flag("-L", lib)];
+    let mut flags = vec![flag("-L", lib), "-pthread".into()];
     if statically {
-        flags.extend(["-l:libshmem.a", "-ldl", "-lpthread"].map(Into::into));
+        flags.extend(["-l:libshmem.a", "-ldl"].map(Into::into));
     } else {
         // `-Wl,` would split the folder's name at a comma.
         match lib.as_os_str().as_encoded_bytes().contains(&b',') {

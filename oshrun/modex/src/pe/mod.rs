@@ -7,17 +7,20 @@
 //! | `pmi` | other launchers, through PMI-1 or PMIx |
 //! | `singleton` | a process that no launcher started |
 //! | [`status`] | what the PE is doing, for oshrun's reports |
+//! | `linking` | whether the program can load libraries |
 //! | `streams`, `exit_signal` | flushing a PE's streams when it ends the job, and when another PE does |
 
 mod agent;
 mod exit_signal;
 mod launcher;
+mod linking;
 mod pmi;
 mod singleton;
 pub mod status;
 mod streams;
 
 pub use launcher::{Identity, Launcher, Mode};
+pub use linking::can_load_libraries;
 pub use streams::flush_streams;
 
 /// Connects to whatever started this process. Call it once: the connection lasts until exit.

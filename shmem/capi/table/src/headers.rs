@@ -19,6 +19,7 @@ pub fn refresh(header: &str) -> String {
         ("extensions", prototypes(&extensions, "")),
         ("twins", prototypes(&table.iter().collect::<Vec<_>>(), "p")),
         ("generics", c11_generics(&generics)),
+        ("volatile", cxx_volatile(table.iter().flat_map(|c| &c.families))),
         ("overloads", cxx_overloads(&generics)),
     ];
     parts.iter().fold(header.into(), |header: String, (name, lines)| {
@@ -115,10 +116,55 @@ fn cxx_overloads(generics: &[&Family]) -> Vec<String> {
                 let overload = function.prototype_as(&format!("shmem{}", operation(family)));
                 lines.push(format!("    {template}inline {overload} \\"));
                 lines.push(format!("        {{ return {}({}); }} \\", function.name(), function.arguments()));
+                if watches_a_flag(family) {
+                    lines.extend(volatile_overload(&function, &format!("shmem{}", operation(family))));
+                }
             }
         }
         lines.push(String::new());
         lines.extend(types.iter().map(|t| format!("FERRITE_OVERLOAD({}, {})", t.c, t.name)));
+        lines.push("#undef FERRITE_OVERLOAD".into());
+    }
+    lines
+}
+
+/// Whether the family's first parameter is a flag or a lock of the caller's own, which programs declare `volatile`.
+fn watches_a_flag(family: &Family) -> bool {
+    let is_remote = family.params.iter().any(|param| param.name == "pe");
+    !is_remote
+        && family.params.first().is_some_and(|it| ["ivar", "ivars", "sig_addr", "lock"].contains(&it.name))
+}
+
+/// The lines of a macro that define `name` as `function` on a volatile flag. A template loses to the plain function
+/// where both would do, as for a null pointer.
+fn volatile_overload(function: &Function, name: &str) -> [String; 2] {
+    let flag = function.family.params[0];
+    let prototype = function.prototype_as(name).replacen('(', "(volatile ", 1);
+    let arguments =
+        function.arguments().replacen(flag.name, &format!("const_cast<{}>({})", flag.c, flag.name), 1);
+    [
+        format!("    template <int = 0> inline {prototype} \\"),
+        format!("        {{ return {}({arguments}); }} \\", function.name()),
+    ]
+}
+
+fn cxx_volatile<'a>(families: impl Iterator<Item = &'a Family>) -> Vec<String> {
+    // The generic of that name covers this one.
+    let mut families: Vec<_> =
+        families.filter(|it| watches_a_flag(it) && it.pattern != "shmem_wait_until").collect();
+    families.sort_by_key(|family| family.set);
+    let mut lines = Vec::new();
+    for set in families.chunk_by(|a, b| a.set == b.set) {
+        let types = &set[0].types;
+        let element = types.first().map(|_| Type { name: "##NAME##", c: "T", rust: "", basic: "" });
+        lines.push("\n#define FERRITE_OVERLOAD(T, NAME) \\".into());
+        for &family in set {
+            let function = Function { family, element, with_ctx: false };
+            lines.extend(volatile_overload(&function, &function.name()));
+        }
+        lines.push(String::new());
+        lines.extend(types.iter().map(|t| format!("FERRITE_OVERLOAD({}, {})", t.c, t.name)));
+        lines.extend(types.is_empty().then(|| "FERRITE_OVERLOAD(,)".into()));
         lines.push("#undef FERRITE_OVERLOAD".into());
     }
     lines

@@ -70,6 +70,10 @@ fn connect(
     let identity = launcher.identity();
     let neighbours = if settings.shm { identity.neighbours.clone() } else { vec![identity.rank] };
     let distant = neighbours.len() < identity.size as usize;
+    if distant {
+        modex::can_load_libraries()
+            .map_err(|why| Error(format!("the job needs a network library, but {why}")))?;
+    }
     // UCX aborts if it runs out this early.
     if distant && descriptors::are_short() {
         return Err(Error::new("cannot open a network transport"));

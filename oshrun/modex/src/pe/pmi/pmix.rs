@@ -38,6 +38,9 @@ enum Value {
 
 impl Pmix {
     pub fn open() -> Result<Self> {
+        crate::pe::can_load_libraries().map_err(|why| {
+            Error(format!("the launcher needs PMIx's library, but {why}, or start it with oshrun"))
+        })?;
         let library = Library::load()?;
         let session = Mutex::new(OpenMpiSession::open_if_needed());
         let mut me = Proc { namespace: [0; 256], rank: 0 };
