@@ -28,6 +28,10 @@ pub use members::{HostMap, Members};
 pub use slot::{Scratch, Slot};
 pub use team::{AlltoallShape, Team};
 
+/// What the other members gave makes no sense, so some must be in another collective.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Mismatch;
+
 /// What collectives need from the layer below. Remote memory is named by its local, symmetric address.
 ///
 /// Puts may be delivered late and in any order, except as [`fence`](Self::fence) says.

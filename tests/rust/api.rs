@@ -241,6 +241,10 @@ fn mistake(world: &World, name: &str) -> Result<()> {
         "strides" => a.on(0).put_strided(&[1; 4], Strides { count: 3, block: 1, dest: 2, source: 1 }),
         "overlap" => world.team().reduce(a.slice(1..), a.slice(..3), Sum),
         "collect" => _ = world.team().collect(&a, &b),
+        "collect against a reduction" if me == 1 => {
+            _ = world.team().reduce_value(Complex { re: 1e-300, im: 0.0 }, Sum)
+        }
+        "collect against a reduction" => _ = world.team().collect(&a, b.slice(..1)),
         "exit" => world.exit(7),
         _ => unreachable!(),
     }

@@ -51,6 +51,13 @@ fn mistakes_end_the_job_and_say_why() {
 }
 
 #[test]
+fn lengths_from_a_peer_in_another_collective_are_not_trusted() {
+    let Some(host) = Host::with_ucx() else { return };
+    let job = host.over_ucx(Job::new(API).pes(2)).args(["collect against a reduction"]);
+    job.run().fails_with("Team::collect: collectives differ");
+}
+
+#[test]
 fn the_examples_check_their_own_results() {
     build(command(env!("CARGO")).current_dir(root()).args([
         "build",

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{Hosts, Team};
 use crate::kernel::{Or, Sum};
-use crate::{Kernel, TeamOps};
+use crate::{Kernel, Mismatch, TeamOps};
 
 #[expect(clippy::missing_safety_doc, reason = "the type's documentation covers them all")]
 impl Team {
@@ -45,27 +45,26 @@ impl Team {
         }
     }
 
-    /// The running sums of the members' `len`s, from zero to the total, unless the team has no room for them.
-    fn starts(&self, ops: &impl TeamOps, len: usize) -> Option<Vec<usize>> {
+    /// Every member's `len`, unless the team has no room for them.
+    fn lens(&self, ops: &impl TeamOps, len: usize) -> Option<Vec<usize>> {
         let room =
             self.scratch().map_or(self.slot().staging.as_slice(), |scratch| scratch.staging.as_slice());
         let (table, size) = (room.cast::<usize>(), self.members.size() as usize);
         let bytes = Some(size * size_of::<usize>()).filter(|&bytes| bytes <= room.len())?;
         // SAFETY: the table fits, and peers use the space only during the reduction.
-        let lens = unsafe {
+        unsafe {
             table.write_bytes(0, size);
             table.add(self.rank as usize).write(len);
             self.reduce(ops, table.cast(), table.cast(), bytes, Kernel::of::<Or, usize>());
-            std::slice::from_raw_parts(table, size)
-        };
-        let mut starts = vec![0_usize];
-        lens.iter().for_each(|&len| starts.push(starts[starts.len() - 1].saturating_add(len)));
-        Some(starts)
+            // Volatile: what is checked must be what is used, even if a peer in another collective writes here.
+            Some((0..size).map(|rank| table.add(rank).read_volatile()).collect())
+        }
     }
 
     /// Concatenates the members' sources in every `dest`, where each member has its own `len`.
     ///
-    /// `sized` is told the total before `dest` is written, and may refuse by not returning.
+    /// `sized` is told the total before `dest` is written, and may refuse by not returning. The lengths come from
+    /// peers, but only `len` bytes of `source` are read, and only that total of `dest` is written.
     pub unsafe fn collect(
         &self,
         ops: &impl TeamOps,
@@ -73,14 +72,14 @@ impl Team {
         source: *const u8,
         len: usize,
         sized: impl FnOnce(usize),
-    ) {
+    ) -> Result<(), Mismatch> {
         let host = self.host(ops);
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
             let Some(hosts) = &self.hosts else {
                 // Relaxed: the barriers order these.
                 self.slot().contribution.store(len as u64, Relaxed);
-                return host.together(|| {
+                host.together(|| {
                     let (mut offset, mut total) = (0, 0usize);
                     for from in 0..host.size() {
                         if from == self.rank {
@@ -94,14 +93,20 @@ impl Team {
                         .filter(|_| len > 0)
                         .for_each(|to| ops.copy(host.at(to, dest).add(offset), source, len));
                 });
+                return Ok(());
             };
-            if let Some(starts) = self.starts(ops, len) {
+            if let Some(lens) = self.lens(ops, len) {
+                if lens[self.rank as usize] != len {
+                    return Err(Mismatch);
+                }
+                let mut starts = vec![0_usize];
+                lens.iter().for_each(|&len| starts.push(starts[starts.len() - 1].saturating_add(len)));
                 let total = starts[starts.len() - 1];
                 sized(total);
                 if total > 0 {
                     self.gather(ops, hosts, dest, source, |rank| starts[rank as usize]);
                 }
-                return;
+                return Ok(());
             }
             // No leader knows every length. Each lays out its host's part among zeros, and those are merged.
             let sum = Kernel::of::<Sum, usize>();
@@ -109,7 +114,7 @@ impl Team {
             let total = self.reduce_value(ops, len, sum);
             sized(total.max(offset.saturating_add(len)));
             if total == 0 {
-                return;
+                return Ok(());
             }
             if host.is_leader() {
                 dest.write_bytes(0, total);
@@ -118,5 +123,6 @@ impl Team {
             ops.copy(host.at(0, dest).add(offset), source, len);
             self.merge(ops, hosts, dest, dest, total, Kernel::of::<Or, u8>());
         }
+        Ok(())
     }
 }

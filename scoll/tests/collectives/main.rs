@@ -98,7 +98,7 @@ fn perform(fake: &Fake, team: &Team, calls: &[(Call, usize)], room: usize) {
                 Call::Collect => {
                     let given = |rank: u32| each * (rank as usize % 3) / 2;
                     let total = (0..size).map(given).sum::<usize>() * 4;
-                    team.collect(fake, dest, source, given(rank) * 4, |len| assert_eq!(len, total));
+                    team.collect(fake, dest, source, given(rank) * 4, |len| assert_eq!(len, total)).unwrap();
                     (0..size).flat_map(|rank| from(rank, given(rank))).collect()
                 }
                 Call::Alltoall { dst, sst } => {
@@ -218,6 +218,20 @@ fn a_team_too_large_for_a_table_of_lengths_still_collects() {
     fake::run(&hosts, 1, |fake| {
         let calls = [(Call::Collect, 7), (Call::Collect, 700)];
         perform(fake, &join(fake, &hosts, &Members::all(19)).unwrap(), &calls, 32 << 10)
+    });
+}
+
+#[test]
+fn lengths_from_a_member_in_another_collective_are_refused() {
+    fake::run(&[0, 1], 1, |fake| {
+        let team = join(fake, &[0, 1], &Members::all(2)).unwrap();
+        if fake.pe == 1 {
+            team.reduce_value(fake, [1usize << 20, 0], Kernel::of::<Sum, usize>());
+            return;
+        }
+        // SAFETY: the arrays are symmetric, and `sized` accepts no total.
+        let outcome = unsafe { team.collect(fake, fake.address(4096), fake.address(8192), 8, |_| panic!()) };
+        assert_eq!(outcome, Err(scoll::Mismatch));
     });
 }
 

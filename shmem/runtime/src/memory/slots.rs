@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 
-use scoll::{Scratch, Slot};
+use scoll::{Mismatch, Scratch, Slot};
 use sshmem::Span;
 
 use crate::base::locked;
@@ -103,30 +103,48 @@ impl Slots {
     /// Each takes its lowest free slot. If they differ, all try again from the highest. No lock is held
     /// meanwhile, so threads can make different teams at once. Such threads could chase each other up the whole
     /// pool, so further tries skip ahead by a distance that depends on the seed.
-    pub fn agree(&self, seed: usize, member: bool, mut max: impl FnMut([u16; 2]) -> [u16; 2]) -> Option<u16> {
-        let mut search = |step: usize| {
+    pub fn agree(
+        &self,
+        seed: usize,
+        member: bool,
+        mut max: impl FnMut([u16; 2]) -> [u16; 2],
+    ) -> Result<Option<u16>, Mismatch> {
+        // A skip may have passed the last free slot, so a second search makes none.
+        for step in [seed + 1, 0] {
             let (mut floor, mut scatter) = (0, 0_usize);
             loop {
                 let own = member.then(|| self.take(floor));
                 let [highest, inverted_lowest] = max(own.map_or([0, 0], |own| [own, !own]));
+                // The answer came from peers, and is about to become an address.
+                if own.is_some_and(|own| !(!inverted_lowest..=highest).contains(&own)) {
+                    return Err(Mismatch);
+                }
                 if highest != Self::NONE && highest == !inverted_lowest {
-                    return Some(highest);
+                    return Ok(Some(highest));
                 }
                 own.into_iter().for_each(|own| self.release(own));
-                floor = Some(highest)
-                    .filter(|&highest| highest != Self::NONE)?
-                    .saturating_add((scatter >> 58) as u16);
+                if highest == Self::NONE {
+                    break;
+                }
+                floor = highest.saturating_add((scatter >> 58) as u16);
                 scatter = scatter.wrapping_add(step).wrapping_mul(0x9e37_79b9_7f4a_7c15);
             }
-        };
-        // A skip may have passed the last free slot.
-        search(seed + 1).or_else(|| search(0))
+        }
+        Ok(None)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_slot_that_this_pe_did_not_offer_is_refused() {
+        let slots = Slots::new(Span { start: 0, len: Slots::segment_len(true) });
+        for slot in [Slots::WORLD, 60_000] {
+            assert_eq!(slots.agree(0, true, |_| [slot, !slot]), Err(Mismatch));
+        }
+    }
 
     /// Two PEs make a team from each of two parents at once, and their threads always arrive in opposite orders.
     #[test]
@@ -155,7 +173,7 @@ mod tests {
             }
             let [a, b, other_b, other_a] = threads.map(|(_, _, answer, thread)| {
                 drop(answer);
-                thread.join().unwrap().unwrap()
+                thread.join().unwrap().unwrap().unwrap()
             });
             assert!(a == other_a && b == other_b && a != b);
         });

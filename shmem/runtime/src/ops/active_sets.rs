@@ -57,7 +57,8 @@ impl ActiveSet {
             [a, b]
         });
         runtime.tell(call, || Event::Met);
-        let slot = slot.unwrap_or_else(|| call.fail("too many teams exist at once; destroy some"));
+        let slot =
+            call.agreed(slot).unwrap_or_else(|| call.fail("too many teams exist at once; destroy some"));
         let host_map = runtime.host_map(&members);
         let team = TeamState::new(members, rank, host_map, slot, &runtime.slots, 0);
         if full != 0 {

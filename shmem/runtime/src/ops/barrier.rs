@@ -3,9 +3,19 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use modex::status;
+use scoll::Mismatch;
 
 use crate::base::{Call, fatal};
 use crate::state::{Argument, Event, Runtime, TeamState};
+
+impl Call {
+    /// The result of a step that works only if all members are in this call.
+    pub(crate) fn agreed<T>(self, outcome: Result<T, Mismatch>) -> T {
+        outcome.unwrap_or_else(|Mismatch| {
+            self.fail("collectives differ: another member is in another call (--check says which)")
+        })
+    }
+}
 
 impl Runtime {
     /// Notes that this PE has entered a collective on `team`, to which it gives `len` bytes, and whose

@@ -125,7 +125,7 @@ pub unsafe fn collect_within(
             total = len;
         };
         // SAFETY: the source was seen to be symmetric, and `sized` sees to `dest`.
-        unsafe { team.algorithms.collect(&runtime.team_ops(call), dest, source, len, sized) }
+        call.agreed(unsafe { team.algorithms.collect(&runtime.team_ops(call), dest, source, len, sized) })
     });
     total
 }

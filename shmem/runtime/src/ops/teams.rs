@@ -18,7 +18,7 @@ impl TeamState {
         let rank = members.rank_of(runtime.pe());
         let max =
             |offer| self.algorithms.reduce_value(&runtime.team_ops(call), offer, Kernel::of::<Max, u16>());
-        let slot = runtime.slots.agree(self.slot.into(), rank.is_some(), max)?;
+        let slot = call.agreed(runtime.slots.agree(self.slot.into(), rank.is_some(), max))?;
         let Some(rank) = rank else { return Some(Team::INVALID) };
         let host_map = runtime.host_map(&members);
         let state = Self::new(members, rank, host_map, slot, &runtime.slots, num_contexts);
