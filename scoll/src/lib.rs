@@ -12,16 +12,25 @@
 //! | `members` | which PEs a team has, and how they are spread over hosts |
 //! | [`psync`] | the one collective that needs no slot, by which an active set gets one |
 //! | [`kernel`] | vectorized element-wise operations for reductions |
+//! | `model` | the flags and mailboxes under loom, whose atomics the crate's unit tests are built with |
 
 mod between;
 mod host;
 pub mod kernel;
 mod members;
+#[cfg(test)]
+mod model;
+#[cfg(not(test))]
 pub mod psync;
 mod slot;
 mod team;
 
-use std::sync::atomic::{AtomicU32, AtomicU64};
+#[cfg(not(test))]
+use std::sync::atomic;
+
+use atomic::{AtomicU32, AtomicU64};
+#[cfg(test)]
+use loom::sync::atomic;
 
 pub use kernel::Kernel;
 pub use members::{HostMap, Members};

@@ -5,7 +5,8 @@
 
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use crate::atomic::{AtomicU32, AtomicU64};
 
 /// Enough doublings for 2^24 PEs.
 pub const ROUNDS: usize = 24;
@@ -19,6 +20,7 @@ pub const INBOX_LEN: usize = 1536;
 pub const STAGING_LEN: usize = 128;
 
 /// One team's share of a PE's runtime segment.
+#[cfg_attr(test, derive(Default))]
 #[repr(C, align(4096))]
 pub struct Slot {
     /// The host barrier's counters, by level. Each is used in the slot of its group's first member.
@@ -39,6 +41,7 @@ pub struct Slot {
     pub(crate) staging: Bytes<STAGING_LEN>,
 }
 
+#[cfg(not(test))]
 const _: () = assert!(size_of::<Slot>() == 4096);
 
 /// More room, which a few teams can be given to make their collectives between hosts faster. It need not be zeroed.
@@ -48,6 +51,7 @@ pub struct Scratch {
     pub(crate) staging: Bytes<{ 8 << 10 }>,
 }
 
+#[cfg_attr(test, derive(Default))]
 #[repr(C, align(64))]
 pub struct Arrivals {
     pub count: AtomicU32,
@@ -55,6 +59,7 @@ pub struct Arrivals {
 }
 
 /// The stamp shares a cache line with the first bytes, so a few words reach a reader in one transfer.
+#[cfg_attr(test, derive(Default))]
 #[repr(C, align(64))]
 pub struct Mailbox {
     pub stamp: AtomicU64,
@@ -71,6 +76,13 @@ pub struct Bytes<const LEN: usize>(UnsafeCell<[u8; LEN]>);
 // SAFETY: the bytes are reached only through raw pointers, in the order that the slot's flags impose.
 unsafe impl<const LEN: usize> Sync for Bytes<LEN> {}
 
+#[cfg(test)]
+impl<const LEN: usize> Default for Bytes<LEN> {
+    fn default() -> Self {
+        Self([0; LEN].into())
+    }
+}
+
 impl<const LEN: usize> Bytes<LEN> {
     pub fn as_ptr(&self) -> *mut u8 {
         self.0.get().cast()
@@ -83,7 +95,7 @@ impl<const LEN: usize> Bytes<LEN> {
 
 /// A private count of events. One thread at a time runs a team's collectives, so it needs no ordering.
 #[derive(Default)]
-pub struct Counter(AtomicU64);
+pub struct Counter(std::sync::atomic::AtomicU64);
 
 impl Counter {
     /// Counts one more, and returns the total.

@@ -8,15 +8,18 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Release, SeqCst};
 
 use super::Host;
 use crate::TeamOps;
+use crate::atomic::fence;
 
-const FAN_IN: u32 = 8;
+/// The model checker can afford only a few members, and they must make a tree too.
+const FAN_IN: u32 = if cfg!(test) { 2 } else { 8 };
 
 impl<F: TeamOps> Host<'_, F> {
     /// Waits for every member. What each wrote before is then visible to all.
     #[inline]
     pub fn barrier(&self) {
         if self.size() == 1 {
-            return;
+            // SeqCst: a barrier also completes this PE's stores to PEs outside the team, before any later load.
+            return fence(SeqCst);
         }
         self.neighbours.finished.set(self.neighbours.exchanges.get());
         let epoch = self.neighbours.barriers.next() as u32;

@@ -1,5 +1,8 @@
 //! Collectives, on teams and on active sets. Lengths are in bytes.
 
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::fence;
+
 use scoll::{AlltoallShape, Kernel};
 use sshmem::statics;
 
@@ -60,6 +63,8 @@ pub fn barrier_all(call: Call) {
 pub fn barrier(call: Call, group: Group) {
     if !fatal::is_detached() {
         Runtime::of(call).complete(call);
+        // SeqCst: the barrier publishes stores only to its members, and a quiet must complete them all.
+        fence(SeqCst);
         sync(call, group);
     }
 }

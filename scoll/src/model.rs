@@ -1,0 +1,216 @@
+//! The flags and mailboxes under loom, which tries the interleavings and the stale reads that C++'s model allows.
+//!
+//! Data moves through `copy`, which also touches a loom cell for each of its two addresses. So loom reports any two
+//! copies that the flags leave unordered, although on x86 they never would be.
+
+use std::cell::UnsafeCell;
+use std::collections::HashMap;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::{Acquire, Release};
+
+use crate::atomic::{AtomicU32, AtomicU64};
+use crate::{HostMap, Members, Slot, Team, TeamOps};
+
+const WORDS: usize = 12;
+
+#[derive(Default)]
+struct Memory {
+    slot: Slot,
+    words: UnsafeCell<[u64; WORDS]>,
+}
+
+struct Job {
+    memories: Vec<Memory>,
+    cells: HashMap<*const u8, loom::cell::UnsafeCell<()>>,
+}
+
+// SAFETY: loom runs its threads one at a time, and reports those accesses that real ones would race on.
+unsafe impl Send for Job {}
+// SAFETY: as above.
+unsafe impl Sync for Job {}
+
+struct Pe {
+    job: Arc<Job>,
+    number: u32,
+}
+
+/// Loom's own stacks are too small for a slot.
+fn spawn<T: Send + 'static>(body: impl FnOnce() -> T + Send + 'static) -> loom::thread::JoinHandle<T> {
+    loom::thread::Builder::new().stack_size(1 << 18).spawn(body).unwrap()
+}
+
+/// Checks `body` on a team with a member for each entry of `hosts`, which names its host.
+fn check(hosts: &'static [u32], body: fn(&Pe, &Team)) {
+    let mut model = loom::model::Builder::new();
+    (model.preemption_bound, model.max_branches) = (Some(if hosts == [0, 0] { 3 } else { 1 }), 100_000);
+    let job = move || {
+        let memories: Vec<Memory> = hosts.iter().map(|_| Memory::default()).collect();
+        let places = memories.iter().flat_map(|memory| {
+            let words = (0..WORDS).map(|index| memory.words.get().cast::<u64>().wrapping_add(index).cast());
+            words.chain(memory.slot.mailboxes.iter().map(|mailbox| mailbox.bytes.as_ptr()))
+        });
+        let cells = places.map(|place| (place.cast_const(), loom::cell::UnsafeCell::new(()))).collect();
+        let job = Arc::new(Job { memories, cells });
+        let run = move |pe: Pe| {
+            let members = Members::all(hosts.len() as u32);
+            let host_map = HostMap::new(&members, |pe| hosts[pe as usize]);
+            let slot = NonNull::from(&pe.job.memories[pe.number as usize].slot);
+            // SAFETY: each member has a fresh slot, at the same place in its memory.
+            body(&pe, &unsafe { Team::new(members, pe.number, host_map, slot, None) });
+        };
+        let pe = |number| Pe { job: job.clone(), number };
+        let others: Vec<_> = (1..hosts.len() as u32).map(pe).map(|pe| spawn(move || run(pe))).collect();
+        run(pe(0));
+        others.into_iter().for_each(|thread| thread.join().unwrap());
+    };
+    model.check(move || spawn(job).join().unwrap());
+}
+
+impl Pe {
+    fn word(&self, index: usize) -> *mut u8 {
+        self.job.memories[self.number as usize].words.get().cast::<u64>().wrapping_add(index).cast()
+    }
+
+    fn set(&self, index: usize, value: u64) {
+        // SAFETY: both are words.
+        unsafe { self.copy(self.word(index), (&raw const value).cast(), 8) }
+    }
+
+    fn value(&self, index: usize, pe: u32) -> u64 {
+        // SAFETY: the word is symmetric.
+        unsafe { self.read(self.word(index).cast(), pe) }
+    }
+}
+
+impl TeamOps for Pe {
+    fn near(&self, address: *const u8, pe: u32) -> *mut u8 {
+        address
+            .cast::<Memory>()
+            .wrapping_add(pe as usize)
+            .wrapping_sub(self.number as usize)
+            .cast_mut()
+            .cast()
+    }
+
+    unsafe fn copy(&self, dest: *mut u8, source: *const u8, len: usize) {
+        if len > 0 {
+            self.job.cells.get(&source).inspect(|cell| cell.with(drop));
+            self.job.cells.get(&dest.cast_const()).inspect(|cell| cell.with_mut(drop));
+            // SAFETY: the contract is the same, and loom runs one thread at a time.
+            unsafe { dest.copy_from(source, len) }
+        }
+    }
+
+    unsafe fn put(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
+        // SAFETY: the contract is the same.
+        unsafe { self.copy(self.near(dest, pe), source, len) }
+    }
+
+    unsafe fn put_signal(
+        &self,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        flag: &AtomicU64,
+        amount: u64,
+        pe: u32,
+    ) {
+        // SAFETY: the contract is the same.
+        unsafe {
+            self.put(dest, source, len, pe);
+            (*self.near(std::ptr::from_ref(flag).cast(), pe).cast::<AtomicU64>()).fetch_add(amount, Release);
+        }
+    }
+
+    unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
+        // SAFETY: the contract is the same.
+        unsafe { self.copy(dest, self.near(source, pe), len) }
+    }
+
+    fn fence(&self) {}
+
+    fn wait(&self, mut done: impl FnMut() -> bool) {
+        for polls in (1..).take_while(|_| !done()) {
+            // Two members that wait can take turns for ever, and further turns show nothing new.
+            if polls > 2 {
+                loom::skip_branch();
+            }
+            loom::thread::yield_now();
+        }
+    }
+
+    fn sleep_on(&self, word: &AtomicU32, _: &AtomicU32, done: impl Fn(u32) -> bool) {
+        self.wait(|| done(word.load(Acquire)));
+    }
+
+    fn wake(&self, _: &AtomicU32, _: &AtomicU32) {}
+}
+
+#[test]
+fn a_barrier_publishes_what_every_member_wrote() {
+    for hosts in [&[0, 0][..], &[0, 0, 0], &[0, 1], &[0, 0, 1]] {
+        check(hosts, |pe, team| {
+            pe.set(0, 1);
+            team.sync(pe);
+            assert!(team.members().iter().all(|member| pe.value(0, member) == 1));
+            if team.members().size() == 2 {
+                team.sync(pe);
+                pe.set(0, 2);
+            }
+        });
+    }
+}
+
+#[test]
+fn a_root_that_runs_ahead_overwrites_no_mailbox_that_is_being_read() {
+    check(&[0, 0], |pe, team| {
+        for round in 1..=4 {
+            pe.set(0, round);
+            // SAFETY: both words are symmetric.
+            unsafe { team.broadcast(pe, pe.word(1), pe.word(0), 8, 0, true) };
+            assert_eq!(pe.value(1, pe.number), round);
+        }
+    });
+}
+
+#[test]
+fn collectives_follow_each_other_with_no_barrier() {
+    for hosts in [&[0, 0], &[0, 1]] {
+        check(hosts, |pe, team| {
+            for round in 1..=3 {
+                pe.set(0, (10 * round) as u64 + u64::from(pe.number));
+                // SAFETY: the words are symmetric, and each round has a `dest` of its own.
+                unsafe { team.fcollect(pe, pe.word(2 * round), pe.word(0), 8) };
+                assert_eq!(
+                    [0, 1].map(|i| pe.value(2 * round + i, pe.number) as usize),
+                    [10 * round, 10 * round + 1]
+                );
+            }
+        });
+    }
+}
+
+#[test]
+fn a_member_that_is_alone_in_a_barrier_still_completes_its_stores() {
+    loom::model(|| {
+        let flags = Arc::new([AtomicU32::new(0), AtomicU32::new(0)]);
+        let store_then_load = move |number: usize| {
+            let pe = Pe {
+                job: Arc::new(Job { memories: vec![Memory::default()], cells: HashMap::new() }),
+                number: 0,
+            };
+            let (alone, slot) = (Members::all(1), NonNull::from(&pe.job.memories[0].slot));
+            // SAFETY: the slot is fresh.
+            let team = unsafe { Team::new(alone.clone(), 0, HostMap::one_host(&alone), slot, None) };
+            flags[number].store(1, Release);
+            team.sync(&pe);
+            flags[1 - number].load(Acquire)
+        };
+        let threads = [0, 1].map(|number| {
+            let store_then_load = store_then_load.clone();
+            spawn(move || store_then_load(number))
+        });
+        assert_ne!(threads.map(|thread| thread.join().unwrap()), [0, 0]);
+    });
+}
