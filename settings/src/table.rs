@@ -87,6 +87,16 @@ impl Settings {
     pub fn from_environment() -> Result<Self, Invalid> {
         Self::read(&|name| std::env::var_os(name))
     }
+
+    /// The settings that change what PEs expect of each other, and so must be on in all of a job or in none.
+    pub fn must_agree(&self) -> [(&'static str, bool); 3] {
+        [(SHM.name(), self.shm), (CHECK.name(), self.check), (PROFILE.name(), self.profile.is_some())]
+    }
+
+    /// Those settings in words, which are equal if they agree.
+    pub fn agreement(&self) -> String {
+        self.must_agree().map(|(name, on)| format!("{name} {}", if on { "on" } else { "off" })).join(", ")
+    }
 }
 
 /// The variable to name when the heap has the wrong size: the one that set it, if one did.

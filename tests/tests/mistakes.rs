@@ -186,3 +186,24 @@ fn init_thread_returns_its_failure_and_nobody_is_left_waiting() {
         Job::new("sh").pes(2).args(["-c", &script]).args([&program]).time_limit(20).run().fails_with(reason);
     }
 }
+
+#[test]
+fn settings_that_must_agree_but_differ_are_an_error() {
+    let Some(host) = Host::with_ucx() else { return };
+    let (hello, folder) = (compile("examples/hello_oshmem.c"), scratch());
+    let profile = format!("SHMEM_PROFILE={}", folder.path().display());
+    for (setting, pe) in
+        ["SHMEM_CHECK=1", "SHMEM_SHM=0", &profile].into_iter().flat_map(|it| [(it, 0), (it, 2)])
+    {
+        for delay in ["0", "0.$((OSHRUN_PE / 2))"] {
+            let script = format!("[ $OSHRUN_PE = {pe} ] && export {setting}; sleep {delay}; exec $0");
+            let job = Job::new("sh").pes(3).args(["-c", &script]).args([&hello]).under(host.enter());
+            job.time_limit(20)
+                .run()
+                .fails_with(&format!("{} must be the same", setting.split('=').next().unwrap()));
+        }
+    }
+    // Programs that follow each other in one job may differ.
+    let job = Job::new("sh").pes(3).args(["-c", "$0 && SHMEM_SHM=0 $0 && $0"]).args([&hello]);
+    job.under(host.enter()).run().succeeds_quietly();
+}

@@ -8,7 +8,7 @@ use settings::{Settings, size};
 use spml::Node;
 use sshmem::{Allocator, Layout, Limits, Memory};
 
-use super::add_procs;
+use super::{add_procs, agreement};
 use crate::base::{Call, Error, descriptors, launcher};
 use crate::memory::Sizing;
 use crate::ops::collectives;
@@ -18,11 +18,12 @@ use crate::tools;
 /// Sets everything up, for the `generation`-th time in this process.
 pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Error> {
     let launcher = launcher()?;
+    agreement::claim(launcher.identity(), &settings, generation)?;
     let (node, pinned) = connect(launcher, &settings, generation)?;
     let mut runtime =
         Box::new(Runtime::new(node, pinned, launcher, settings, generation).map_err(Error::new)?);
     // Neighbours' statics can be reached once they have all got here.
-    runtime.shared.algorithms.sync(&runtime.team_ops(call));
+    agreement::meet_neighbours(&runtime, call)?;
     // Tools start only now, or a profile would mostly show the order in which the PEs were launched.
     runtime.tools = tools::start(&runtime)?;
     if runtime.tools.is_empty() {
@@ -48,6 +49,7 @@ pub unsafe fn stop(call: Call) {
     runtime.slots.notes().leaving.store(1, Relaxed);
     runtime.contexts.for_each(|context| context.quiet(call));
     collectives::barrier_all(call);
+    agreement::withdraw();
     runtime.tell(call, || Event::Finalizing);
     let (mut blobs, mut endpoints) = (0, 0);
     if let Some(network) = runtime.node.network() {

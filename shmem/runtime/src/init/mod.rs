@@ -5,9 +5,11 @@
 //! | `entry` | the ways to initialize, and which of them have exit finalize |
 //! | `lifecycle` | counting inits and finalizes; global exit |
 //! | `build` | making the runtime, and taking it down |
+//! | `agreement` | finding neighbours whose settings differ |
 //! | `add_procs` | bringing up the network |
 
 mod add_procs;
+mod agreement;
 mod build;
 mod entry;
 mod lifecycle;

@@ -25,6 +25,8 @@ pub struct Notes {
     pub leaving: AtomicU64,
     /// On a host's first PE: a bit for each kind of mistake that the host has warned of.
     pub warned: AtomicU64,
+    /// A bit for each setting that must agree, if it is on.
+    pub settings: AtomicU64,
 }
 
 pub struct Slots {
