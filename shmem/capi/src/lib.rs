@@ -11,6 +11,7 @@
 //! | `extensions` | `shmemx.h` |
 //! | `constants` | those of `shmem.h`, also from the table |
 //! | `constructor` | makes the program's statics symmetric as it is loaded |
+//! | `crash` | names the call in which a PE crashed, and its caller |
 //! | `shims` | `long double`, with the help of `shims.c` |
 
 #![allow(unsafe_op_in_unsafe_fn, reason = "each unsafe function only hands on its C caller's promises")]
@@ -31,6 +32,7 @@ mod collectives;
 mod constants;
 mod constructor;
 mod contexts;
+mod crash;
 mod ordering;
 mod rma;
 mod setup;

@@ -7,9 +7,14 @@ use shmem_runtime::{Call, Team, setup};
 use crate::constants::{
     SHMEM_MAJOR_VERSION, SHMEM_MINOR_VERSION, SHMEM_THREAD_MULTIPLE, SHMEM_VENDOR_STRING,
 };
-use crate::{status, store};
+use crate::{crash, status, store};
 
 exports!("setup");
+
+/// What follows an init.
+fn started((): ()) {
+    crash::install();
+}
 
 /// Every program gets the highest level, whichever it asks for.
 ///
@@ -17,7 +22,10 @@ exports!("setup");
 unsafe fn init_thread(call: Call, requested: i32, provided: *mut i32) -> i32 {
     let outcome = setup::try_init(call, requested >= SHMEM_THREAD_MULTIPLE);
     match &outcome {
-        Ok(()) => store(call, provided, SHMEM_THREAD_MULTIPLE),
+        Ok(()) => {
+            crash::install();
+            store(call, provided, SHMEM_THREAD_MULTIPLE)
+        }
         Err(cause) => call.report(cause),
     }
     status(outcome.is_ok())

@@ -7,6 +7,21 @@ pub fn source(chapter: &Chapter) -> String {
     chapter.functions().filter(|function| !is_in_c(function)).map(|function| export(&function)).collect()
 }
 
+/// The source of `name_of`, which knows each function by its address. It is code, since a table would have to be
+/// relocated as every program starts.
+pub fn names() -> String {
+    let chapters = parse::chapters();
+    let names: Vec<_> =
+        chapters.iter().flat_map(Chapter::functions).map(|function| function.name()).collect();
+    let each = |line: fn(&String) -> String| names.iter().map(line).collect::<String>();
+    format!(
+        "#[allow(clashing_extern_declarations, clippy::all)]\n\
+         fn name_of(address: usize) -> Option<&'static std::ffi::CStr> {{\nunsafe extern \"C\" {{\n{}}}\n{}None\n}}\n",
+        each(|name| format!("fn {name}();\n")),
+        each(|name| format!("if address == {name} as *const () as usize {{ return Some(c\"{name}\"); }}\n")),
+    )
+}
+
 /// The source of the constants. A handle is a number, and a second name for a constant is left out.
 pub fn constants() -> String {
     let constant = |Constant { name, value, .. }| {

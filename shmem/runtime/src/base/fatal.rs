@@ -29,6 +29,15 @@ impl Call {
         fail(format_args!("{self}: {reason}"))
     }
 
+    /// Prints that line for a process that is about to die of a signal, unless another is to speak.
+    pub fn report_crash(self, reason: impl Display) {
+        let line = last_line(format_args!("{self}: {reason}"));
+        if !is_detached() {
+            await_turn(1);
+        }
+        print(line);
+    }
+
     /// Prints that line, and leaves the job alone.
     #[cold]
     pub fn report(self, reason: impl Display) {
@@ -61,18 +70,25 @@ pub(crate) fn fail(text: impl Display) -> ! {
     fail_with(1, text)
 }
 
-/// Ends the job with one line, and `status`.
-pub(crate) fn fail_with(status: i32, text: impl Display) -> ! {
-    let mut line = line(text);
-    if !line.contains("ulimit -n") {
-        line += &descriptors::advice(&line);
-    }
-    flush_streams();
-    let first_here = ENDING.set(status).is_ok();
-    if !(first_here && FIRST_ON_HOST.get().is_none_or(|is_first| is_first())) {
-        // Another thread or PE of this host is ending the job. Should it not manage, this one does.
+/// The [`line`] that explains a failure.
+fn last_line(text: impl Display) -> String {
+    let line = line(text);
+    if line.contains("ulimit -n") { line } else { format!("{line}{}", descriptors::advice(&line)) }
+}
+
+/// Returns at once for the first to fail on this host, which is to end the job with `status`. Should it not manage,
+/// the others do after a while.
+fn await_turn(status: i32) {
+    if !(ENDING.set(status).is_ok() && FIRST_ON_HOST.get().is_none_or(|is_first| is_first())) {
         std::thread::sleep(std::time::Duration::from_secs(5));
     }
+}
+
+/// Ends the job with one line, and `status`.
+pub(crate) fn fail_with(status: i32, text: impl Display) -> ! {
+    let line = last_line(text);
+    flush_streams();
+    await_turn(status);
     match launcher() {
         Ok(launcher) => launcher.abort(status, Some(&line)),
         Err(_) => print(line),
