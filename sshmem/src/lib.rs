@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `segment` | the kinds of symmetric memory, and who may name each |
 //! | `memory` | the segments of every PE on a host, in one mapping |
-//! | `handover` | passing the host's memory file from its first PE to the others |
+//! | `handover` | how the PEs of a host get each other's memory files |
 //! | `allocator` | which parts of the heap are in use, recorded outside it |
 //! | [`statics`] | moving the executable's writable data into shared memory |
 //! | `capacity` | how much memory the host has to give, and how much this process may ask for |
@@ -22,6 +22,7 @@ pub mod statics;
 
 pub use allocator::{Allocator, Block};
 pub use capacity::Limits;
+pub use handover::Keeper;
 pub use mapping::HUGE_PAGE;
 pub use memory::{Layout, MAX_ALIGNMENT, Memory};
 pub use pages::{Pages, collapse_if_full, commit_huge, release};
@@ -75,6 +76,9 @@ pub enum Error {
     /// A PE's statics are not ours.
     #[error("it runs another executable, and only the heap is symmetric between those, not static variables")]
     DifferentStatics,
+    /// A PE closed the file behind its statics before init.
+    #[error("it closed the descriptor behind its static variables before shmem_init")]
+    StaticsClosed,
 }
 
 impl Error {

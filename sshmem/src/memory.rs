@@ -1,20 +1,27 @@
 //! The segments of every PE on a host, in one mapping.
 //!
 //! The host's file is sparse: a header, then each PE's runtime segment and heap at a fixed stride. Statics
-//! live in a file for each PE (see [`statics`]), which a neighbour maps when it first needs it.
+//! live in a file for each PE (see [`statics`]), which a neighbour maps when it first needs it, or at
+//! init if there is no [`Keeper`] to ask later.
 
 use std::fs::File;
 use std::io;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::FileExt;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use crate::handover::{Keeper, socket};
 use crate::mapping::{self, HUGE_PAGE, Mapping};
 use crate::pages::Pages;
 use crate::segment::{Caller, Segment};
-use crate::{Error, Span, handover, statics};
+use crate::{Error, Span, statics};
 
 /// The alignment of each PE's own heap, and so the largest that an allocation can have on every PE.
 pub const MAX_ALIGNMENT: usize = 1 << 30;
+
+const GIVE: &str = "share memory with the other PEs on this host";
+const TAKE: &str = "get memory from the other PEs on this host";
 
 /// The shape of a host's memory, and one PE's place in it.
 #[derive(Clone, Copy, Debug)]
@@ -29,15 +36,17 @@ pub struct Layout {
     pub runtime_len: usize,
 }
 
-/// The start of the host's file. A [`statics::FileAddress`] for each PE follows it.
+/// The start of the host's file. A [`statics::Description`] for each PE follows it.
 #[repr(C, align(64))]
 struct Header {
+    /// The lengths of a heap and of a runtime segment, which are read from the file before it is mapped.
+    _lengths: [usize; 2],
     failed: AtomicBool,
 }
 
 impl Layout {
     fn header_len(&self) -> usize {
-        (size_of::<Header>() + self.pes * size_of::<statics::FileAddress>()).next_multiple_of(HUGE_PAGE)
+        (size_of::<Header>() + self.pes * size_of::<statics::Description>()).next_multiple_of(HUGE_PAGE)
     }
 
     fn heap_offset(&self) -> usize {
@@ -83,29 +92,70 @@ pub struct Memory {
     first_pe: usize,
     stride: usize,
     statics: Box<[OnceLock<Mapping>]>,
+    /// Where the statics that are not mapped yet can be had, and how often that has been asked.
+    keeper: Option<Box<dyn Keeper>>,
+    fetches: AtomicUsize,
 }
 
 impl Memory {
-    /// Joins the PEs that pass the same `name`. The first makes the memory and waits for the others to take it.
+    /// Joins the PEs that pass the same `name`, which must share a user and a network namespace.
     ///
     /// A neighbour's statics can be reached only once that neighbour has returned from here.
-    pub fn join(name: &str, mut layout: Layout) -> Result<Self, Error> {
+    pub fn join(name: &str, layout: Layout) -> Result<Self, Error> {
+        let own = statics::backing_file();
+        let own = own.as_ref().map(|file| file.as_fd());
         let memory = if layout.index == 0 {
-            let (_, len) =
-                layout.extent().ok_or_else(|| layout.too_large(io::ErrorKind::OutOfMemory.into()))?;
-            let file = mapping::memory_file(c"shmem-heaps", len).map_err(|cause| layout.too_large(cause))?;
-            let memory = Self::map(&file, layout)?;
-            handover::give(name, &file, [layout.heap_len, layout.runtime_len], layout.pes - 1)
-                .map_err(Error::during("share memory with the other PEs on this host"))?;
+            let (memory, file) = Self::create(layout)?;
+            if layout.pes > 1 {
+                let theirs =
+                    socket::give(name, file.as_fd(), own, layout.pes - 1).map_err(Error::during(GIVE))?;
+                theirs
+                    .into_iter()
+                    .try_for_each(|(index, file)| memory.adopt_statics(index, file))
+                    .map_err(Error::during(GIVE))?;
+            }
             memory
         } else {
-            let file;
-            (file, [layout.heap_len, layout.runtime_len]) =
-                handover::take(name).map_err(Error::during("get memory from this host's first PE"))?;
-            Self::map(&file, layout)?
+            let memory = Self::open(socket::take_heap(name, layout.index, own), layout)?;
+            socket::take_statics(name, |index, file| memory.adopt_statics(index, file))
+                .map_err(Error::during(TAKE))?;
+            memory
         };
-        memory.file_address(layout.index).announce();
+        memory.description(layout.index).announce(own.is_some());
         Ok(memory)
+    }
+
+    /// Like [`join`](Self::join), for all the PEs that `keeper` serves, which need have nothing in common.
+    pub fn join_through(keeper: Box<dyn Keeper>, layout: Layout) -> Result<Self, Error> {
+        let own = statics::backing_file();
+        own.iter().try_for_each(|file| keeper.deposit_statics(file.as_fd())).map_err(Error::during(GIVE))?;
+        let mut memory = if layout.index == 0 {
+            let (memory, file) = Self::create(layout)?;
+            keeper.deposit_heap(file.as_fd()).map_err(Error::during(GIVE))?;
+            memory
+        } else {
+            Self::open(keeper.withdraw_heap(), layout)?
+        };
+        memory.description(layout.index).announce(own.is_some());
+        memory.keeper = Some(keeper);
+        Ok(memory)
+    }
+
+    /// Makes the host's file.
+    fn create(layout: Layout) -> Result<(Self, File), Error> {
+        let (_, len) = layout.extent().ok_or_else(|| layout.too_large(io::ErrorKind::OutOfMemory.into()))?;
+        let file = mapping::memory_file(c"shmem-heaps", len).map_err(|cause| layout.too_large(cause))?;
+        let lengths = [layout.heap_len, layout.runtime_len].map(usize::to_ne_bytes);
+        file.write_all_at(lengths.as_flattened(), 0).map_err(Error::during(GIVE))?;
+        Ok((Self::map(&file, layout)?, file))
+    }
+
+    /// Maps the host's file, as its first PE laid it out.
+    fn open(file: io::Result<OwnedFd>, mut layout: Layout) -> Result<Self, Error> {
+        let (file, mut lengths) = (File::from(file.map_err(Error::during(TAKE))?), [0usize.to_ne_bytes(); 2]);
+        file.read_exact_at(lengths.as_flattened_mut(), 0).map_err(Error::during(TAKE))?;
+        [layout.heap_len, layout.runtime_len] = lengths.map(usize::from_ne_bytes);
+        Self::map(&file, layout)
     }
 
     fn map(file: &File, layout: Layout) -> Result<Self, Error> {
@@ -118,7 +168,16 @@ impl Memory {
         let statics = (0..layout.pes).map(|_| OnceLock::new()).collect();
         let pages =
             Pages::new(file, mapping.start()).map_err(Error::during("keep the symmetric heap's file"))?;
-        Ok(Self { layout, mapping, pages, first_pe, stride, statics })
+        Ok(Self {
+            layout,
+            mapping,
+            pages,
+            first_pe,
+            stride,
+            statics,
+            keeper: None,
+            fetches: AtomicUsize::new(0),
+        })
     }
 
     /// This PE's heap.
@@ -220,15 +279,42 @@ impl Memory {
     }
 
     fn statics_of(&self, index: usize) -> Result<usize, Error> {
-        if let Some(mapping) = self.statics[index].get() {
-            return Ok(mapping.start());
+        self.description(index).check()?;
+        if self.statics[index].get().is_none() {
+            self.fetch_statics(index).map_err(Error::during("map its static variables"))?;
         }
-        let mapping = self.file_address(index).map()?;
-        Ok(self.statics[index].get_or_init(|| mapping).start())
+        self.statics[index].get().map(Mapping::start).ok_or(Error::StaticsClosed)
     }
 
-    fn file_address(&self, index: usize) -> &statics::FileAddress {
-        let table = (self.mapping.start() + size_of::<Header>()) as *const statics::FileAddress;
+    /// Maps the statics of `index`. A PE that keeps coming here gets ever more of the others near it too, or a host
+    /// whose PEs all talk to each other would make as many requests of its one keeper as it has pairs.
+    #[cold]
+    fn fetch_statics(&self, index: usize) -> io::Result<()> {
+        if index == self.layout.index {
+            let own =
+                statics::backing_file().ok_or_else(|| io::Error::other("the program closed their file"))?;
+            return self.adopt_statics(index, own.as_fd().try_clone_to_owned()?);
+        }
+        let Some(keeper) = &self.keeper else { return Ok(()) };
+        // Relaxed: the count is only a guess at what will be wanted.
+        let block = 1 << self.fetches.fetch_add(1, Ordering::Relaxed).saturating_sub(1).min(5);
+        let near = (index / block * block..self.layout.pes).take(block).filter(|&other| {
+            other != index && self.statics[other].get().is_none() && self.description(other).check().is_ok()
+        });
+        let wanted: Vec<usize> = [index].into_iter().chain(near).collect();
+        let files = keeper.withdraw_statics(&wanted)?;
+        wanted.into_iter().zip(files).try_for_each(|(index, file)| self.adopt_statics(index, file))
+    }
+
+    fn adopt_statics(&self, index: usize, file: OwnedFd) -> io::Result<()> {
+        let file = File::from(file);
+        let mapping = Mapping::new(&file, file.metadata()?.len() as usize)?;
+        self.statics[index].get_or_init(|| mapping);
+        Ok(())
+    }
+
+    fn description(&self, index: usize) -> &statics::Description {
+        let table = (self.mapping.start() + size_of::<Header>()) as *const statics::Description;
         // SAFETY: the header has an entry for every PE, made of atomics for which zero is valid.
         unsafe { &*table.add(index) }
     }

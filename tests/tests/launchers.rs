@@ -218,3 +218,13 @@ fn under_oshrun_open_mpis_variables_do_not_mislead_an_mpi() {
         assert!(outcome.stdout.contains("0 1\n") && outcome.stdout.contains("1 1\n"), "{outcome}");
     }
 }
+
+#[test]
+fn under_hydra_pes_may_have_namespaces_of_their_own_except_the_networks() {
+    let (true, Some(host)) = (have_program("mpiexec.hydra"), Host::alone()) else { return };
+    let hydra = Launcher::new(&[0, 0, 0], "mpiexec.hydra", |name| host.command(name));
+    let program = compile("tests/c/statics/everyone.c");
+    let unshare = |options| hydra.run("unshare", &[options, "--mount-proc", program.to_str().unwrap()]);
+    assert_eq!(unshare("-Urpf").succeeds().stdout, "ok\n");
+    unshare("-n").fails_with("different network namespaces");
+}

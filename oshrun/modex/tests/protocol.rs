@@ -40,17 +40,21 @@ fn version_1_is_frozen() {
         host_key,
         host_cpus: 5,
         section_ends: vec![2],
+        keeps_files: true,
+        network: 6,
     };
-    // They pass over the last field.
-    let hex = "2b000000 01 01000000 02000000 03000000 0400000000000000 0100000061 0100000062 05000000 0100000002000000";
+    // They pass over the last three fields.
+    let hex = "34000000 01 01000000 02000000 03000000 0400000000000000 0100000061 0100000062 05000000 \
+               0100000002000000 01 0600000000000000";
     check(&Reply::Welcome { welcome }, hex);
     check(&Reply::Refused { reason: "a".into() }, "06000000 02 0100000061");
     check(&Reply::Gathered { key, offset: 3 }, "11000000 03 0200000001000000 0300000000000000");
     check(&Reply::Blob { key, rank: 3, blob: blob() }, "12000000 04 0200000001000000 03000000 01000000ab");
     check(&Reply::Released, "01000000 05");
-    let contact = Contact { local: 2, listener: 3, listener_inode: 4, status_file: 5, agent: 6 };
-    assert_eq!(contact.to_string(), "2,2,3,4,5,6");
-    assert_eq!("3,2,3,4,5,6,later".parse::<Contact>().unwrap(), contact);
+    let contact =
+        Contact { local: 2, listener: 3, listener_inode: 4, status_file: 5, agent: 6, name: 7, secret: 10 };
+    assert_eq!(contact.to_string(), "2,2,3,4,5,6,7,a");
+    assert_eq!("3,2,3,4,5,6,7,a,later".parse::<Contact>().unwrap(), contact);
 }
 
 #[test]

@@ -6,7 +6,7 @@
 //! | `pes` | the PEs, from their start to their end |
 //! | `command`, `spawn` | what a PE runs, and starting it |
 //! | `host`, `binding` | the processors that the job may use, and those that each PE gets |
-//! | `listener`, `status_file` | what PEs inherit: the way to connect, and the memory that holds their status |
+//! | `listener`, `status_file` | the ways to connect, and the memory that holds their status |
 //! | `output`, `input` | the PEs' standard streams |
 //! | `diagnosis`, `symbols` | the words for what a PE is doing, or how it ended |
 //! | `remote` | the event loop of an agent on another host |

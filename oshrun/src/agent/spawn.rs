@@ -53,7 +53,8 @@ impl Spawner {
         let floor = is_large.then(descriptor_floor).flatten();
         if is_large {
             // Each growth of a descriptor table that threads share takes milliseconds, so grow it once, now.
-            let _ = rustix::io::fcntl_dupfd_cloexec(&null, 3 * pes as RawFd + 32);
+            let highest = file_limit.maximum.map_or(RawFd::MAX, |limit| limit as RawFd - 1);
+            let _ = rustix::io::fcntl_dupfd_cloexec(&null, (4 * pes as RawFd + 32).min(highest));
         }
         Ok(Self { contact, group, file_limit, staged, null, floor, stack: Vec::new() })
     }

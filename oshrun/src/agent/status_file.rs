@@ -2,7 +2,6 @@
 
 use std::fs::File;
 use std::ops::Range;
-use std::os::fd::{AsRawFd, RawFd};
 use std::os::unix::fs::FileExt;
 use std::{io, ptr, slice};
 
@@ -38,8 +37,8 @@ impl StatusFile {
         Ok(Self { file, slots, table: end as u64..end as u64 })
     }
 
-    pub fn fd(&self) -> RawFd {
-        self.file.as_raw_fd()
+    pub fn file(&self) -> &File {
+        &self.file
     }
 
     pub fn hosts_offset(&self) -> u64 {

@@ -24,7 +24,7 @@ pub enum Source {
     Agent,
     /// What ssh or srun prints.
     LaunchCommand,
-    /// The socket through which PEs connect.
+    /// The sockets through which PEs connect.
     PeListener,
     /// A PE's connection.
     Pe,

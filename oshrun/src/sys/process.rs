@@ -7,6 +7,11 @@ fn threads(pid: i32) -> impl Iterator<Item = PathBuf> {
     fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
+/// Whether `pid` is running, or has yet to be reaped.
+pub fn exists(pid: i32) -> bool {
+    threads(pid).next().is_some()
+}
+
 /// Whether a signal or a debugger has stopped any thread of `pid`.
 pub fn is_stopped(pid: i32) -> bool {
     threads(pid).flat_map(|thread| fs::read(thread.join("stat"))).any(|stat| {

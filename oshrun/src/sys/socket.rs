@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 use std::io;
-use std::mem::MaybeUninit;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, OwnedFd};
+use std::rc::Rc;
 
 use borsh::{BorshDeserialize, BorshSerialize};
+use modex::protocol::transfer;
 use modex::protocol::wire::{self, BadFrame, Bytes, Decoder};
 use rustix::event::epoll::EventFlags;
 use rustix::io::Errno;
@@ -30,8 +31,10 @@ pub struct MessageSocket {
     poller: Poller,
     name: (Source, u32),
     decoder: Decoder,
-    /// Frames that the socket had no room for, and how much of the first it did take.
-    unsent: VecDeque<Bytes>,
+    /// Files that came with messages, and have not been taken.
+    files: Vec<OwnedFd>,
+    /// Frames that the socket had no room for, each with its files, and how much of the first it did take.
+    unsent: VecDeque<(Bytes, Vec<Rc<OwnedFd>>)>,
     sent: usize,
     wants_room: bool,
     /// Why a write failed. The kernel reports that once, so it is kept for the reading side.
@@ -43,7 +46,17 @@ impl MessageSocket {
     pub fn new(socket: OwnedFd, poller: &Poller, name: (Source, u32), limit: usize) -> io::Result<Self> {
         poller.add(&socket, name.0, name.1)?;
         let (poller, decoder, unsent) = (poller.clone(), Decoder::new(limit), VecDeque::new());
-        Ok(Self { socket, poller, name, decoder, unsent, sent: 0, wants_room: false, broken: None })
+        Ok(Self {
+            socket,
+            poller,
+            name,
+            decoder,
+            files: Vec::new(),
+            unsent,
+            sent: 0,
+            wants_room: false,
+            broken: None,
+        })
     }
 
     pub fn send(&mut self, message: &impl BorshSerialize) {
@@ -52,22 +65,34 @@ impl MessageSocket {
 
     /// Sends a frame that other sockets may share.
     pub fn send_frame(&mut self, frame: Bytes) {
-        self.unsent.push_back(frame);
+        self.push(frame, Vec::new());
+    }
+
+    /// Sends a message with descriptors, over a Unix socket.
+    pub fn send_with(&mut self, message: &impl BorshSerialize, files: Vec<Rc<OwnedFd>>) {
+        self.push(wire::frame(message).into(), files);
+    }
+
+    /// The oldest descriptor that came with a message.
+    pub fn take_file(&mut self) -> Option<OwnedFd> {
+        (!self.files.is_empty()).then(|| self.files.remove(0))
+    }
+
+    fn push(&mut self, frame: Bytes, files: Vec<Rc<OwnedFd>>) {
+        self.unsent.push_back((frame, files));
         if !self.wants_room {
             self.flush();
         }
     }
 
     fn flush(&mut self) {
-        while let Some(frame) = self.unsent.front() {
-            match rustix::net::send(
-                &self.socket,
-                &frame[self.sent..],
-                SendFlags::DONTWAIT | SendFlags::NOSIGNAL,
-            ) {
+        while let Some((frame, files)) = self.unsent.front() {
+            let files: Vec<_> = files.iter().filter(|_| self.sent == 0).map(AsFd::as_fd).collect();
+            match transfer::send_some(&self.socket, &frame[self.sent..], &files, SendFlags::DONTWAIT) {
                 Ok(count) if self.sent + count < frame.len() => self.sent += count,
                 Ok(_) => (_, self.sent) = (self.unsent.pop_front(), 0),
-                Err(Errno::AGAIN) => break,
+                // Too many descriptors are in flight only until their receivers have run.
+                Err(Errno::AGAIN | Errno::TOOMANYREFS) => break,
                 Err(error) => {
                     self.broken.get_or_insert(error);
                     self.unsent.clear();
@@ -86,14 +111,14 @@ impl MessageSocket {
     /// an error, once every message before it has been returned.
     pub fn receive<M: BorshDeserialize>(&mut self) -> Result<Option<M>, Disconnect> {
         self.flush();
-        let mut buffer = [MaybeUninit::uninit(); 64 << 10];
+        let mut buffer = [0; 16 << 10];
         loop {
             if let Some(message) = self.decoder.message()? {
                 return Ok(Some(message));
             }
-            match rustix::net::recv(&self.socket, &mut buffer, RecvFlags::DONTWAIT) {
-                Ok((_, 0)) => return Err(self.broken.map_or(Disconnect::Closed, Disconnect::Broken)),
-                Ok(((bytes, _), _)) => self.decoder.feed(bytes),
+            match transfer::receive(&self.socket, &mut buffer, &mut self.files, RecvFlags::DONTWAIT) {
+                Ok(0) => return Err(self.broken.map_or(Disconnect::Closed, Disconnect::Broken)),
+                Ok(count) => self.decoder.feed(&buffer[..count]),
                 Err(Errno::AGAIN) => return Ok(None),
                 Err(error) => return Err(Disconnect::Broken(error)),
             }

@@ -2,7 +2,7 @@
 //!
 //! [`share`] copies the data to a memory file and maps that file back in place. A write between the two steps
 //! would be lost, so it must run before the program has threads: from an ELF constructor. That is also before
-//! the PEs have met, hence one file for each, which neighbours open through `/proc`.
+//! the PEs have met, hence one file for each, which is handed to the neighbours at init.
 
 mod fork;
 mod image;
@@ -13,9 +13,9 @@ use std::os::fd::{FromRawFd, IntoRawFd};
 use std::os::unix::fs::MetadataExt;
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64};
 
-use crate::mapping::{self, Mapping};
+use crate::mapping;
 use crate::{Error, Span};
 use image::Image;
 
@@ -71,8 +71,9 @@ fn image() -> Option<&'static Image> {
     SHARED.get()?.as_ref().ok()
 }
 
-/// The file behind the data, unless the program has closed it.
-fn backing_file() -> Option<std::mem::ManuallyDrop<File>> {
+/// The file behind the data, if there is one and the program has not closed it.
+pub(crate) fn backing_file() -> Option<std::mem::ManuallyDrop<File>> {
+    image()?;
     // SAFETY: the file is never dropped here, and only its metadata is read until it is known to be ours.
     let file = std::mem::ManuallyDrop::new(unsafe { File::from_raw_fd(DESCRIPTOR.load(Relaxed)) });
     (file.metadata().ok()?.ino() == INODE.load(Relaxed)).then_some(file)
@@ -98,10 +99,6 @@ pub fn relocated() -> Span {
     image().map(|image| image.relocated).unwrap_or_default()
 }
 
-fn file_len() -> usize {
-    image().map_or(0, Image::file_len)
-}
-
 /// The offset of `len` bytes at `address`, if they are symmetric statics.
 pub fn offset_of(address: usize, len: usize) -> Option<usize> {
     let image = image()?;
@@ -118,37 +115,24 @@ pub fn is_constant(address: usize, len: usize) -> bool {
     image().is_some_and(|image| image.read_only.iter().any(|span| span.offset_of(address, len).is_some()))
 }
 
-/// How neighbours find a PE's file. Accesses are relaxed: the barrier that ends init orders them.
+/// What a PE tells its neighbours of its statics. Accesses are relaxed: the barrier that ends init orders them.
 #[repr(C)]
-pub(crate) struct FileAddress {
-    process: AtomicU32,
-    descriptor: AtomicI32,
-    inode: AtomicU64,
-    len: AtomicUsize,
+pub(crate) struct Description {
     fingerprint: AtomicU64,
+    has_file: AtomicBool,
 }
 
-impl FileAddress {
-    pub(crate) fn announce(&self) {
-        self.process.store(std::process::id(), Relaxed);
-        self.descriptor.store(DESCRIPTOR.load(Relaxed), Relaxed);
-        self.inode.store(INODE.load(Relaxed), Relaxed);
+impl Description {
+    pub(crate) fn announce(&self, has_file: bool) {
         self.fingerprint.store(fingerprint(), Relaxed);
-        self.len.store(file_len(), Relaxed);
+        self.has_file.store(has_file, Relaxed);
     }
 
-    pub(crate) fn map(&self) -> Result<Mapping, Error> {
-        let len = self.len.load(Relaxed);
-        if self.fingerprint.load(Relaxed) != fingerprint() || len != file_len() {
+    /// Fails unless these are statics like ours, whose file was handed over.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        if self.fingerprint.load(Relaxed) != fingerprint() {
             return Err(Error::DifferentStatics);
         }
-        let path = format!("/proc/{}/fd/{}", self.process.load(Relaxed), self.descriptor.load(Relaxed));
-        let map = || {
-            if std::fs::metadata(&path)?.ino() != self.inode.load(Relaxed) {
-                return Err(io::Error::other("it closed their file, or runs in another PID namespace"));
-            }
-            Mapping::new(&File::options().read(true).write(true).open(&path)?, len)
-        };
-        map().map_err(Error::during("map its static variables through /proc"))
+        self.has_file.load(Relaxed).then_some(()).ok_or(Error::StaticsClosed)
     }
 }

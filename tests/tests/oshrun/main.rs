@@ -1,6 +1,7 @@
 //! oshrun as its users meet it.
 
 mod agents;
+mod containers;
 mod failures;
 mod hangs;
 mod options;

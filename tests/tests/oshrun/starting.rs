@@ -103,10 +103,3 @@ fn a_program_that_a_pe_starts_is_a_job_of_its_own() {
     let child = format!("'{}' hello", compile("tests/c/failures.c").display());
     assert_eq!(ends(scenario(3, &["parent", &child]), 0, &[]).stdout, "0 of 1\n");
 }
-
-#[test]
-fn a_wrapper_that_closes_descriptors_gets_an_error_rather_than_jobs_of_one() {
-    let close = r#"IFS=, read -r _ _ listener _ <<<"$OSHRUN_CONTACT"; exec "$0" hello {listener}>&-"#;
-    let job = Job::new("bash").pes(2).args(["-c", close]).args([compile("tests/c/failures.c")]);
-    assert_eq!(job.run().fails_with("must leave descriptors").stdout, "");
-}

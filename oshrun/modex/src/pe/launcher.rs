@@ -1,5 +1,8 @@
 //! What every launcher offers a PE.
 
+use std::io;
+use std::os::fd::{BorrowedFd, OwnedFd};
+
 use crate::Result;
 
 /// Where this process stands in its job.
@@ -17,6 +20,8 @@ pub struct Identity {
     pub host_key: String,
     /// How many processors the neighbours have between them, whatever each is bound to.
     pub host_cpus: u32,
+    /// Whether some neighbours are known to be in different network namespaces, as in a container each.
+    pub is_partitioned: bool,
 }
 
 /// How published blobs reach the other ranks.
@@ -28,6 +33,22 @@ pub enum Mode {
     Async,
     /// No exchange: each blob is fetched when it is first wanted.
     Direct,
+}
+
+/// A launcher's service of keeping memory files for the PEs of a host, which need then have nothing else in common.
+pub trait FileStore: Sync {
+    /// Leaves the file of this PE's statics. It must come before either call about the heap.
+    fn deposit_statics(&self, file: BorrowedFd) -> io::Result<()>;
+
+    /// Leaves the host's memory file, which every neighbour must withdraw once.
+    fn deposit_heap(&self, file: BorrowedFd) -> io::Result<()>;
+
+    /// Waits for the host's memory file.
+    fn withdraw_heap(&self) -> io::Result<OwnedFd>;
+
+    /// The statics of the first few of `neighbours`, given by their indices: at least one, and as many as come at
+    /// once. Those PEs must have got past their call about the heap.
+    fn withdraw_statics(&self, neighbours: &[usize]) -> io::Result<Vec<OwnedFd>>;
 }
 
 /// The connection to whatever started the job. Any thread may use it, several at once.
@@ -53,6 +74,11 @@ pub trait Launcher: Send + Sync {
     /// to that rank's host.
     fn is_stopped(&self, _rank: u32) -> bool {
         false
+    }
+
+    /// Where neighbours can leave files for each other, if the launcher has such a place.
+    fn file_store(&self) -> Option<&dyn FileStore> {
+        None
     }
 
     /// Publishes this rank's blob. Every rank calls it once a generation, with the same mode.

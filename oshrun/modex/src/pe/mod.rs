@@ -19,7 +19,7 @@ mod singleton;
 pub mod status;
 mod streams;
 
-pub use launcher::{Identity, Launcher, Mode};
+pub use launcher::{FileStore, Identity, Launcher, Mode};
 pub use linking::can_load_libraries;
 pub use streams::flush_streams;
 

@@ -9,6 +9,9 @@
 //! - The *status file*, in memory. It holds a [`slot`] for each local PE, each rank's host, and the [`table`] of an
 //!   allgatherv, so that what all PEs need is written once a host.
 //!
+//! A wrapper may close both. The agent therefore also has a *named listener*, an abstract socket that takes the same
+//! packet after the contact's secret, and then sends the status file with its [`Welcome`].
+//!
 //! Messages travel in the frames of [`wire`], and descriptors beside them by [`transfer`].
 
 pub mod slot;
@@ -16,8 +19,10 @@ pub mod table;
 pub mod transfer;
 pub mod wire;
 
-use std::fmt;
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::SocketAddr;
 use std::str::FromStr;
+use std::{fmt, io};
 
 use borsh::{BorshDeserialize, BorshSerialize};
 
@@ -49,12 +54,23 @@ pub struct Contact {
     pub status_file: i32,
     /// The agent's process.
     pub agent: u32,
+    /// What [`Contact::listener_name`] is made from. Since version 2.
+    pub name: u64,
+    /// What a caller of the named listener must know. Since version 2.
+    pub secret: u128,
+}
+
+impl Contact {
+    /// The address of the named listener.
+    pub fn listener_name(name: u64) -> io::Result<SocketAddr> {
+        SocketAddr::from_abstract_name(format!("ferrite-oshrun/{name:016x}"))
+    }
 }
 
 impl fmt::Display for Contact {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { local, listener, listener_inode, status_file, agent } = self;
-        write!(f, "{VERSION},{local},{listener},{listener_inode},{status_file},{agent}")
+        let Self { local, listener, listener_inode, status_file, agent, name, secret } = self;
+        write!(f, "{VERSION},{local},{listener},{listener_inode},{status_file},{agent},{name:x},{secret:x}")
     }
 }
 
@@ -63,16 +79,22 @@ impl FromStr for Contact {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let parse = || match text.split(',').collect::<Vec<_>>()[..] {
-            [_version, local, listener, listener_inode, status_file, agent, ..] => Some(Self {
+            [_version, local, listener, listener_inode, status_file, agent, name, secret, ..] => Some(Self {
                 local: local.parse().ok()?,
                 listener: listener.parse().ok().filter(|&fd| fd >= 0)?,
                 listener_inode: listener_inode.parse().ok()?,
                 status_file: status_file.parse().ok().filter(|&fd| fd >= 0)?,
                 agent: agent.parse().ok()?,
+                name: u64::from_str_radix(name, 16).ok()?,
+                secret: u128::from_str_radix(secret, 16).ok()?,
             }),
             _ => None,
         };
-        parse().ok_or_else(|| Error(format!("{CONTACT_VARIABLE}={text:?} was not set by oshrun: unset it")))
+        parse().ok_or_else(|| {
+            Error(format!(
+                "{CONTACT_VARIABLE}={text:?} was not set by this version of oshrun: use that, or unset it"
+            ))
+        })
     }
 }
 
@@ -106,6 +128,15 @@ pub struct Welcome {
     pub host_cpus: u32,
     /// For each section of the job, the rank after its last. Since version 2.
     pub section_ends: Vec<u32>,
+    /// Whether the agent has descriptors enough to keep the PEs' memory files. Since version 2.
+    pub keeps_files: bool,
+    /// The agent's [`network_namespace`]. Since version 2.
+    pub network: u64,
+}
+
+/// A number for this process's network namespace, or 0 if it cannot be known. Abstract sockets reach no further.
+pub fn network_namespace() -> u64 {
+    rustix::fs::stat("/proc/thread-self/ns/net").map_or(0, |namespace| namespace.st_ino)
 }
 
 /// Names one exchange of blobs. Later exchanges have larger keys.
@@ -132,6 +163,14 @@ pub enum Request {
     Abort { status: i32, message: Option<String> } = 4,
     /// Asks whether a PE is stopped. Since version 2.
     IsStopped { rank: u32 } = 5,
+    /// Comes with the file of the PE's statics, for its neighbours to ask for. Since version 2, as are the next three.
+    DepositStatics = 6,
+    /// Comes with the host's memory file, which each other PE of the host will ask for once.
+    DepositHeap = 7,
+    /// Asks for the host's memory file, whenever it comes.
+    WithdrawHeap = 8,
+    /// Asks for the statics of the PEs with these indices on the host, which they have deposited.
+    WithdrawStatics { locals: Vec<u32> } = 9,
 }
 
 /// From an agent to a PE.
@@ -152,4 +191,8 @@ pub enum Reply {
     Released = 5,
     /// Answers [`Request::IsStopped`].
     Stopped { is_stopped: bool } = 6,
+    /// Comes with the files that were asked for, in order.
+    Files = 7,
+    /// Answers a [`Hello`] to the named listener from a program that the PE itself has started.
+    Nested = 8,
 }

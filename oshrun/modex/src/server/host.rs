@@ -64,7 +64,12 @@ impl HostServer {
                 Ok(vec![Action::Send(Message::Barrier)])
             }
             // These are the business of whoever owns the processes.
-            Request::Abort { .. } | Request::IsStopped { .. } => Ok(Vec::new()),
+            Request::Abort { .. }
+            | Request::IsStopped { .. }
+            | Request::DepositStatics
+            | Request::DepositHeap
+            | Request::WithdrawHeap
+            | Request::WithdrawStatics { .. } => Ok(Vec::new()),
         }
     }
 

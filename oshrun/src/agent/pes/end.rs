@@ -6,7 +6,7 @@ use libc::{SIGCONT, SIGHUP, SIGINT, SIGKILL, SIGTERM};
 use modex::status::{Phase, Slot};
 use rustix::process::WaitStatus;
 
-use super::{LocalPes, Pe};
+use super::{Files, LocalPes, Pe};
 use crate::Result;
 use crate::agent::{diagnosis, symbols::Symbols};
 use crate::protocol::{Departure, Ending, Up};
@@ -104,6 +104,9 @@ impl LocalPes {
     pub(super) fn disconnect(&mut self, local: usize) {
         let Some(connection) = self.pes[local].connection.take() else { return };
         self.connections -= 1;
+        if self.connections == 0 {
+            self.files = Files::default();
+        }
         self.note_progress();
         match self.pes[local].child {
             Some(child) if child != connection.pid && self.status_file.slots[local].is_active() => {

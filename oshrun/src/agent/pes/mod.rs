@@ -1,9 +1,11 @@
 //! The PEs of one host, from their start to their end.
 //!
 //! A PE is a child process, and while it uses SHMEM also a connection, which may come from a descendant of that
-//! child. `start` makes the children, `serve` looks after the connections, and `end` deals with exits.
+//! child. `start` makes the children, `serve` looks after the connections, `files` keeps the PEs' memory files,
+//! and `end` deals with exits.
 
 mod end;
+mod files;
 mod serve;
 mod start;
 
@@ -14,6 +16,7 @@ use modex::protocol::{Reply, Welcome};
 use modex::server::HostServer;
 
 use self::end::{Stage, Watchdog};
+use self::files::Files;
 use self::start::Starting;
 use super::diagnosis;
 use super::input::Input;
@@ -67,7 +70,10 @@ pub struct LocalPes {
     watchdog: Watchdog,
     /// What every PE is told, apart from its rank and its run.
     welcome: Welcome,
+    /// The version of the protocol that each run of programs speaks.
+    versions: HashMap<u32, u32>,
     server: HostServer,
+    files: Files,
     status_file: StatusFile,
     listener: PeListener,
     output: Output,

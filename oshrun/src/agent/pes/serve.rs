@@ -1,48 +1,62 @@
 //! Admits the PEs' connections and answers their requests.
 
-use std::os::fd::OwnedFd;
+use std::rc::Rc;
 
 use modex::protocol::wire::{self, Bytes};
 use modex::protocol::{self, Hello, MAX_MESSAGE, Reply, Request, Welcome};
 use modex::server::Action;
 
 use super::{LocalPes, Program};
+use crate::agent::listener::Caller;
 use crate::protocol::Up;
-use crate::sys::{Disconnect, KillOnDrop, MessageSocket, Source};
+use crate::sys::{Disconnect, KillOnDrop, MessageSocket, Source, process};
 use crate::{Result, reason};
 
 impl LocalPes {
     pub(super) fn admit(&mut self) -> Result<()> {
-        while let Some((hello, socket)) = self.listener.next() {
-            if (hello.local as usize) < self.pes.len() {
-                self.connect(&hello, socket)?;
+        while let Some(caller) = self.listener.next() {
+            if (caller.hello.local as usize) < self.pes.len() {
+                self.connect(caller)?;
             }
         }
         Ok(())
     }
 
-    fn connect(&mut self, hello: &Hello, socket: OwnedFd) -> Result<()> {
+    /// What to say to a program that may not be the PE that it asks to be.
+    fn refusal(&mut self, hello: &Hello, by_name: bool) -> Option<Reply> {
+        let (local, pe) = (hello.local as usize, &self.pes[hello.local as usize]);
+        let reason = if hello.version > protocol::VERSION {
+            "this program's library is newer than oshrun: use the oshrun that came with it".into()
+        } else if by_name && pe.connection.as_ref().is_some_and(|program| process::exists(program.pid)) {
+            return Some(Reply::Nested);
+        } else if self.status_file.slots[local].is_active() {
+            format!("another program has started as {} and has not finalized", self.who(local))
+        } else if *self.versions.entry(pe.runs).or_insert(hello.version) != hello.version {
+            "the job's programs have different versions of the library: link them with one".into()
+        } else {
+            return None;
+        };
+        Some(Reply::Refused { reason })
+    }
+
+    fn connect(&mut self, Caller { hello, connection: socket, by_name, pid }: Caller) -> Result<()> {
         let local = hello.local as usize;
         // The program before this one may have gone unnoticed so far.
         self.serve(local)?;
-        let pid = rustix::net::sockopt::socket_peercred(&socket)?.pid.as_raw_pid();
         let mut socket = MessageSocket::new(socket, &self.poller, (Source::Pe, hello.local), MAX_MESSAGE)?;
-        let refusal = if hello.version > protocol::VERSION {
-            Some("this program's library is newer than oshrun: use the oshrun that came with it".into())
-        } else if self.status_file.slots[local].is_active() {
-            Some(format!("another program has started as {} and has not finalized", self.who(local)))
-        } else {
-            None
-        };
-        if let Some(reason) = refusal {
-            socket.send(&Reply::Refused { reason });
+        if let Some(refusal) = self.refusal(&hello, by_name) {
+            socket.send(&refusal);
             return Ok(());
         }
 
         let pe = &mut self.pes[local];
         let host_key = format!("{}-{}", self.welcome.host_key, pe.runs);
         let welcome = Welcome { rank: pe.rank, run: pe.runs, host_key, ..self.welcome.clone() };
-        socket.send(&Reply::Welcome { welcome });
+        let status_file = by_name.then(|| self.status_file.file().try_clone()).transpose()?;
+        socket.send_with(
+            &Reply::Welcome { welcome },
+            status_file.into_iter().map(|file| Rc::new(file.into())).collect(),
+        );
         pe.runs += 1;
         let has_strayed = pe.child != Some(pid) && self.group.stray(pid).is_some();
         pe.killer = has_strayed.then(|| KillOnDrop::new(pid).ok()).flatten();
@@ -65,6 +79,10 @@ impl LocalPes {
                     self.outbox.extend(askers.is_empty().then_some(Up::IsStopped { rank }));
                     askers.push(local);
                 }
+                Ok(Some(Request::DepositStatics)) => self.deposit_statics(local)?,
+                Ok(Some(Request::DepositHeap)) => self.deposit_heap(local)?,
+                Ok(Some(Request::WithdrawHeap)) => self.withdraw_heap(local),
+                Ok(Some(Request::WithdrawStatics { locals })) => self.withdraw_statics(local, &locals),
                 Ok(Some(request)) => {
                     let actions = self.server.request(local as u32, request)?;
                     self.perform(actions)?;

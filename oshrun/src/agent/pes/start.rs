@@ -6,11 +6,11 @@ use std::os::fd::{AsFd, AsRawFd};
 use std::path::Path;
 use std::{env, fs, io};
 
-use modex::protocol::{Contact, Welcome};
+use modex::protocol::{self, Welcome};
 use modex::server::HostServer;
 use rustix::process::Rlimit;
 
-use super::{LocalPes, Pe, Stage, Watchdog};
+use super::{Files, LocalPes, Pe, Stage, Watchdog};
 use crate::agent::binding::Cpus;
 use crate::agent::command::Command;
 use crate::agent::host::ThisHost;
@@ -27,7 +27,7 @@ use crate::{Mistake, reason};
 /// How many PEs are started between looks at everything else.
 const BATCH: usize = 16;
 
-/// Each PE costs its agent two pipes and a connection.
+/// Each PE costs its agent two pipes and a connection, and one more if the agent keeps its statics.
 const DESCRIPTORS_PER_PE: u64 = 3;
 
 pub struct Starting {
@@ -99,15 +99,7 @@ impl LocalPes {
         let (status_file, listener) =
             (StatusFile::new(count, &hosts).map_err(unready)?, PeListener::new(poller).map_err(unready)?);
         let (output, group) = (Output::new(plan, poller).map_err(unready)?, Group::new().map_err(unready)?);
-        let contact = Contact {
-            local: 0,
-            listener: listener.outside.as_raw_fd(),
-            listener_inode: rustix::fs::fstat(&listener.outside)
-                .map_err(|error| unready(error.into()))?
-                .st_ino,
-            status_file: status_file.fd(),
-            agent: std::process::id(),
-        };
+        let contact = listener.contact(status_file.file().as_raw_fd()).map_err(unready)?;
         let spawner = Spawner::new(count, contact, group.id(), file_limit).map_err(unready)?;
 
         let shares = host.share_out(plan.binding, &ranks).map_err(|why| failure(Mistake::STATUS, why))?;
@@ -140,7 +132,11 @@ impl LocalPes {
                 host_key: format!("oshrun-{:016x}-{}", plan.job_id, host.index),
                 host_cpus: host.cpus.len().max(1) as u32,
                 section_ends,
+                keeps_files: file_limit.maximum.is_none_or(|limit| limit >= needed + count as u64),
+                network: protocol::network_namespace(),
             },
+            versions: HashMap::new(),
+            files: Files::default(),
             server: HostServer::new(size, ranks),
             status_file,
             listener,

@@ -6,9 +6,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use modex::Launcher;
 use settings::{Settings, size};
 use spml::Node;
-use sshmem::{Allocator, Layout, Limits, Memory};
+use sshmem::{Allocator, Layout, Limits};
 
-use super::{add_procs, agreement};
+use super::{add_procs, agreement, handover};
 use crate::base::{Call, Error, descriptors, launcher};
 use crate::memory::Sizing;
 use crate::ops::collectives;
@@ -95,7 +95,7 @@ fn connect(
         sshmem::Error::TooLarge { .. } => Error(format!("{cause}; {}", remedy())),
         _ => Error::new(cause),
     };
-    let memory = Memory::join(&format!("{}/{generation}", identity.host_key), layout).map_err(explain)?;
+    let memory = handover::join(launcher, generation, layout).map_err(explain)?;
     if settings.heap_len.is_some() && memory.heap().len != heap_len {
         let (first, theirs) = (neighbours[0], memory.heap().len);
         return Err(Error(format!(

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, RandomState};
+use std::num::NonZero;
 
 use rustix::thread::{CpuSet, sched_getaffinity};
 
 use super::{Store, variable};
+use crate::protocol::network_namespace;
 use crate::{Error, Identity, Mode, Result};
 
 /// A number for each rank's host: the launcher's own, or else from an exchange of names.
@@ -21,34 +23,51 @@ pub fn hosts(store: &dyn Store) -> Result<Vec<u32>> {
     (0..store.size()).map(|rank| Ok(*first_rank.entry(store.get("host", rank)?).or_insert(rank))).collect()
 }
 
-/// The host's first rank gathers its neighbours' processors and answers with their number and a fresh key,
-/// so that the launcher serves two requests a rank rather than one a pair.
+/// The host's first rank gathers its neighbours' namespaces and processors, and answers with their numbers and a fresh
+/// key, so that the launcher serves two requests a rank rather than one a pair.
 pub fn identity(store: &dyn Store, hosts: &[u32]) -> Result<Identity> {
     let (rank, size) = (store.rank(), store.size());
     let neighbours: Vec<_> =
         (0..size).filter(|&other| hosts[other as usize] == hosts[rank as usize]).collect();
     let first = neighbours[0];
 
-    store.put("cpus", &affinity())?;
+    store.put("cpus", &[&network_namespace().to_le_bytes()[..], &affinity()].concat())?;
     store.exchange_within(&neighbours)?;
     if rank == first {
-        let mut cpus = BTreeSet::new();
+        let (mut networks, mut cpus) = (BTreeSet::new(), BTreeSet::new());
         for &neighbour in &neighbours {
-            cpus.extend(set_bits(&store.get("cpus", neighbour)?));
+            if let Some((&network, mask)) = store.get("cpus", neighbour)?.split_first_chunk() {
+                networks.extend(NonZero::new(u64::from_le_bytes(network)));
+                cpus.extend(set_bits(mask));
+            }
         }
         let random = RandomState::new().hash_one(());
         store.put(
             "summary",
-            format!("{} pmi-{}-{random:016x}", cpus.len().max(1), std::process::id()).as_bytes(),
+            format!("{} {} pmi-{}-{random:016x}", networks.len(), cpus.len().max(1), std::process::id())
+                .as_bytes(),
         )?;
     }
     store.exchange_within(&neighbours)?;
 
     let answer = String::from_utf8_lossy(&store.get("summary", first)?).into_owned();
-    let parsed = answer.split_once(' ').and_then(|(cpus, key)| Some((cpus.parse().ok()?, key.to_owned())));
-    let (host_cpus, host_key) =
+    let parsed = match answer.split(' ').collect::<Vec<_>>()[..] {
+        [networks, cpus, key] => {
+            networks.parse::<u32>().ok().zip(cpus.parse().ok()).map(|it| (it.0, it.1, key.into()))
+        }
+        _ => None,
+    };
+    let (networks, host_cpus, host_key) =
         parsed.ok_or_else(|| Error(format!("rank {first} described its host as {answer:?}")))?;
-    Ok(Identity { rank, size, neighbours, host_name: host_name(), host_key, host_cpus })
+    Ok(Identity {
+        rank,
+        size,
+        neighbours,
+        host_name: host_name(),
+        host_key,
+        host_cpus,
+        is_partitioned: networks > 1,
+    })
 }
 
 /// Slurm's name for the node comes first, since several of its nodes can share a machine.

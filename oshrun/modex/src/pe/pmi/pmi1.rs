@@ -201,7 +201,7 @@ impl LineSocket {
             // Slurm would take two commands that it reads together for one.
             wait_until(|| unread(socket) == 0);
         }
-        transfer::send(socket, format!("{command}\n").as_bytes(), None).map_err(|_| closed())
+        transfer::send(socket, format!("{command}\n").as_bytes(), &[]).map_err(|_| closed())
     }
 
     /// The next reply, or `None` if it was the end of the barrier.

@@ -1,20 +1,23 @@
-//! A PE's connection to oshrun's agent.
+//! A PE's connection to oshrun's agent. `hello` makes it.
+
+mod hello;
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Read, Write};
-use std::os::fd::{AsFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::io::{self, Write};
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::{ptr, slice};
+use std::{mem, ptr, slice};
 
-use rustix::io::FdFlags;
+use rustix::io::{Errno, retry_on_intr};
 use rustix::mm::{MapFlags, ProtFlags};
+use rustix::net::RecvFlags;
 
 use super::singleton::Singleton;
 use super::status::{self, Slot};
-use super::{Identity, Launcher, Mode, exit_signal};
+use super::{FileStore, Identity, Launcher, Mode, exit_signal};
 use crate::protocol::wire::{self, Bytes, Decoder};
 use crate::protocol::{
     self, Contact, Hello, Key, MAX_BLOB, MAX_MESSAGE, Reply, Request, Welcome, table, transfer,
@@ -24,39 +27,43 @@ use crate::{Error, Result};
 /// Connects to oshrun's agent, if oshrun started this process.
 pub(crate) fn connect() -> Option<Result<Box<dyn Launcher>>> {
     let contact = std::env::var_os(protocol::CONTACT_VARIABLE)?;
-    Some(contact.to_string_lossy().parse().and_then(|contact| -> Result<Box<dyn Launcher>> {
-        if has_descriptors(&contact) {
-            Ok(Box::new(AgentClient::connect(&contact)?))
-        } else if slot_is_taken(&contact) {
-            // A PE closes its end of the listener once it has connected, so this is a program that a PE started.
-            Ok(Box::new(Singleton::new()))
-        } else {
-            Err(Error(format!(
-                "cannot reach oshrun: whatever started this program must leave descriptors {} and {} open \
-                 (or unset {} to run the program as a job of its own)",
-                contact.listener,
-                contact.status_file,
-                protocol::CONTACT_VARIABLE
-            )))
+    Some(contact.to_string_lossy().parse().and_then(|contact| join(&contact)))
+}
+
+fn join(contact: &Contact) -> Result<Box<dyn Launcher>> {
+    let hello =
+        Hello { version: protocol::VERSION, local: contact.local, exit_signal: exit_signal::install() };
+    let (socket, inherited) = hello::send(contact, &hello).map_err(|error| unreachable(contact, error))?;
+    let mut reader = Reader { decoder: Decoder::new(MAX_MESSAGE), files: Vec::new() };
+    let turned_away = |error: Error| match inherited {
+        Some(_) => error,
+        None => Error(format!(
+            "{error} (a program whose wrapper closed its descriptors must be run by oshrun's user)"
+        )),
+    };
+    match reader.next(&socket).map_err(turned_away)? {
+        Reply::Welcome { welcome } => {
+            let status_file =
+                inherited.or(reader.files.pop().map(File::from)).ok_or_else(|| lost(Errno::MFILE))?;
+            Ok(Box::new(AgentClient::new(contact.local, welcome, socket, reader, status_file)?))
         }
-    }))
+        Reply::Nested => Ok(Box::new(Singleton::new())),
+        Reply::Refused { reason } => Err(Error(reason)),
+        _ => Err(lost(io::ErrorKind::InvalidData)),
+    }
 }
 
-fn has_descriptors(contact: &Contact) -> bool {
-    // SAFETY: the descriptors are only looked at, and a closed one is an error.
-    let [listener, status_file] =
-        [contact.listener, contact.status_file].map(|fd| unsafe { BorrowedFd::borrow_raw(fd) });
-    rustix::fs::fstat(listener).is_ok_and(|stat| stat.st_ino == contact.listener_inode)
-        && rustix::fs::fcntl_get_seals(status_file).is_ok()
-}
-
-fn slot_is_taken(contact: &Contact) -> bool {
-    let mut pid = [0; 4];
-    File::open(format!("/proc/{}/fd/{}", contact.agent, contact.status_file))
-        .and_then(|status_file| {
-            status_file.read_exact_at(&mut pid, u64::from(contact.local) * size_of::<Slot>() as u64)
-        })
-        .is_ok_and(|()| ![0, std::process::id()].contains(&u32::from_ne_bytes(pid)))
+fn unreachable(contact: &Contact, error: io::Error) -> Error {
+    if error.kind() != io::ErrorKind::ConnectionRefused {
+        return lost(error);
+    }
+    Error(format!(
+        "cannot reach oshrun: whatever started this program must leave descriptors {} and {} open, or leave it in \
+         oshrun's network namespace (or unset {} to run the program as a job of its own)",
+        contact.listener,
+        contact.status_file,
+        protocol::CONTACT_VARIABLE
+    ))
 }
 
 fn lost(error: impl Into<io::Error>) -> Error {
@@ -68,21 +75,50 @@ struct AgentClient {
     run: u32,
     hosts: &'static [u32],
     section_ends: Vec<u32>,
+    keeps_files: bool,
     status_file: File,
     socket: UnixStream,
     /// Held while a request is written, so that threads do not interleave theirs.
     sending: Mutex<()>,
     /// Held from a question about another PE until its answer, which does not say what it answers.
     asking: Mutex<()>,
+    /// The same, for files.
+    withdrawing: Mutex<()>,
     inbox: Mutex<Inbox>,
     delivered: Condvar,
+}
+
+/// Cuts what the agent sends into replies.
+struct Reader {
+    decoder: Decoder,
+    /// What came with a reply that has not been taken yet.
+    files: Vec<OwnedFd>,
+}
+
+impl Reader {
+    fn next(&mut self, socket: &UnixStream) -> Result<Reply> {
+        let mut buffer = [0; 2048];
+        loop {
+            if let Some(reply) = self.decoder.message().map_err(|error| lost(io::Error::other(error)))? {
+                return Ok(reply);
+            }
+            match retry_on_intr(|| {
+                transfer::receive(socket, &mut buffer, &mut self.files, RecvFlags::empty())
+            })
+            .map_err(lost)?
+            {
+                0 => return Err(lost(io::ErrorKind::UnexpectedEof)),
+                count => self.decoder.feed(&buffer[..count]),
+            }
+        }
+    }
 }
 
 /// What the agent has said so far.
 #[derive(Default)]
 struct Inbox {
     /// Taken by the one thread that is reading the socket for all.
-    decoder: Option<Decoder>,
+    reader: Option<Reader>,
     /// The exchange that this PE last published in, if it is an allgatherv.
     gathering: Option<Key>,
     /// The last allgatherv that finished, and the offset of its table.
@@ -91,6 +127,7 @@ struct Inbox {
     barriers_entered: u64,
     barriers_released: u64,
     is_stopped: Option<bool>,
+    files: Option<Vec<OwnedFd>>,
 }
 
 impl Inbox {
@@ -100,22 +137,25 @@ impl Inbox {
 }
 
 impl AgentClient {
-    fn connect(contact: &Contact) -> Result<Self> {
-        // SAFETY: `has_descriptors` found that these are the descriptors that oshrun passed for this purpose.
-        let (listener, status_file) =
-            unsafe { (OwnedFd::from_raw_fd(contact.listener), File::from_raw_fd(contact.status_file)) };
-        rustix::io::fcntl_setfd(&status_file, FdFlags::CLOEXEC).map_err(lost)?;
-        let hello =
-            Hello { version: protocol::VERSION, local: contact.local, exit_signal: exit_signal::install() };
-        let socket = send_hello(&listener, &hello).map_err(lost)?;
-        let mut decoder = Decoder::new(MAX_MESSAGE);
-        let Welcome { rank, size, run, hosts_offset, host_name, host_key, host_cpus, section_ends } =
-            match receive(&socket, &mut decoder)? {
-                Reply::Welcome { welcome } => welcome,
-                Reply::Refused { reason } => return Err(Error(reason)),
-                _ => return Err(lost(io::ErrorKind::InvalidData)),
-            };
-
+    fn new(
+        local: u32,
+        welcome: Welcome,
+        socket: UnixStream,
+        reader: Reader,
+        status_file: File,
+    ) -> Result<Self> {
+        let Welcome {
+            rank,
+            size,
+            run,
+            hosts_offset,
+            host_name,
+            host_key,
+            host_cpus,
+            section_ends,
+            keeps_files,
+            network,
+        } = welcome;
         let length = hosts_offset as usize + size as usize * size_of::<u32>();
         // SAFETY: the mapping is new and is never unmapped. The agent laid the file out with this PE's slot
         // before the hosts, which it does not write again.
@@ -124,21 +164,26 @@ impl AgentClient {
             let base = rustix::mm::mmap(ptr::null_mut(), length, access, MapFlags::SHARED, &status_file, 0)
                 .map_err(|error| Error(format!("cannot map oshrun's status file: {error}")))?;
             let hosts = base.byte_add(hosts_offset as usize).cast::<u32>();
-            (&*base.cast::<Slot>().add(contact.local as usize), slice::from_raw_parts(hosts, size as usize))
+            (&*base.cast::<Slot>().add(local as usize), slice::from_raw_parts(hosts, size as usize))
         };
         status::attach(slot);
 
         let neighbours = (0..size).filter(|&other| hosts[other as usize] == hosts[rank as usize]).collect();
+        // With the agent keeping their files, neighbours need not find each other.
+        let is_partitioned =
+            !keeps_files && network != 0 && ![0, network].contains(&protocol::network_namespace());
         Ok(Self {
-            identity: Identity { rank, size, neighbours, host_name, host_key, host_cpus },
+            identity: Identity { rank, size, neighbours, host_name, host_key, host_cpus, is_partitioned },
             run,
             hosts,
             section_ends,
+            keeps_files,
             status_file,
             socket,
             sending: Mutex::default(),
             asking: Mutex::default(),
-            inbox: Mutex::new(Inbox { decoder: Some(decoder), ..Inbox::default() }),
+            withdrawing: Mutex::default(),
+            inbox: Mutex::new(Inbox { reader: Some(reader), ..Inbox::default() }),
             delivered: Condvar::new(),
         })
     }
@@ -148,33 +193,47 @@ impl AgentClient {
     }
 
     fn send(&self, request: &Request) -> Result<()> {
+        self.send_with(request, &[])
+    }
+
+    fn send_with(&self, request: &Request, files: &[BorrowedFd]) -> Result<()> {
         let frame = wire::frame(request);
         let _turn = self.sending.lock();
-        transfer::send(&self.socket, &frame, None).map_err(lost)
+        transfer::send(&self.socket, &frame, files).map_err(lost)
+    }
+
+    /// The files that answer `request`, of which there is at least one.
+    fn withdraw(&self, request: &Request) -> io::Result<Vec<OwnedFd>> {
+        let _turn = self.withdrawing.lock();
+        let files = self.send(request).and_then(|()| self.wait_for(|inbox| inbox.files.take()));
+        // The kernel drops the descriptors that a process has no room for.
+        Some(files.map_err(io::Error::other)?).filter(|files| !files.is_empty()).ok_or(Errno::MFILE.into())
     }
 
     /// Waits until `find` sees what it wants, reading replies unless another thread is doing so.
-    fn wait_for<T>(&self, find: impl Fn(&Inbox) -> Option<T>) -> Result<T> {
+    fn wait_for<T>(&self, find: impl Fn(&mut Inbox) -> Option<T>) -> Result<T> {
         let mut inbox = self.inbox();
         loop {
-            if let Some(found) = find(&inbox) {
+            if let Some(found) = find(&mut inbox) {
                 return Ok(found);
             }
-            let Some(mut decoder) = inbox.decoder.take() else {
+            let Some(mut reader) = inbox.reader.take() else {
                 inbox = self.delivered.wait(inbox).unwrap_or_else(PoisonError::into_inner);
                 continue;
             };
             drop(inbox);
-            let reply = receive(&self.socket, &mut decoder);
+            let reply = reader.next(&self.socket);
+            let files = matches!(reply, Ok(Reply::Files)).then(|| mem::take(&mut reader.files));
             inbox = self.inbox();
-            inbox.decoder = Some(decoder);
+            inbox.reader = Some(reader);
             self.delivered.notify_all();
             match reply? {
                 Reply::Gathered { key, offset } => inbox.gathered = Some((key, offset)),
                 Reply::Blob { key, rank, blob } => drop(inbox.fetched.insert((key, rank), blob)),
                 Reply::Released => inbox.barriers_released += 1,
                 Reply::Stopped { is_stopped } => inbox.is_stopped = Some(is_stopped),
-                Reply::Welcome { .. } | Reply::Refused { .. } => {
+                Reply::Files => inbox.files = files,
+                Reply::Welcome { .. } | Reply::Refused { .. } | Reply::Nested => {
                     return Err(lost(io::ErrorKind::InvalidData));
                 }
             }
@@ -182,25 +241,22 @@ impl AgentClient {
     }
 }
 
-/// Passes one end of a new connection to the listener, and returns the other.
-fn send_hello(listener: &OwnedFd, hello: &Hello) -> io::Result<UnixStream> {
-    let (ours, theirs) = UnixStream::pair()?;
-    transfer::send(listener, &wire::frame(hello), Some(theirs.as_fd()))?;
-    Ok(ours)
-}
+impl FileStore for AgentClient {
+    fn deposit_statics(&self, file: BorrowedFd) -> io::Result<()> {
+        self.send_with(&Request::DepositStatics, &[file]).map_err(io::Error::other)
+    }
 
-fn receive(mut socket: &UnixStream, decoder: &mut Decoder) -> Result<Reply> {
-    let mut buffer = [0; 2048];
-    loop {
-        if let Some(reply) = decoder.message().map_err(|error| lost(io::Error::other(error)))? {
-            return Ok(reply);
-        }
-        match socket.read(&mut buffer) {
-            Ok(0) => return Err(lost(io::ErrorKind::UnexpectedEof)),
-            Ok(count) => decoder.feed(&buffer[..count]),
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(lost(error)),
-        }
+    fn deposit_heap(&self, file: BorrowedFd) -> io::Result<()> {
+        self.send_with(&Request::DepositHeap, &[file]).map_err(io::Error::other)
+    }
+
+    fn withdraw_heap(&self) -> io::Result<OwnedFd> {
+        Ok(self.withdraw(&Request::WithdrawHeap)?.swap_remove(0))
+    }
+
+    fn withdraw_statics(&self, neighbours: &[usize]) -> io::Result<Vec<OwnedFd>> {
+        let locals = neighbours.iter().take(transfer::MAX_FILES).map(|&local| local as u32).collect();
+        self.withdraw(&Request::WithdrawStatics { locals })
     }
 }
 
@@ -223,9 +279,12 @@ impl Launcher for AgentClient {
 
     fn is_stopped(&self, rank: u32) -> bool {
         let _turn = self.asking.lock();
-        self.inbox().is_stopped = None;
         let asked = self.send(&Request::IsStopped { rank });
-        asked.and_then(|()| self.wait_for(|inbox| inbox.is_stopped)).unwrap_or(false)
+        asked.and_then(|()| self.wait_for(|inbox| inbox.is_stopped.take())).unwrap_or(false)
+    }
+
+    fn file_store(&self) -> Option<&dyn FileStore> {
+        self.keeps_files.then_some(self)
     }
 
     fn publish(&self, generation: u32, blob: &[u8], mode: Mode) -> Result<()> {

@@ -1,0 +1,172 @@
+//! Passing files among the PEs of a host by way of the first, for launchers that keep none.
+//!
+//! The PEs meet at abstract sockets, which have no file to leave behind. Anyone can reach such a socket, so each side
+//! checks that the other is its own user. Each PE calls twice: to trade its statics for the host's file, and then for
+//! everyone's statics, since later nobody would be there to ask. The first PE holds one connection at a time.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use nix::sys::socket::getsockopt;
+use nix::sys::socket::sockopt::PeerCredentials;
+use rustix::io::{Errno, retry_on_intr};
+use rustix::net::{self, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags};
+use rustix::net::{SendAncillaryBuffer, SendAncillaryMessage, SendFlags};
+
+/// The most files in a message. Its bytes are that many numbers: the index of each file's PE, and then `NONE`.
+const BATCH: usize = 16;
+const NONE: u32 = u32::MAX;
+
+/// Files, each with the index of the PE whose it is.
+type Files = Vec<(usize, OwnedFd)>;
+
+fn addresses(name: &str) -> [io::Result<SocketAddr>; 2] {
+    ["heap", "statics"].map(|round| SocketAddr::from_abstract_name(format!("ferrite-shmem/{name}/{round}")))
+}
+
+/// rustix cannot be asked, since it has no value for the process ID of a peer in another PID namespace.
+fn is_own_user(stream: &UnixStream) -> io::Result<bool> {
+    Ok(getsockopt(stream, PeerCredentials)?.uid() == rustix::process::geteuid().as_raw())
+}
+
+fn send(stream: &UnixStream, files: &[(usize, BorrowedFd)]) -> io::Result<()> {
+    let (mut owners, descriptors) =
+        ([NONE.to_ne_bytes(); BATCH], files.iter().map(|it| it.1).collect::<Vec<_>>());
+    owners.iter_mut().zip(files).for_each(|(owner, file)| *owner = (file.0 as u32).to_ne_bytes());
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(BATCH))];
+    let mut control = SendAncillaryBuffer::new(&mut space);
+    control.push(SendAncillaryMessage::ScmRights(&descriptors));
+    loop {
+        match net::sendmsg(stream, &[IoSlice::new(owners.as_flattened())], &mut control, SendFlags::NOSIGNAL)
+        {
+            // The kernel limits the descriptors that a user has in flight; their receivers are taking them in.
+            Err(Errno::TOOMANYREFS | Errno::INTR) => thread::sleep(Duration::from_millis(1)),
+            outcome => return Ok(outcome.map(drop)?),
+        }
+    }
+}
+
+fn receive(stream: &UnixStream) -> io::Result<Files> {
+    let mut owners = [[0; 4]; BATCH];
+    let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(BATCH))];
+    let mut control = RecvAncillaryBuffer::new(&mut space);
+    let (buffer, flags) = (&mut [IoSliceMut::new(owners.as_flattened_mut())], RecvFlags::CMSG_CLOEXEC);
+    if retry_on_intr(|| net::recvmsg(stream, buffer, &mut control, flags))?.bytes != size_of::<[u32; BATCH]>()
+    {
+        return Err(io::Error::other("a neighbour has gone"));
+    }
+    let mut files = control.drain().flat_map(|message| match message {
+        RecvAncillaryMessage::ScmRights(files) => files.collect(),
+        _ => Vec::new(),
+    });
+    let owners = owners.into_iter().map(u32::from_ne_bytes).take_while(|&owner| owner != NONE);
+    // The kernel drops the descriptors that a process has no room for.
+    owners.map(|owner| Ok((owner as usize, files.next().ok_or(Errno::MFILE)?))).collect()
+}
+
+fn serve(
+    listener: &UnixListener,
+    callers: usize,
+    mut each: impl FnMut(&UnixStream) -> io::Result<()>,
+) -> io::Result<()> {
+    for _ in 0..callers {
+        let stream = loop {
+            let (stream, _) = listener.accept()?;
+            if is_own_user(&stream)? {
+                break stream;
+            }
+        };
+        each(&stream)?;
+    }
+    Ok(())
+}
+
+/// Calls the first PE, however late it is.
+fn call(address: &SocketAddr) -> io::Result<UnixStream> {
+    let began = Instant::now();
+    let stream = loop {
+        match UnixStream::connect_addr(address) {
+            Err(e) if matches!(e.kind(), io::ErrorKind::ConnectionRefused | io::ErrorKind::Interrupted) => {
+                thread::sleep((began.elapsed() / 8).min(Duration::from_millis(20)));
+            }
+            outcome => break outcome?,
+        }
+    };
+    is_own_user(&stream)?
+        .then_some(stream)
+        .ok_or_else(|| io::Error::other("another user holds the job's socket"))
+}
+
+/// The first PE's part, with `takers` neighbours. Returns their statics.
+pub fn give(name: &str, heap: BorrowedFd, statics: Option<BorrowedFd>, takers: usize) -> io::Result<Files> {
+    let [first, second] = addresses(name).map(|address| UnixListener::bind_addr(&address?));
+    let mut theirs = Files::new();
+    serve(&first?, takers, |stream| {
+        theirs.extend(receive(stream)?);
+        send(stream, &[(0, heap)])
+    })?;
+    let all: Vec<_> =
+        theirs.iter().map(|(index, file)| (*index, file.as_fd())).chain(statics.map(|it| (0, it))).collect();
+    serve(&second?, takers, |stream| {
+        all.chunks(BATCH).chain([&[][..]]).try_for_each(|batch| send(stream, batch))
+    })?;
+    Ok(theirs)
+}
+
+/// The first part of any other PE, whose index is `index`. Returns the host's file.
+pub fn take_heap(name: &str, index: usize, statics: Option<BorrowedFd>) -> io::Result<OwnedFd> {
+    let [address, _] = addresses(name);
+    let stream = call(&address?)?;
+    send(&stream, statics.map(|file| (index, file)).as_slice())?;
+    Ok(receive(&stream)?.pop().ok_or(io::ErrorKind::InvalidData)?.1)
+}
+
+/// Its second part. Hands `each` the statics of every PE that has any.
+pub fn take_statics(name: &str, mut each: impl FnMut(usize, OwnedFd) -> io::Result<()>) -> io::Result<()> {
+    let [_, address] = addresses(name);
+    let stream = call(&address?)?;
+    loop {
+        match receive(&stream)? {
+            files if files.is_empty() => return Ok(()),
+            files => files.into_iter().try_for_each(|(index, file)| each(index, file))?,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs::File;
+
+    use super::*;
+
+    #[test]
+    fn takers_that_come_first_get_the_heap_and_all_statics() {
+        const PES: usize = BATCH + 3;
+        let name = &format!("test-{}", std::process::id());
+        // A file's length tells which it is, and PE 1 has no statics.
+        let file = |len| crate::mapping::memory_file(c"test", len).unwrap();
+        let len = |file: OwnedFd| File::from(file).metadata().unwrap().len() as usize;
+        thread::scope(|scope| {
+            for index in 1..PES {
+                scope.spawn(move || {
+                    let statics = (index > 1).then(|| file(index));
+                    assert_eq!(len(take_heap(name, index, statics.as_ref().map(AsFd::as_fd)).unwrap()), 99);
+                    let mut seen = [None; PES];
+                    let note = |owner: usize, file| {
+                        seen[owner] = Some(len(file));
+                        Ok(())
+                    };
+                    take_statics(name, note).unwrap();
+                    assert_eq!(seen, std::array::from_fn(|owner| (owner != 1).then_some(owner)));
+                });
+            }
+            thread::sleep(Duration::from_millis(10));
+            assert_eq!(give(name, file(99).as_fd(), Some(file(0).as_fd()), PES - 1).unwrap().len(), PES - 2);
+        });
+    }
+}
