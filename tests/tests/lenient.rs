@@ -23,8 +23,7 @@ fn job(mistake: &str) -> Job {
 #[test]
 fn a_strict_job_ends_and_names_the_way_out() {
     for (mistake, words) in MISTAKES {
-        let outcome = job(mistake).run().fails_with(words);
-        assert!(mistake.starts_with("exit") || outcome.stderr.contains("SHMEM_STRICT=0"), "{outcome}");
+        job(mistake).run().fails_with(words).fails_with("SHMEM_STRICT=0");
     }
 }
 

@@ -91,7 +91,10 @@ pub fn failure(
         Phase::NotStarted => String::new(),
         Phase::Initializing => " during shmem_init".into(),
         Phase::Running if was_killed => call.unwrap_or_default(),
-        Phase::Running => format!(" without calling shmem_finalize{}", call.unwrap_or_default()),
+        Phase::Running => {
+            let hint = if status.is_some() && code == 0 { " (SHMEM_STRICT=0 lets this pass)" } else { "" };
+            format!(" without calling shmem_finalize{hint}{}", call.unwrap_or_default())
+        }
         Phase::Finalizing => " during shmem_finalize".into(),
         Phase::Finalized => " after shmem_finalize".into(),
     };

@@ -56,7 +56,10 @@ fn end_job(status: i32) {
     // `exit` does the same next, but the launcher may kill us first.
     crate::pe::flush_streams();
     let (rank, host) = (store.rank(), super::neighbours::host_name());
-    let message =
-        format!("shmem: PE {rank} on {host}: exited with status {status} without calling shmem_finalize");
+    let is_harmless = status == 0 && status::phase() == Phase::Running;
+    let hint = if is_harmless { " (SHMEM_STRICT=0 lets this pass)" } else { "" };
+    let message = format!(
+        "shmem: PE {rank} on {host}: exited with status {status} without calling shmem_finalize{hint}"
+    );
     abort(store, status.max(1), Some(&message));
 }
