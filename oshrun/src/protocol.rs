@@ -159,6 +159,8 @@ pub enum Down {
     },
     /// Asks for [`Up::States`].
     Query,
+    /// Asks for [`Up::Stalled`].
+    Sample,
     /// Asks for [`Up::Stopped`], about a PE of the agent's.
     IsStopped {
         rank: u32,
@@ -211,6 +213,10 @@ pub enum Up {
     /// What the PEs are doing: each description with its ranks.
     States {
         states: Vec<(String, Vec<u32>)>,
+    },
+    /// Whether PEs are left, and each is in the same wait as at the last sample, with nothing in flight.
+    Stalled {
+        is_stalled: bool,
     },
     /// A PE wants to know whether another is stopped.
     IsStopped {

@@ -76,6 +76,8 @@ table! {
     connect_timeout: Duration = CONNECT_TIMEOUT ["SHMEM_CONNECT_TIMEOUT"], SECONDS, "20";
     /// How long a silent host is waited for.
     link_timeout: Duration = LINK_TIMEOUT ["SHMEM_LINK_TIMEOUT"], SECONDS, "60";
+    /// How long every PE may sit in one wait before oshrun shows where they are.
+    hang_time: Duration = HANG_TIME ["SHMEM_HANG_TIME"], SECONDS, "60";
     /// The libfabric provider.
     ofi_provider: Option<String> = OFI_PROVIDER ["SHMEM_OFI_PROVIDER"], text("a provider's name"), "the best found";
     /// For tests: act as if the provider asked for these.

@@ -99,6 +99,11 @@ int main(int argc, char **argv) {
         shmem_barrier_all();
         await_flag();
     }
+    if (is("slow") && me == 1) usleep(1500000);
+    for (int round = 0; is("take_turns") && round < 300; round++) {
+        if (me == round % shmem_n_pes()) usleep(5000);
+        shmem_barrier_all();
+    }
     for (int round = 0; is("churn"); round++) {
         shmem_long_atomic_add(&flag, 1, round % shmem_n_pes());
         shmem_barrier_all();

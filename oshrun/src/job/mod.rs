@@ -7,6 +7,7 @@
 //! | `agents` | their agents, and the messages to and from them |
 //! | `launch`, `listener` | ssh or srun on the way out, and the socket on which agents call back |
 //! | `console` | the user's standard streams |
+//! | `stall` | noticing that every PE has sat in the same wait for long |
 //! | `stopped` | one PE's question whether another is stopped |
 //! | `verdict`, `report` | the exit status, and what is said about a failure or a hang |
 
@@ -17,6 +18,7 @@ mod launch;
 mod listener;
 mod plan;
 mod report;
+mod stall;
 mod stopped;
 mod verdict;
 
@@ -32,6 +34,7 @@ use self::agents::Agents;
 use self::allocation::JobHosts;
 use self::console::{Console, Event, Prefix};
 use self::report::States;
+use self::stall::StallDetector;
 use self::stopped::StopQuestions;
 use self::verdict::Verdict;
 use crate::options::Options;
@@ -57,8 +60,15 @@ struct StateQuery {
     answered: BTreeSet<u32>,
     states: States,
     deadline: Instant,
-    /// Whether the job has run out of time, rather than the user being curious.
-    is_final: bool,
+    occasion: Occasion,
+}
+
+/// Why the agents are asked, from the least pressing reason to the most.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Occasion {
+    Curiosity,
+    Stall(Duration),
+    TimeLimit,
 }
 
 /// What exists once the agents have their plan.
@@ -66,6 +76,7 @@ struct Launched {
     job_server: JobServer,
     /// The host of each rank.
     hosts: Vec<u32>,
+    stall_detector: StallDetector,
 }
 
 struct Job<'a> {
@@ -134,6 +145,7 @@ impl Job<'_> {
         )?;
         let hosts = plan.hosts();
         let notice = options.notice(&env::vars_os().collect(), hosts.iter().all(|&host| host == hosts[0]))?;
+        let stall_detector = StallDetector::new(options.hang_time(&env::vars_os().collect())?);
         let map = options.display_map.then(|| plan::describe(&plan, job_hosts));
         for (host, cores) in (0..).zip(job_hosts.pinned()) {
             self.agents.send(host, Down::Pin { cores });
@@ -143,7 +155,7 @@ impl Job<'_> {
             .iter()
             .chain(map.iter().flatten())
             .for_each(|line| self.console.say(&format!("oshrun: {line}")));
-        self.launched = Some(Launched { job_server: JobServer::new(hosts.clone()), hosts });
+        self.launched = Some(Launched { job_server: JobServer::new(hosts.clone()), hosts, stall_detector });
         Ok(())
     }
 
@@ -151,10 +163,26 @@ impl Job<'_> {
         let report =
             self.verdict.ending_since.filter(|_| self.verdict.has_reports()).map(|at| at + REPORT_DELAY);
         let query = self.query.as_ref().map(|query| query.deadline);
-        [self.agents.deadline(), self.time_limit, query, report, self.silence_deadline()]
+        let sample =
+            self.launched.as_ref().filter(|_| self.is_running()).and_then(|it| it.stall_detector.deadline());
+        [self.agents.deadline(), sample, self.time_limit, query, report, self.silence_deadline()]
             .into_iter()
             .flatten()
             .min()
+    }
+
+    fn is_running(&self) -> bool {
+        self.verdict.ending_since.is_none() && !self.agents.is_finished()
+    }
+
+    fn look_for_stall(&mut self) {
+        if self.is_running()
+            && let Some(Launched { stall_detector, .. }) = &mut self.launched
+            && stall_detector.advance(self.job_hosts.hosts.len() as u32, &mut self.agents)
+        {
+            let time = stall_detector.time;
+            self.start_query(Occasion::Stall(time));
+        }
     }
 
     fn silence_deadline(&self) -> Option<Instant> {
@@ -169,12 +197,13 @@ impl Job<'_> {
             self.time_limit = None;
         } else if is_due(self.time_limit) {
             self.time_limit = None;
-            self.start_query(true);
+            self.start_query(Occasion::TimeLimit);
         }
         loop {
             if self.launched.is_none() && self.agents.is_ready() && self.verdict.ending_since.is_none() {
                 self.launch()?;
             }
+            self.look_for_stall();
             self.finish_query();
             let messages = self.agents.advance();
             if messages.is_empty() {
@@ -235,6 +264,9 @@ impl Job<'_> {
                     query.states.add(states);
                 }
             }
+            Up::Stalled { is_stalled } => {
+                self.launched.iter_mut().for_each(|it| it.stall_detector.receive(host, is_stalled))
+            }
             Up::IsStopped { rank } => {
                 let owner = self.launched.as_ref().and_then(|it| it.hosts.get(rank as usize).copied());
                 self.stop_questions.ask(host, rank, owner, &mut self.agents);
@@ -287,7 +319,7 @@ impl Job<'_> {
             SIGCHLD => {
                 std::iter::from_fn(sys::reap).for_each(|(pid, status)| self.agents.reaped(pid, status))
             }
-            SIGQUIT => self.start_query(false),
+            SIGQUIT => self.start_query(Occasion::Curiosity),
             SIGUSR1 | SIGUSR2 => self.agents.broadcast(Down::Signal { signal }),
             SIGTSTP => {
                 self.agents.broadcast(Down::Signal { signal: SIGSTOP });
@@ -313,13 +345,13 @@ impl Job<'_> {
         }
     }
 
-    fn start_query(&mut self, is_final: bool) {
+    fn start_query(&mut self, occasion: Occasion) {
         if let Some(query) = &mut self.query {
-            return query.is_final |= is_final;
+            return query.occasion = query.occasion.max(occasion);
         }
         let deadline = Instant::now() + QUERY_TIMEOUT;
         self.query =
-            Some(StateQuery { answered: BTreeSet::new(), states: States::default(), deadline, is_final });
+            Some(StateQuery { answered: BTreeSet::new(), states: States::default(), deadline, occasion });
         self.agents.broadcast(Down::Query);
     }
 
@@ -329,7 +361,7 @@ impl Job<'_> {
                 .all(|host| query.answered.contains(&host) || !self.agents.is_active(host));
             is_complete || self.launched.is_none() || query.deadline <= Instant::now()
         };
-        let Some(StateQuery { answered, mut states, is_final, .. }) = self.query.take_if(is_over) else {
+        let Some(StateQuery { answered, mut states, occasion, .. }) = self.query.take_if(is_over) else {
             return;
         };
         let hosts = self.launched.iter().flat_map(|launched| &launched.hosts);
@@ -340,7 +372,7 @@ impl Job<'_> {
         }));
         let table =
             if self.launched.is_some() { states.table() } else { "\n  waiting for hosts to answer".into() };
-        if is_final {
+        if occasion == Occasion::TimeLimit {
             let seconds = self.options.timeout.unwrap_or_default().as_secs_f64();
             self.is_impatient = true;
             self.end(
@@ -348,6 +380,9 @@ impl Job<'_> {
                 Some(format!("oshrun: the job timed out after {seconds} s{table}")),
                 Ending::Now,
             );
+        } else if let Occasion::Stall(time) = occasion {
+            let seconds = time.as_secs_f64();
+            self.console.say(&format!("oshrun: every PE has been waiting for {seconds} s, so the job may have hung; it runs on{table}"));
         } else {
             self.console.say(&format!("oshrun: the job is still running{table}"));
         }

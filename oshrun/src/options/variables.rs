@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::time::Duration;
 
-use settings::{LINK_TIMEOUT, MODEX, SHM, SPML, Setting, Settings};
+use settings::{HANG_TIME, LINK_TIMEOUT, MODEX, SHM, SPML, Setting, Settings};
 
 use super::{Options, Section};
 use crate::Mistake;
@@ -117,6 +117,11 @@ impl Options {
     /// How long a silent host is waited for, which is the same for oshrun as for the PEs.
     pub fn link_timeout(&self, environment: &Variables) -> Result<Duration, Mistake> {
         Ok(only(&LINK_TIMEOUT, &self.variables(&self.first, environment, 1)?)?.link_timeout)
+    }
+
+    /// How long every PE may sit in one wait before the user is told.
+    pub fn hang_time(&self, environment: &Variables) -> Result<Duration, Mistake> {
+        Ok(only(&HANG_TIME, &self.variables(&self.first, environment, 1)?)?.hang_time)
     }
 
     /// One line on all that was asked for and has no effect, if anything was.

@@ -84,3 +84,31 @@ fn a_stopped_pe_shows_as_stopped_even_under_a_wrapper() {
         running.wait(TIME_LIMIT).fails_with(line);
     }
 }
+
+#[test]
+fn a_job_in_which_every_pe_waits_is_reported_once_and_runs_on() {
+    let Some(cluster) = Cluster::new(2) else { return };
+    let job = merged(compile("tests/c/failures.c"), 3).env("SHMEM_HANG_TIME", "0.6").args(["hang"]);
+    for job in [job.clone(), cluster.launch(job).options(["-H", "node1:2,node2"])] {
+        let mut running = job.spawn();
+        running.wait_for(&format!(
+            "waiting for 0.6 s, so the job may have hung; it runs on\n{}",
+            named_table("0,2")
+        ));
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        running.signal(libc::SIGUSR1);
+        let outcome = running.wait(TIME_LIMIT).succeeds();
+        assert!(
+            outcome.stdout.ends_with("released\n") && outcome.stdout.matches("hung").count() == 1,
+            "{outcome}"
+        );
+    }
+}
+
+#[test]
+fn a_job_that_mostly_waits_but_moves_is_not() {
+    for scenario in ["slow", "take_turns"] {
+        let job = Job::new(compile("tests/c/failures.c")).pes(3).env("SHMEM_HANG_TIME", "0.6");
+        job.args([scenario]).run().succeeds_quietly();
+    }
+}

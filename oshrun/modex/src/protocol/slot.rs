@@ -130,6 +130,12 @@ impl Slot {
         self.waiting.load(Relaxed) != 0
     }
 
+    /// Marks the current wait, if there is one, and says whether it was marked already. A PE that begins or ends a
+    /// wait stores 1 or 0, and so wipes the mark.
+    pub fn mark_wait(&self) -> bool {
+        self.waiting.compare_exchange(1, 2, Relaxed, Relaxed) == Err(2)
+    }
+
     /// The last blocking call, if there was one.
     pub fn call(&self) -> Option<String> {
         Some(self.call.text()).filter(|call| !call.is_empty())

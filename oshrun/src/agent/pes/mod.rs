@@ -102,6 +102,7 @@ impl LocalPes {
             Down::Signal { signal } => self.forward(signal),
             Down::Left { departure, host_name } => self.watchdog.note_departure(departure, host_name),
             Down::Query => self.outbox.push(Up::States { states: self.states() }),
+            Down::Sample => self.outbox.push(Up::Stalled { is_stalled: self.sample() }),
             Down::IsStopped { rank } => {
                 let local = self.pes.binary_search_by_key(&rank, |pe| pe.rank);
                 let is_stopped = local.is_ok_and(|local| self.pes[local].is_stopped());
@@ -167,6 +168,18 @@ impl LocalPes {
                 diagnosis::state(&self.status_file.slots[local], pid, pe.is_stopped(), symbols)
             }
         }
+    }
+
+    /// See [`Up::Stalled`]. A wait for one PE is for an operation that is under way.
+    fn sample(&self) -> bool {
+        let pes = || {
+            self.pes
+                .iter()
+                .zip(self.status_file.slots.iter())
+                .filter(|(pe, _)| pe.child.is_some() || pe.connection.is_some())
+        };
+        let moved = pes().filter(|(_, slot)| !slot.mark_wait() || slot.awaited().is_some()).count();
+        moved == 0 && self.starting.is_none() && !self.is_empty() && !pes().any(|(pe, _)| pe.is_stopped())
     }
 
     fn states(&self) -> Vec<(String, Vec<u32>)> {
