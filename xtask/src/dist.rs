@@ -24,7 +24,7 @@ pub fn dist() -> Result<()> {
 
 fn tarball(work: &Path, dist: &Path) -> Result<()> {
     let name = format!("{PACKAGE}-{VERSION}-{}-linux", std::env::consts::ARCH);
-    install::install(&work.join(&name))?;
+    install::install(&work.join(&name), None)?;
     let file = format!("{name}.tar.gz");
     tar(&work.join(&file), work, &name)?;
     publish(work, dist, &file)
@@ -33,7 +33,7 @@ fn tarball(work: &Path, dist: &Path) -> Result<()> {
 /// A .deb is an `ar` archive of two tarballs, so making one needs no Debian tools.
 fn deb(work: &Path, dist: &Path) -> Result<()> {
     let data = work.join("data");
-    install::install(&data.join(DEB_PREFIX))?;
+    install::install(&data.join(DEB_PREFIX), None)?;
     for command in ["oshrun", "oshcc", "oshc++", "oshinfo"] {
         let link = data.join(format!("usr/bin/{command}.ferrite"));
         shell::link(&link, format!("../../{DEB_PREFIX}/bin/{command}"))?;

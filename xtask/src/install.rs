@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::library::{self, SONAME};
-use crate::{VERSION, headers, shell};
+use crate::{VERSION, cross, headers, shell};
 
 /// The packages that the tree is made from.
 const PACKAGES: &[&str] = &["shmem-capi", "oshcc", "oshinfo", "oshrun"];
@@ -38,10 +38,10 @@ const DESCRIPTIONS: &[(&str, &str)] = &[
 ];
 
 /// Installs in `prefix`, below `$DESTDIR` if that is set.
-pub fn for_user(prefix: &Path) -> Result<()> {
+pub fn for_user(prefix: &Path, target: Option<&str>) -> Result<()> {
     match std::env::var_os("DESTDIR").filter(|dir| !dir.is_empty()) {
-        Some(destdir) => install(&Path::new(&destdir).join(prefix.strip_prefix("/")?)),
-        None => install(prefix),
+        Some(destdir) => install(&Path::new(&destdir).join(prefix.strip_prefix("/")?), target),
+        None => install(prefix, target),
     }
 }
 
@@ -49,14 +49,14 @@ pub fn for_user(prefix: &Path) -> Result<()> {
 pub fn stage() -> Result<PathBuf> {
     let prefix = shell::target()?.join("install");
     let _lock = shell::lock()?;
-    programs(&prefix)?;
+    programs(&prefix, None)?;
     Ok(prefix)
 }
 
-/// Builds what is stale and brings the tree at `prefix` up to date.
-pub fn install(prefix: &Path) -> Result<()> {
+/// Builds what is stale and brings the tree at `prefix` up to date, for `target` or this machine.
+pub fn install(prefix: &Path, target: Option<&str>) -> Result<()> {
     let _lock = shell::lock()?;
-    programs(prefix)?;
+    programs(prefix, target)?;
     let share = shell::target()?.join("share");
     let _ = fs::remove_dir_all(&share);
     shell::run(shell::cargo().args(["run", "--quiet", "--package", "manuals"]).arg(&share))?;
@@ -74,17 +74,20 @@ fn copy_tree(from: &Path, to: &Path) -> Result<()> {
 }
 
 /// Installs the commands, the libraries, and what it takes to build against them.
-fn programs(prefix: &Path) -> Result<()> {
+fn programs(prefix: &Path, target: Option<&str>) -> Result<()> {
     let packages = PACKAGES.iter().flat_map(|package| ["--package", package]);
     // Naming the binaries spares optimizing `shmemrun`, which here is only a link.
     let binaries = COMMANDS.iter().flat_map(|(_, binary)| ["--bin", binary]);
-    shell::run(shell::cargo().args(["build", "--release", "--lib"]).args(packages).args(binaries))?;
-    let built = shell::target()?.join("release");
+    let mut cargo = shell::cargo();
+    cargo.args(["build", "--release", "--lib"]).args(packages).args(binaries);
+    target.inspect(|target| cross::aim(&mut cargo, target));
+    shell::run(&mut cargo)?;
+    let built = shell::target()?.join(target.unwrap_or_default()).join("release");
 
     for (command, binary) in COMMANDS {
         shell::write(&prefix.join("bin").join(command), shell::read(&built.join(binary))?, 0o755)?;
     }
-    library::link(&built)?;
+    library::link(&built, target)?;
     for (library, mode) in [(SONAME, 0o755), ("libshmem.a", 0o644)] {
         shell::write(&prefix.join("lib").join(library), shell::read(&built.join(library))?, mode)?;
     }

@@ -11,13 +11,13 @@ use std::process::Command;
 use anyhow::Result;
 use shmem_table::Chapter;
 
-use crate::shell;
+use crate::{cross, shell};
 
 /// The shared library's name. Its number changes only if the ABI breaks.
 pub const SONAME: &str = "libshmem.so.1";
 
-/// Brings [`SONAME`] and `libshmem.a` up to date in `built`, cargo's output folder.
-pub fn link(built: &Path) -> Result<()> {
+/// Brings [`SONAME`] and `libshmem.a` up to date in `built`, cargo's output folder for `target`.
+pub fn link(built: &Path, target: Option<&str>) -> Result<()> {
     let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified());
     let inputs = modified(&built.join("libshmem_capi.a"))?.max(modified(&std::env::current_exe()?)?);
     // The archive is made last.
@@ -36,7 +36,7 @@ pub fn link(built: &Path) -> Result<()> {
     list("weak.txt", |name| format!("{name}\n"))?;
 
     let tool = |variable: &str, default: &str, args: &str| {
-        let program = std::env::var(variable).unwrap_or(default.into());
+        let program = cross::tool(target, variable, default);
         let mut words = program.split_whitespace().chain(args.split_whitespace());
         shell::run(Command::new(words.next().unwrap_or(default)).args(words).current_dir(built))
     };

@@ -4,12 +4,14 @@
 //! |---|---|
 //! | [`install`] | builds everything and lays out the installed tree |
 //! | [`library`] | links `libshmem.so` and `libshmem.a` |
+//! | [`cross`] | builds for another processor, and tests on an emulated aarch64 |
 //! | [`dist`] | packs the tree as a tarball and a Debian package |
 //! | [`headers`] | regenerates the C headers |
 //! | [`run`] | compiles one program and launches it |
 //! | [`shell`] | commands, files and the workspace's folders |
 //! | [`verbs`] | runs jobs over RDMA verbs, in a virtual machine |
 
+mod cross;
 mod dist;
 mod headers;
 mod install;
@@ -32,12 +34,14 @@ usage: cargo xtask CHORE
   run [OSHRUN OPTIONS] PROGRAM [ARGUMENTS]
                           build everything, compile a .c, .cpp or .rs program and launch it
   test [ARGUMENTS]        run every test; the arguments go to `cargo test`
-  install [--prefix DIR]  install in DIR (default /usr/local), below $DESTDIR if that is set
+  install [--prefix DIR] [--target TRIPLE]
+                          install in DIR (default /usr/local), below $DESTDIR if that is set
   stage                   install in target/install, as `run` and the tests do
   bench [NAME [PREFIX...]]
                           run a benchmark beside other implementations; `bench help` lists them
   dist                    make a tarball and a .deb, in target/dist
   verbs [PROGRAM.c...]    run test programs over RDMA verbs, on Soft-RoCE in a virtual machine
+  aarch64                 build for aarch64, and run the API tests under qemu-user
   headers                 bring the C headers up to date with shmem/capi/api.table";
 
 fn main() -> ExitCode {
@@ -58,7 +62,8 @@ fn chore(args: &[OsString]) -> Result<()> {
         Some("test") => test(rest),
         Some("bench") => bench(rest),
         Some("verbs") => verbs::run(rest),
-        Some("install") => install::for_user(&prefix(rest)?),
+        Some("install") => install(rest),
+        Some("aarch64") if rest.is_empty() => cross::test_aarch64(),
         Some("stage") if rest.is_empty() => install::stage().map(drop),
         Some("dist") if rest.is_empty() => dist::dist(),
         Some("headers") if rest.is_empty() => headers::write(),
@@ -90,16 +95,20 @@ fn bench(args: &[OsString]) -> Result<()> {
     shell::run(&mut cargo)
 }
 
-fn prefix(args: &[OsString]) -> Result<PathBuf> {
-    let joined = args.first().and_then(|arg| arg.to_str()?.strip_prefix("--prefix="));
-    let prefix: PathBuf = match (args, joined) {
-        ([], _) => "/usr/local".into(),
-        ([flag, dir], _) if flag == "--prefix" => dir.into(),
-        ([_], Some(dir)) => dir.into(),
-        _ => bail!("usage: cargo xtask install [--prefix DIR]"),
-    };
-    if prefix.as_os_str().is_empty() {
-        bail!("--prefix needs a folder");
+fn install(args: &[OsString]) -> Result<()> {
+    let (mut prefix, mut target, mut args) = (PathBuf::from("/usr/local"), None, args.iter());
+    while let Some(arg) = args.next() {
+        let arg = arg.to_str().unwrap_or_default();
+        let (option, value) = match arg.split_once('=') {
+            Some((option, value)) => (option, Some(value.into())),
+            None => (arg, args.next().cloned()),
+        };
+        match (option, value) {
+            ("--prefix", Some(folder)) if folder.is_empty() => bail!("--prefix needs a folder"),
+            ("--prefix", Some(folder)) => prefix = folder.into(),
+            ("--target", Some(triple)) => target = Some(triple.to_string_lossy().into_owned()),
+            _ => bail!("usage: cargo xtask install [--prefix DIR] [--target TRIPLE]"),
+        }
     }
-    Ok(std::path::absolute(prefix)?)
+    install::for_user(&std::path::absolute(prefix)?, target.as_deref())
 }
