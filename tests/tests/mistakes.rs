@@ -203,6 +203,9 @@ fn settings_that_must_agree_but_differ_are_an_error() {
                 .fails_with(&format!("{} must be the same", setting.split('=').next().unwrap()));
         }
     }
+    let script = "SHMEM_SHM=$OSHRUN_PE exec unshare --pid --fork --kill-child $0";
+    let job = Job::new("sh").pes(2).args(["-c", script]).args([&hello]).under(host.enter());
+    job.time_limit(20).run().fails_with("SHMEM_SHM must be the same");
     // Programs that follow each other in one job may differ.
     let job = Job::new("sh").pes(3).args(["-c", "$0 && SHMEM_SHM=0 $0 && $0"]).args([&hello]);
     job.under(host.enter()).run().succeeds_quietly();

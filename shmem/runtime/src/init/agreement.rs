@@ -9,6 +9,8 @@ use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
 use modex::Identity;
+use nix::sys::socket::getsockopt;
+use nix::sys::socket::sockopt::PeerCredentials;
 use settings::{SHM, Settings};
 
 use crate::base::{Call, Error, locked};
@@ -27,8 +29,8 @@ pub fn claim(identity: &Identity, settings: &Settings, generation: u32) -> Resul
     // If this fails, a PE of the same kind holds the name.
     *locked(&CLAIM) = address(settings.shm).and_then(|ours| UnixListener::bind_addr(&ours)).ok();
     let other = address(!settings.shm).and_then(|theirs| UnixStream::connect_addr(&theirs));
-    let owner = other.ok().and_then(|stream| rustix::net::sockopt::socket_peercred(stream).ok());
-    match owner.filter(|owner| owner.uid == rustix::process::geteuid()) {
+    let owner = other.ok().and_then(|stream| getsockopt(&stream, PeerCredentials).ok());
+    match owner.filter(|owner| owner.uid() == rustix::process::geteuid().as_raw()) {
         Some(_) => Err(differs(SHM.name(), settings.shm, "another PE of this host")),
         None => Ok(()),
     }
