@@ -8,7 +8,6 @@ use std::os::unix::fs::MetadataExt;
 
 use rustix::fs::{SeekFrom, seek};
 use rustix::io::Errno;
-use rustix::mm::{self, Advice};
 use rustix::param::page_size;
 
 use crate::Span;
@@ -110,8 +109,9 @@ impl Drop for Pages {
 /// Nothing may rely on what they hold, and no network may have pinned them.
 pub unsafe fn release(span: Span) {
     let (start, end) = (span.start.next_multiple_of(page_size()), span.end() / page_size() * page_size());
+    // Through the C library, where an MPI in the same program watches for memory that leaves its registration cache.
     // SAFETY: the caller gives the pages up. Failure only leaves them in place.
-    let _ = unsafe { mm::madvise(start as *mut c_void, end.saturating_sub(start), Advice::LinuxRemove) };
+    unsafe { libc::madvise(start as *mut c_void, end.saturating_sub(start), libc::MADV_REMOVE) };
 }
 
 /// How many of the `len` bytes of whole pages at `start`, at most a huge page, come before one that is not in memory.
