@@ -46,7 +46,8 @@ pub fn link(built: &Path, target: Option<&str>) -> Result<()> {
     tool("OBJCOPY", "objcopy", "--keep-global-symbols=global.txt -R .llvmbc -R .llvmcmd shmem.o")?;
     // Exit handlers, fork handlers and threads outlive any dlclose, so the library stays loaded.
     let options = format!("-Wl,-soname,{SONAME},-Bsymbolic,--gc-sections,-z,defs,-z,now,-z,nodelete");
-    tool("CC", "cc", &format!("-shared {options} -o {SONAME} shmem.o -ldl -lpthread -lm"))?;
+    // The unwinder is linked in, since loading libgcc_s would add a twentieth to the start of every C program.
+    tool("CC", "cc", &format!("-shared -static-libgcc {options} -o {SONAME} shmem.o -ldl -lpthread -lm"))?;
     tool("OBJCOPY", "objcopy", "--weaken-symbols=weak.txt shmem.o")?;
     tool("AR", "ar", "crsD libshmem.a shmem.o")
 }

@@ -130,7 +130,7 @@ pub struct Welcome {
     pub section_ends: Vec<u32>,
     /// Whether the agent has descriptors enough to keep the PEs' memory files. Since version 2.
     pub keeps_files: bool,
-    /// The agent's [`network_namespace`]. Since version 2.
+    /// The [`network_namespace`] in which the PEs must then find each other, or 0. Since version 2.
     pub network: u64,
 }
 

@@ -68,8 +68,9 @@ pub struct Watchdog {
 }
 
 impl Watchdog {
-    pub fn new() -> Self {
-        Self { oom_kills: diagnosis::oom_kills(), ..Self::default() }
+    /// Notes the host's count of kills for want of memory. That is slow, so it waits until the first PEs are loading.
+    pub fn note_start(&mut self) {
+        self.oom_kills = diagnosis::oom_kills();
     }
 
     pub fn note_departure(&mut self, departure: Departure, host_name: String) {

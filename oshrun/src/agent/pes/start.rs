@@ -86,6 +86,7 @@ impl LocalPes {
                 format!("{count} PEs on {name} need {needed} open files, but ulimit -Hn allows {limit}");
             return Err(failure(1, report));
         }
+        let keeps_files = file_limit.maximum.is_none_or(|limit| limit >= needed + count as u64);
         // A host that lacks oshrun's folder starts its PEs where its agent started, usually at home.
         let _ = env::set_current_dir(&plan.folder);
         let end = |end: &mut u32, section: &SectionPlan| {
@@ -122,7 +123,7 @@ impl LocalPes {
                 streams: plan.streams.clone(),
             }),
             stage: Stage::Running,
-            watchdog: Watchdog::new(),
+            watchdog: Watchdog::default(),
             welcome: Welcome {
                 rank: 0,
                 size,
@@ -132,8 +133,8 @@ impl LocalPes {
                 host_key: format!("oshrun-{:016x}-{}", plan.job_id, host.index),
                 host_cpus: host.cpus.len().max(1) as u32,
                 section_ends,
-                keeps_files: file_limit.maximum.is_none_or(|limit| limit >= needed + count as u64),
-                network: protocol::network_namespace(),
+                keeps_files,
+                network: if keeps_files { 0 } else { protocol::network_namespace() },
             },
             versions: HashMap::new(),
             files: Files::default(),
@@ -160,6 +161,9 @@ impl LocalPes {
             if let Err(failure) = self.start(local, &mut starting) {
                 return self.outbox.push(failure);
             }
+        }
+        if batch.start == 0 {
+            self.watchdog.note_start();
         }
         starting.next = batch.end;
         self.starting = (batch.end < self.pes.len()).then_some(starting);

@@ -169,9 +169,7 @@ impl AgentClient {
         status::attach(slot);
 
         let neighbours = (0..size).filter(|&other| hosts[other as usize] == hosts[rank as usize]).collect();
-        // With the agent keeping their files, neighbours need not find each other.
-        let is_partitioned =
-            !keeps_files && network != 0 && ![0, network].contains(&protocol::network_namespace());
+        let is_partitioned = network != 0 && ![0, network].contains(&protocol::network_namespace());
         Ok(Self {
             identity: Identity { rank, size, neighbours, host_name, host_key, host_cpus, is_partitioned },
             run,
