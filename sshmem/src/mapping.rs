@@ -51,7 +51,11 @@ pub struct Mapping {
 impl Mapping {
     /// Maps the first `len` bytes of `file`.
     pub fn new(file: &File, len: usize) -> io::Result<Self> {
-        Self::aligned(file, len, 0, rustix::param::page_size())
+        let access = ProtFlags::READ | ProtFlags::WRITE;
+        // SAFETY: the kernel picks unused addresses.
+        let start = unsafe { mm::mmap(ptr::null_mut(), len, access, MapFlags::SHARED, file, 0) }? as usize;
+        set_dumped(Span { start, len }, false);
+        Ok(Self { reserved: Span { start, len }, start })
     }
 
     /// Maps the first `len` bytes of `file` so that the one at `offset` is aligned to `alignment`.
