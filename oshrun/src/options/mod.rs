@@ -227,7 +227,9 @@ impl Options {
         grammar.all.build();
         let line = grammar.sort(words.split_off(words.len().min(1)));
         if line.job.iter().any(|word| word == "--help-others") {
-            return Err(clap::Error::raw(ErrorKind::DisplayHelp, foreign::help()));
+            grammar.all = grammar.all.override_help(foreign::help());
+            // Asked for help, clap always gives an error, which prints it.
+            grammar.all.try_get_matches_from_mut(["oshrun", "--help"])?;
         }
         if !line.refusals.is_empty() {
             return Err(grammar.all.error(ErrorKind::UnknownArgument, line.refusals.join("; ")));

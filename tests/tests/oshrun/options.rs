@@ -19,6 +19,7 @@ fn a_foreign_option_is_honoured_noticed_or_refused() {
     ends(script(1, "true").options(["-verbose", "--mca", "btl", "self", "-q"]), 0, &[]);
     script(1, "true").options(["--xml-file", "x"]).run().fails_with("no --xml-file: use --output-filename");
     let help = |option| run(command(bin("oshrun")).arg(option)).succeeds_quietly().stdout;
+    assert!(help("--help-others").starts_with("Options of Open MPI"));
     assert!(help("--help-others").contains("-npersocket") && !help("--help").contains("npersocket"));
 }
 
