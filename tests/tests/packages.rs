@@ -1,16 +1,20 @@
 //! Every way to install, and every build system: each ends with a job of four PEs, outside the checkout.
+//!
+//! The ignored tests download compilers and build everything again. `cargo xtask packages` runs them.
 
-use std::ffi::OsString;
+use std::env::consts::ARCH;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use shmem_tests::{command, have, have_program, root, run, scratch, spawn, xtask};
+use shmem_tests::{command, have, have_program, root, run, scratch, spawn, target, xtask};
 use tempfile::TempDir;
 
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
 /// The time limit of a command that may have much to build.
-const LONG: Duration = Duration::from_secs(900);
+const LONG: Duration = Duration::from_secs(1800);
 
 /// An installed tree in a scratch folder, which also holds a copy of `hello_oshmem.c`.
 struct Site {
@@ -34,10 +38,30 @@ impl Site {
         site
     }
 
-    /// A shell command in the folder, with the tree's commands first on `PATH`.
+    fn unpacked(tarball: &Path) -> Self {
+        let site =
+            Self::empty(tarball.file_name().unwrap().to_str().unwrap().strip_suffix(".tar.gz").unwrap());
+        run(site.shell("tar xf \"$TARBALL\"").env("TARBALL", tarball)).succeeds();
+        site
+    }
+
+    /// A fresh virtual environment, with `wheel` installed.
+    fn with_wheel(wheel: &Path) -> Self {
+        let site = Self::empty("venv");
+        slowly(
+            site.shell("python3 -m venv venv; venv/bin/pip install --no-index \"$WHEEL\"")
+                .env("WHEEL", wheel),
+        );
+        site
+    }
+
+    /// A shell command in the folder, with the tree's commands first on `PATH`, and no Rust there.
     fn shell(&self, script: &str) -> Command {
-        let mut path = OsString::from(self.prefix.join("bin"));
-        path.extend([":".into(), std::env::var_os("PATH").unwrap_or_default()]);
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        // The system's own folder must stay, whatever is in it.
+        let folders =
+            std::env::split_paths(&path).filter(|it| it.join("sh").exists() || !it.join("cargo").exists());
+        let path = std::env::join_paths([self.prefix.join("bin")].into_iter().chain(folders)).unwrap();
         let mut shell = command("sh");
         shell.args(["-ec", script]).current_dir(&self.folder).env("PATH", path);
         shell.env("PREFIX", &self.prefix).env("CHECKOUT", root());
@@ -64,6 +88,16 @@ fn slowly(command: &mut Command) -> String {
     spawn(command).wait(LONG).succeeds().stdout
 }
 
+/// The tarball, the .deb and the wheel.
+fn dist(options: &[&str]) -> [PathBuf; 3] {
+    slowly(xtask().arg("dist").args(options))
+        .lines()
+        .map(PathBuf::from)
+        .collect::<Vec<_>>()
+        .try_into()
+        .unwrap()
+}
+
 #[test]
 fn xtask_run_compiles_and_launches() {
     assert_greetings(&slowly(xtask().args(["run", "-np", "4", "examples/hello_oshmem.c"])));
@@ -82,13 +116,19 @@ fn a_moved_tree_works_whatever_its_name() {
 }
 
 #[test]
-fn the_tarball_and_the_deb_work() {
-    let files = slowly(xtask().arg("dist"));
-    let [tarball, deb] = files.lines().map(Path::new).collect::<Vec<_>>()[..] else { panic!("{files}") };
+fn the_tarball_the_deb_and_the_wheel_work() {
+    if !have_program("python3") {
+        return;
+    }
+    let [tarball, deb, wheel] = dist(&["--native"]);
+    Site::unpacked(&tarball).greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
 
-    let site = Site::empty(tarball.file_name().unwrap().to_str().unwrap().strip_suffix(".tar.gz").unwrap());
-    run(site.shell("tar xf \"$TARBALL\"").env("TARBALL", tarball)).succeeds();
+    let site = Site::with_wheel(&wheel);
     site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+    site.greets("oshcxx --showme | grep '^c++ '; shmemrun -np 4 hello");
+    let uninstall =
+        "pip uninstall --yes ferrite-openshmem >&2; find venv -name 'osh*' -o -name '*shmem*' ! -type d";
+    assert_eq!(run(&mut site.shell(uninstall)).succeeds().stdout, "");
 
     if have_program("dpkg") {
         // dpkg installs into a root of our own, where the C library is not on record.
@@ -105,6 +145,80 @@ fn the_tarball_and_the_deb_work() {
         site.greets(
             "root/usr/bin/oshcc.ferrite hello_oshmem.c -o hello; root/usr/bin/oshrun.ferrite -np 4 hello",
         );
+    }
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_portable_tarball_runs_on_glibc_2_28() {
+    let site = Site::unpacked(&dist(&[])[0]);
+    let listing =
+        run(&mut site.shell("objdump -p \"$PREFIX\"/bin/* \"$PREFIX\"/lib/*.so*")).succeeds().stdout;
+    let minors = listing.split("GLIBC_2.").skip(1).map(|rest| rest.split(['.', '\n']).next().unwrap());
+    assert!(matches!(minors.map(|minor| minor.parse::<u32>().unwrap()).max(), Some(..=28)), "{listing}");
+    assert!(!listing.contains("RPATH") && !listing.contains("RUNPATH"), "{listing}");
+    site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+
+    // The commands and the program get the old loader, and no library of this machine's but the old ones.
+    let tools = target().join("portable/tools");
+    let old = tools.join(format!("{ARCH}-conda-linux-gnu/sysroot/lib64"));
+    let script = format!(
+        "micromamba create -qy --override-channels -c conda-forge -p \"$PWD/patchelf\" patchelf >&2
+        age() {{ patchelf/bin/patchelf --set-interpreter \"$OLD\"/ld-2.28.so --force-rpath \\
+            --add-rpath \"$OLD:$TOOLS/lib\" \"$1\"; }}
+        for command in oshcc oshrun oshinfo; do age \"$PREFIX/bin/$command\"; done
+        oshinfo >&2
+        export OSHCC_CC=\"$TOOLS/bin/{ARCH}-conda-linux-gnu-gcc\"
+        for how in '' -static-libshmem; do
+            oshcc $how hello_oshmem.c -o hello$how; age hello$how
+            LD_TRACE_LOADED_OBJECTS=1 ./hello$how | grep -F \"$OLD/libc.so.6\"
+        done"
+    );
+    slowly(site.shell(&script).env("OLD", old).env("TOOLS", tools));
+    site.greets("oshrun -np 4 hello");
+    site.greets("oshrun -np 4 hello-static-libshmem");
+}
+
+#[test]
+#[ignore = "slow"]
+fn shmem4py_builds_against_the_portable_wheel() {
+    let [_, _, wheel] = dist(&[]);
+    assert!(wheel.ends_with(format!("ferrite_openshmem-{VERSION}-py3-none-manylinux_2_28_{ARCH}.whl")));
+    let site = Site::with_wheel(&wheel);
+    site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+    slowly(&mut site.shell("CFLAGS='-O0 -g0' pip install --no-cache-dir shmem4py"));
+    let job = run(&mut site.shell("oshrun -np 4 python \"$CHECKOUT/examples/pi.py\"")).succeeds_quietly();
+    assert_eq!(job.stdout, "pi: 3.141592654 from 4 PEs: correct\n");
+}
+
+#[test]
+#[ignore = "slow"]
+fn the_conda_recipe_builds_and_passes_its_tests() {
+    let script = "micromamba create -qy --override-channels -c conda-forge -p \"$PREFIX\" rattler-build
+        rattler-build build -c conda-forge -r \"$CHECKOUT/packaging/conda\" --output-dir out; ls out/linux-*";
+    assert!(
+        slowly(&mut Site::empty("tools").shell(script)).contains(&format!("ferrite-openshmem-{VERSION}-"))
+    );
+}
+
+#[test]
+fn the_conda_recipe_has_this_version() {
+    assert!(include_str!("../../packaging/conda/recipe.yaml").contains(&format!("version: {VERSION}\n")));
+}
+
+#[test]
+fn the_modulefile_follows_the_tree_and_links_to_itself() {
+    if have_program("modulecmd") {
+        let site = Site::moved_to("tree");
+        for modules in ["tree/share/modulefiles", "site"] {
+            site.greets(&format!(
+                "mkdir -p site/ferrite-openshmem; ln -sf \"$PREFIX\"/share/modulefiles/*/* site/ferrite-openshmem
+                PATH=${{PATH#*:}}; before=$PATH; export MODULEPATH=\"$PWD/{modules}\"
+                eval \"$(modulecmd sh load ferrite-openshmem)\"; test \"$(command -v oshcc)\" = \"$PREFIX/bin/oshcc\"
+                test -f \"${{PKG_CONFIG_PATH%%:*}}/shmem.pc\"; oshcc hello_oshmem.c -o hello; oshrun -np 4 hello
+                eval \"$(modulecmd sh unload ferrite-openshmem)\"; test \"$PATH\" = \"$before\""
+            ));
+        }
     }
 }
 

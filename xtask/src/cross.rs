@@ -1,33 +1,18 @@
-//! Building for another processor, and `cargo xtask aarch64`: the API tests under qemu-user.
+//! `cargo xtask aarch64`: the API tests on another processor, under qemu-user.
 
 use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Result, ensure};
 
+use crate::toolchain::Toolchain;
 use crate::{install, shell};
-
-/// The GNU tool called `name` for a Rust `target`, or for this machine, unless `variable` names another.
-pub fn tool(target: Option<&str>, variable: &str, name: &str) -> String {
-    std::env::var(variable).unwrap_or_else(|_| match target {
-        Some(target) => {
-            format!("{}-{}", target.replace("-unknown", ""), if name == "cc" { "gcc" } else { name })
-        }
-        None => name.into(),
-    })
-}
-
-/// Has `cargo` build for `target`.
-pub fn aim(cargo: &mut Command, target: &str) {
-    let linker = format!("CARGO_TARGET_{}_LINKER", target.to_uppercase().replace('-', "_"));
-    cargo.args(["--target", target]).env(&linker, tool(Some(target), &linker, "cc"));
-}
 
 /// Installs for aarch64 in the target folder, and runs each API test there at 3 PEs, under this machine's oshrun.
 pub fn test_aarch64() -> Result<()> {
-    const TARGET: &str = "aarch64-unknown-linux-gnu";
+    const TOOLCHAIN: Toolchain = Toolchain::Cross("aarch64-unknown-linux-gnu");
     let (oshrun, prefix) = (install::stage()?.join("bin/oshrun"), shell::target()?.join("aarch64"));
-    install::install(&prefix, Some(TARGET))?;
+    install::install(&prefix, TOOLCHAIN)?;
     let mut failed = Vec::new();
     for entry in std::fs::read_dir(shell::root().join("tests/c/api"))? {
         let source = entry?.path();
@@ -36,7 +21,7 @@ pub fn test_aarch64() -> Result<()> {
             continue;
         }
         let program = prefix.join(&*name);
-        compile(&tool(Some(TARGET), "CC", "cc"), &prefix, &source, &program)?;
+        compile(TOOLCHAIN.command("CC", "cc")?, &prefix, &source, &program)?;
         let mut job = Command::new(&oshrun);
         // The emulator keeps a record for every page that is mapped, so the default heap would cost it dearly.
         job.args(["-np", "3", "--timeout", "300", "-x", "SHMEM_SYMMETRIC_SIZE=256M"]);
@@ -52,9 +37,8 @@ pub fn test_aarch64() -> Result<()> {
     Ok(())
 }
 
-fn compile(compiler: &str, prefix: &Path, source: &Path, program: &Path) -> Result<()> {
+fn compile(mut compiler: Command, prefix: &Path, source: &Path, program: &Path) -> Result<()> {
     let [include, lib] = ["include", "lib"].map(|folder| prefix.join(folder));
-    let mut compiler = Command::new(compiler);
     compiler
         .args(["-Wall", "-Wextra", "-Werror", "-pthread", "-o"])
         .args([program, source])

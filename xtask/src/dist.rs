@@ -1,39 +1,85 @@
-//! `cargo xtask dist`: a tarball and a Debian package of the installed tree.
+//! `cargo xtask dist`: a tarball, a Debian package and a wheel of the installed tree.
 
+use std::env::consts::ARCH;
 use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
+use crate::toolchain::{self, OLDEST_GLIBC, Toolchain};
 use crate::{VERSION, install, shell};
 
 const PACKAGE: &str = "ferrite-openshmem";
+const SUMMARY: &str = "OpenSHMEM 1.6 library, compiler wrappers and launcher";
 
 /// Open MPI's packages own `/usr/bin/oshrun`. CMake finds a folder of `/opt` named like this one.
 const DEB_PREFIX: &str = "opt/shmem-ferrite";
 
-/// Writes both files into `target/dist`, and prints their names.
-pub fn dist() -> Result<()> {
+/// Writes the three files into `target/dist`, and prints their names.
+pub fn dist(toolchain: Toolchain) -> Result<()> {
     let dist = shell::target()?.join("dist");
     let work = dist.join(format!("work-{}", std::process::id()));
-    let result = tarball(&work, &dist).and_then(|()| deb(&work, &dist));
+    let result = pack(&work, toolchain).and_then(|files| {
+        files.iter().try_for_each(|file| {
+            fs::rename(work.join(file), dist.join(file))?;
+            println!("{}", dist.join(file).display());
+            Ok(())
+        })
+    });
     let _ = fs::remove_dir_all(&work);
     result
 }
 
-fn tarball(work: &Path, dist: &Path) -> Result<()> {
-    let name = format!("{PACKAGE}-{VERSION}-{}-linux", std::env::consts::ARCH);
-    install::install(&work.join(&name), None)?;
-    let file = format!("{name}.tar.gz");
-    tar(&work.join(&file), work, &name)?;
-    publish(work, dist, &file)
+/// Makes the files in `work`, and returns their names.
+fn pack(work: &Path, toolchain: Toolchain) -> Result<[String; 3]> {
+    let is_portable = matches!(toolchain, Toolchain::Portable);
+    if is_portable {
+        toolchain::fetch_portable()?;
+    }
+    let name = format!("{PACKAGE}-{VERSION}-{ARCH}-linux");
+    let tree = work.join(&name);
+    install::install(&tree, toolchain)?;
+    let glibc @ [major, minor] = glibc_needed(&tree)?;
+    ensure!(!is_portable || glibc <= OLDEST_GLIBC, "the portable build needs glibc {major}.{minor}");
+
+    let tarball = format!("{name}.tar.gz");
+    tar(&work.join(&tarball), work, &name)?;
+    let wheel = wheel(work, &tree, glibc)?;
+    Ok([tarball, deb(work, &tree, glibc)?, wheel])
 }
 
-/// A .deb is an `ar` archive of two tarballs, so making one needs no Debian tools.
-fn deb(work: &Path, dist: &Path) -> Result<()> {
+/// The newest version of glibc whose symbols the commands and shared libraries of `tree` use.
+fn glibc_needed(tree: &Path) -> Result<[u32; 2]> {
+    let mut readelf = Command::new("readelf");
+    for entry in fs::read_dir(tree.join("bin"))?.chain(fs::read_dir(tree.join("lib"))?) {
+        readelf.args(Some(entry?.path()).filter(|path| path.is_file()));
+    }
+    newest_glibc(&shell::output(readelf.args(["--version-info", "--wide"]))?).context("packages need glibc")
+}
+
+fn newest_glibc(listing: &str) -> Option<[u32; 2]> {
+    let version = |word: &str| {
+        let mut numbers = word.strip_prefix("GLIBC_")?.split('.').map(str::parse);
+        Some([numbers.next()?.ok()?, numbers.next()?.ok()?])
+    };
+    listing.split_whitespace().filter_map(version).max()
+}
+
+fn wheel(work: &Path, tree: &Path, glibc: [u32; 2]) -> Result<String> {
+    // Programs linked with libshmem.a need that of the build, whatever the shared library does.
+    let [major, minor] = glibc.max(OLDEST_GLIBC);
+    let mut python = Command::new("python3");
+    python.current_dir(work).args(["-c", include_str!("wheel.py")]).arg(tree);
+    python.args([PACKAGE, VERSION, &format!("manylinux_{major}_{minor}_{ARCH}"), SUMMARY]);
+    Ok(shell::output(&mut python)?.trim_end().into())
+}
+
+/// Uses up `tree`. A .deb is an `ar` archive of two tarballs, so making one needs no Debian tools.
+fn deb(work: &Path, tree: &Path, [major, minor]: [u32; 2]) -> Result<String> {
     let data = work.join("data");
-    install::install(&data.join(DEB_PREFIX), None)?;
+    fs::create_dir_all(data.join(DEB_PREFIX))?;
+    fs::rename(tree, data.join(DEB_PREFIX))?;
     for command in ["oshrun", "oshcc", "oshc++", "oshinfo"] {
         let link = data.join(format!("usr/bin/{command}.ferrite"));
         shell::link(&link, format!("../../{DEB_PREFIX}/bin/{command}"))?;
@@ -42,14 +88,12 @@ fn deb(work: &Path, dist: &Path) -> Result<()> {
     let pc = pc.replace("${pcfiledir}/../..", &format!("/{DEB_PREFIX}"));
     shell::write(&data.join("usr/lib/pkgconfig/shmem.pc"), pc, 0o644)?;
 
-    let architecture = match std::env::consts::ARCH {
+    let architecture = match ARCH {
         "x86_64" => "amd64",
         "aarch64" => "arm64",
         "powerpc64" => "ppc64el",
         other => other,
     };
-    let libc = shell::output(Command::new("getconf").arg("GNU_LIBC_VERSION"))?;
-    let libc = libc.split_whitespace().nth(1).context("a Debian package needs glibc")?;
     let control = format!(
         "\
 Package: {PACKAGE}
@@ -58,10 +102,10 @@ Architecture: {architecture}
 Maintainer: Ferrite OpenSHMEM
 Section: devel
 Priority: optional
-Depends: libc6 (>= {libc}), libgcc-s1
+Depends: libc6 (>= {major}.{minor}), libgcc-s1
 Recommends: gcc | c-compiler
 Suggests: libucx0, libfabric1
-Description: OpenSHMEM 1.6 library, compiler wrappers and launcher
+Description: {SUMMARY}
  Installs in /{DEB_PREFIX}, beside any other implementation.
 "
     );
@@ -73,7 +117,7 @@ Description: OpenSHMEM 1.6 library, compiler wrappers and launcher
     let file = format!("{PACKAGE}_{VERSION}_{architecture}.deb");
     let members = ["debian-binary", "control.tar.gz", "data.tar.gz"];
     shell::run(Command::new("ar").current_dir(work).args(["crSD", &file]).args(members))?;
-    publish(work, dist, &file)
+    Ok(file)
 }
 
 fn tar(file: &Path, folder: &Path, member: &str) -> Result<()> {
@@ -81,8 +125,8 @@ fn tar(file: &Path, folder: &Path, member: &str) -> Result<()> {
     shell::run(Command::new("tar").args(neutral).arg("-czf").arg(file).arg("-C").arg(folder).arg(member))
 }
 
-fn publish(work: &Path, dist: &Path, file: &str) -> Result<()> {
-    fs::rename(work.join(file), dist.join(file))?;
-    println!("{}", dist.join(file).display());
-    Ok(())
+#[test]
+fn versions_compare_as_numbers() {
+    let listing = "Name: GLIBC_2.3.4 Name: GLIBC_2.28 Name: GLIBC_2.9 Name: GLIBC_PRIVATE Name: GCC_4.2.0";
+    assert_eq!(newest_glibc(listing), Some([2, 28]));
 }

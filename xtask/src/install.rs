@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::library::{self, SONAME};
-use crate::{VERSION, cross, headers, shell};
+use crate::toolchain::Toolchain;
+use crate::{VERSION, headers, shell};
 
 /// The packages that the tree is made from.
 const PACKAGES: &[&str] = &["shmem-capi", "oshcc", "oshinfo", "oshrun"];
@@ -30,18 +31,19 @@ const LINKS: &[(&str, &str)] = &[
     ("lib/libsma.a", "libshmem.a"),
 ];
 
-/// The files of `shmem/capi/share` that describe the library to build systems, and where they go.
+/// The files of `shmem/capi/share` that describe the library to build systems and shells, and where they go.
 const DESCRIPTIONS: &[(&str, &str)] = &[
-    ("shmem.pc", "lib/pkgconfig"),
-    ("ShmemConfig.cmake", "lib/cmake/Shmem"),
-    ("ShmemConfigVersion.cmake", "lib/cmake/Shmem"),
+    ("shmem.pc", "lib/pkgconfig/shmem.pc"),
+    ("ShmemConfig.cmake", "lib/cmake/Shmem/ShmemConfig.cmake"),
+    ("ShmemConfigVersion.cmake", "lib/cmake/Shmem/ShmemConfigVersion.cmake"),
+    ("modulefile", concat!("share/modulefiles/ferrite-openshmem/", env!("CARGO_PKG_VERSION"))),
 ];
 
 /// Installs in `prefix`, below `$DESTDIR` if that is set.
-pub fn for_user(prefix: &Path, target: Option<&str>) -> Result<()> {
+pub fn for_user(prefix: &Path, toolchain: Toolchain) -> Result<()> {
     match std::env::var_os("DESTDIR").filter(|dir| !dir.is_empty()) {
-        Some(destdir) => install(&Path::new(&destdir).join(prefix.strip_prefix("/")?), target),
-        None => install(prefix, target),
+        Some(destdir) => install(&Path::new(&destdir).join(prefix.strip_prefix("/")?), toolchain),
+        None => install(prefix, toolchain),
     }
 }
 
@@ -49,14 +51,14 @@ pub fn for_user(prefix: &Path, target: Option<&str>) -> Result<()> {
 pub fn stage() -> Result<PathBuf> {
     let prefix = shell::target()?.join("install");
     let _lock = shell::lock()?;
-    programs(&prefix, None)?;
+    programs(&prefix, Toolchain::Native)?;
     Ok(prefix)
 }
 
-/// Builds what is stale and brings the tree at `prefix` up to date, for `target` or this machine.
-pub fn install(prefix: &Path, target: Option<&str>) -> Result<()> {
+/// Builds what is stale and brings the tree at `prefix` up to date.
+pub fn install(prefix: &Path, toolchain: Toolchain) -> Result<()> {
     let _lock = shell::lock()?;
-    programs(prefix, target)?;
+    programs(prefix, toolchain)?;
     let share = shell::target()?.join("share");
     let _ = fs::remove_dir_all(&share);
     shell::run(shell::cargo().args(["run", "--quiet", "--package", "manuals"]).arg(&share))?;
@@ -74,20 +76,19 @@ fn copy_tree(from: &Path, to: &Path) -> Result<()> {
 }
 
 /// Installs the commands, the libraries, and what it takes to build against them.
-fn programs(prefix: &Path, target: Option<&str>) -> Result<()> {
+fn programs(prefix: &Path, toolchain: Toolchain) -> Result<()> {
     let packages = PACKAGES.iter().flat_map(|package| ["--package", package]);
     // Naming the binaries spares optimizing `shmemrun`, which here is only a link.
     let binaries = COMMANDS.iter().flat_map(|(_, binary)| ["--bin", binary]);
     let mut cargo = shell::cargo();
     cargo.args(["build", "--release", "--lib"]).args(packages).args(binaries);
-    target.inspect(|target| cross::aim(&mut cargo, target));
+    let built = toolchain.aim(&mut cargo)?;
     shell::run(&mut cargo)?;
-    let built = shell::target()?.join(target.unwrap_or_default()).join("release");
 
     for (command, binary) in COMMANDS {
         shell::write(&prefix.join("bin").join(command), shell::read(&built.join(binary))?, 0o755)?;
     }
-    library::link(&built, target)?;
+    library::link(&built, toolchain)?;
     for (library, mode) in [(SONAME, 0o755), ("libshmem.a", 0o644)] {
         shell::write(&prefix.join("lib").join(library), shell::read(&built.join(library))?, mode)?;
     }
@@ -96,10 +97,10 @@ fn programs(prefix: &Path, target: Option<&str>) -> Result<()> {
         shell::write(&prefix.join("include").join(header), text, 0o644)?;
         shell::write(&prefix.join("include/mpp").join(header), format!("#include \"../{header}\"\n"), 0o644)?;
     }
-    for (file, folder) in DESCRIPTIONS {
+    for (file, place) in DESCRIPTIONS {
         let text = String::from_utf8(shell::read(&shell::root().join("shmem/capi/share").join(file))?)?;
         let text = text.replace("@VERSION@", VERSION).replace("@SONAME@", SONAME);
-        shell::write(&prefix.join(folder).join(file), text, 0o644)?;
+        shell::write(&prefix.join(place), text, 0o644)?;
     }
     for (name, original) in LINKS {
         // On a file system that ignores case, `oshCC` is `oshcc`, and must stay so.

@@ -6,18 +6,18 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::Result;
 use shmem_table::Chapter;
 
-use crate::{cross, shell};
+use crate::shell;
+use crate::toolchain::Toolchain;
 
 /// The shared library's name. Its number changes only if the ABI breaks.
 pub const SONAME: &str = "libshmem.so.1";
 
-/// Brings [`SONAME`] and `libshmem.a` up to date in `built`, cargo's output folder for `target`.
-pub fn link(built: &Path, target: Option<&str>) -> Result<()> {
+/// Brings [`SONAME`] and `libshmem.a` up to date in `built`, cargo's output folder for `toolchain`.
+pub fn link(built: &Path, toolchain: Toolchain) -> Result<()> {
     let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified());
     let inputs = modified(&built.join("libshmem_capi.a"))?.max(modified(&std::env::current_exe()?)?);
     // The archive is made last.
@@ -36,9 +36,7 @@ pub fn link(built: &Path, target: Option<&str>) -> Result<()> {
     list("weak.txt", |name| format!("{name}\n"))?;
 
     let tool = |variable: &str, default: &str, args: &str| {
-        let program = cross::tool(target, variable, default);
-        let mut words = program.split_whitespace().chain(args.split_whitespace());
-        shell::run(Command::new(words.next().unwrap_or(default)).args(words).current_dir(built))
+        shell::run(toolchain.command(variable, default)?.args(args.split_whitespace()).current_dir(built))
     };
     tool("LD", "ld", "-r --gc-sections --force-group-allocation -o shmem.o twins.ld libshmem_capi.a")?;
     // A short path that starts a cache line is fetched in one piece.

@@ -4,11 +4,12 @@
 //! |---|---|
 //! | [`install`] | builds everything and lays out the installed tree |
 //! | [`library`] | links `libshmem.so` and `libshmem.a` |
-//! | [`cross`] | builds for another processor, and tests on an emulated aarch64 |
-//! | [`dist`] | packs the tree as a tarball and a Debian package |
+//! | [`cross`] | tests on an emulated aarch64 |
+//! | [`dist`] | packs the tree as a tarball, a Debian package and a wheel |
 //! | [`headers`] | regenerates the C headers |
 //! | [`run`] | compiles one program and launches it |
 //! | [`shell`] | commands, files and the workspace's folders |
+//! | [`toolchain`] | the tools for this machine, another processor or an old C library |
 //! | [`verbs`] | runs jobs over RDMA verbs, in a virtual machine |
 
 mod cross;
@@ -18,6 +19,7 @@ mod install;
 mod library;
 mod run;
 mod shell;
+mod toolchain;
 mod verbs;
 
 use std::ffi::OsString;
@@ -25,6 +27,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
+
+use crate::toolchain::Toolchain;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -39,7 +43,8 @@ usage: cargo xtask CHORE
   stage                   install in target/install, as `run` and the tests do
   bench [NAME [PREFIX...]]
                           run a benchmark beside other implementations; `bench help` lists them
-  dist                    make a tarball and a .deb, in target/dist
+  dist [--native]         make a tarball, a .deb and a wheel in target/dist, for glibc 2.28 or this machine's
+  packages [ARGUMENTS]    test the portable packages and the conda recipe; the arguments filter the tests
   verbs [PROGRAM.c...]    run test programs over RDMA verbs, on Soft-RoCE in a virtual machine
   aarch64                 build for aarch64, and run the API tests under qemu-user
   headers                 bring the C headers up to date with shmem/capi/api.table";
@@ -65,7 +70,9 @@ fn chore(args: &[OsString]) -> Result<()> {
         Some("install") => install(rest),
         Some("aarch64") if rest.is_empty() => cross::test_aarch64(),
         Some("stage") if rest.is_empty() => install::stage().map(drop),
-        Some("dist") if rest.is_empty() => dist::dist(),
+        Some("dist") if rest.is_empty() => dist::dist(Toolchain::Portable),
+        Some("dist") if rest == ["--native"] => dist::dist(Toolchain::Native),
+        Some("packages") => test_packages(rest),
         Some("headers") if rest.is_empty() => headers::write(),
         Some("help" | "--help" | "-h") => {
             println!("{USAGE}");
@@ -80,6 +87,11 @@ fn test(args: &[OsString]) -> Result<()> {
     let names_a_package = args.iter().any(|arg| arg == "-p" || arg == "--package");
     let scope = (!names_a_package).then_some("--workspace");
     shell::run(shell::cargo().args(["test", "--no-fail-fast"]).args(scope).args(args))
+}
+
+fn test_packages(args: &[OsString]) -> Result<()> {
+    let slow_tests = ["test", "--package", "shmem-tests", "--test", "packages", "--", "--ignored"];
+    shell::run(shell::cargo().args(slow_tests).args(args))
 }
 
 fn bench(args: &[OsString]) -> Result<()> {
@@ -110,5 +122,8 @@ fn install(args: &[OsString]) -> Result<()> {
             _ => bail!("usage: cargo xtask install [--prefix DIR] [--target TRIPLE]"),
         }
     }
-    install::for_user(&std::path::absolute(prefix)?, target.as_deref())
+    install::for_user(
+        &std::path::absolute(prefix)?,
+        target.as_deref().map_or(Toolchain::Native, Toolchain::Cross),
+    )
 }

@@ -1,6 +1,6 @@
-//! `oshcc` and `oshc++`: the system's compiler, with the flags that find this installation.
+//! `oshcc`, `oshc++` and `oshfort`: the system's compiler, with the flags that find this installation.
 //!
-//! One program is installed under both names. It finds the headers and the library from its own
+//! One program is installed under every name. It finds the headers and the library from its own
 //! place in the tree, so the tree can be moved.
 
 use std::ffi::{OsStr, OsString};
@@ -17,6 +17,10 @@ const STATIC: &str = "-static-libshmem";
 
 /// The compiler's options that make a program with no shared library at all.
 const WHOLLY_STATIC: &[&str] = &["-static", "--static", "-static-pie", "--static-pie"];
+
+/// `SHPALLOC` needs Cray pointers, and one routine is called with arguments of several types and ranks. Other
+/// compilers allow both as they are. `-fallow-argument-mismatch` would do for the second, but gfortran 8 lacks it.
+const GFORTRAN: &[&str] = &["-fcray-pointer", "-std=legacy"];
 
 /// What the user asked to see instead of compiling.
 #[derive(Clone, Copy)]
@@ -55,9 +59,11 @@ fn main() -> ExitCode {
         }
     };
     let prefix = exe.ancestors().nth(2).unwrap_or(Path::new("/"));
-    let (name, variable, default) = match exe.ends_with("oshc++") {
-        true => ("oshc++", "OSHCC_CXX", "c++"),
-        false => ("oshcc", "OSHCC_CC", "cc"),
+    let (name, variable, default) = match exe.file_name().and_then(OsStr::to_str) {
+        // Second names are links, except in a wheel.
+        Some("oshc++" | "oshcxx" | "oshCC" | "shmemc++" | "shmemcxx") => ("oshc++", "OSHCC_CXX", "c++"),
+        Some("oshfort" | "shmemfort") => ("oshfort", "OSHCC_FC", "gfortran"),
+        _ => ("oshcc", "OSHCC_CC", "cc"),
     };
 
     let mut args: Vec<OsString> = std::env::args_os().skip(1).collect();
@@ -67,11 +73,14 @@ fn main() -> ExitCode {
 
     let (include, lib) = (prefix.join("include"), prefix.join("lib"));
     // Open MPI's wrappers give `-pthread`, and programs rely on the POSIX names that it declares under `-std=c99`.
-    let compile = vec!["-pthread".into(), flag("-I", &include)];
+    let mut compile = vec!["-pthread".into(), flag("-I", &include)];
+    let mut line = compiler(variable, default);
+    if name == "oshfort" && line.iter().any(|word| word.to_string_lossy().contains("gfortran")) {
+        compile.extend(GFORTRAN.iter().map(Into::into));
+    }
     let link = link_flags(&lib, statically);
     // A bare `--showme` shows everything.
     let linking = links(&args) || (show.is_some() && args.is_empty());
-    let mut line = compiler(variable, default);
     // Our folder comes first, because Open MPI keeps a shmem.h of its own beside mpi.h.
     line.extend(compile.iter().cloned().chain(without_oshmem(args)));
     if linking {

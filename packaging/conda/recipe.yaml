@@ -1,0 +1,32 @@
+# For rattler-build: see "A conda package" in docs/install.md.
+package:
+  name: ferrite-openshmem
+  version: 0.1.0
+
+source:
+  path: ../..
+
+build:
+  number: 0
+  skip: not linux
+  script: cargo xtask install --prefix "$PREFIX"
+
+requirements:
+  build:
+    - ${{ compiler('c') }}
+    - ${{ stdlib('c') }}
+    - rust >=1.95
+
+tests:
+  - files:
+      source:
+        - examples/hello_oshmem.c
+    requirements:
+      run:
+        - gcc
+    script:
+      - oshcc examples/hello_oshmem.c -o hello
+      - oshrun -np 4 --timeout 60 ./hello | grep "PE 3 of 4"
+
+about:
+  summary: OpenSHMEM 1.6 library, compiler wrappers and launcher
