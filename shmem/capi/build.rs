@@ -7,7 +7,7 @@ fn main() -> std::io::Result<()> {
     for chapter in shmem_table::chapters() {
         std::fs::write(
             out.join(chapter.module).with_extension("rs"),
-            shmem_table::exports::source(&chapter),
+            shmem_table::exports::source(&chapter) + &shmem_table::fortran::source(&chapter),
         )?;
     }
     std::fs::write(out.join("constants.rs"), shmem_table::exports::constants())?;

@@ -60,7 +60,11 @@ int main(void) {
     if (!shmem_long_test_all(NULL, 0, NULL, SHMEM_CMP_EQ, 0)) return fail();
     if (sum != z || product != z) return fail();
 #endif
-    if (x != 2) return fail();
+    if (x != 2 || shmem_team_n_pes(SHMEMX_TEAM_NODE) != 1) return fail();
+#if HAVE_SHMEMX_WTIME
+    double began = shmemx_wtime();
+    while (shmemx_wtime() < began + 0.001) shmem_quiet();
+#endif
     shmem_finalize();
     return 0;
 }

@@ -1,7 +1,7 @@
 //! The headers and the exports, against the lists in `tests/api`.
 //!
 //! Those lists are drawn from the OpenSHMEM 1.6 specification, and `peer-extras.txt` from the names
-//! that Open MPI and Sandia OpenSHMEM add to it.
+//! that Open MPI and Sandia OpenSHMEM add to it. `fortran.txt` is from version 1.4.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -11,6 +11,7 @@ use shmem_tests::{Build, bin, command, have_program, prefix, run, scratch};
 const PROTOTYPES: &str = include_str!("../api/prototypes.txt");
 const EXTRAS: &str = include_str!("../api/peer-extras.txt");
 const CONSTANTS: &str = include_str!("../api/constants.txt");
+const FORTRAN: &str = include_str!("../api/fortran.txt");
 const GENERICS: &str = include_str!("../api/generics.txt");
 
 fn name(prototype: &str) -> &str {
@@ -28,13 +29,19 @@ fn symbols(library: &str, table: &str) -> BTreeMap<String, (String, String)> {
 
 #[test]
 fn both_libraries_export_every_name_with_its_twin_and_nothing_else() {
-    let extensions = ["shmemx_heap_size", "shmemx_heap_used", "shmemx_heap_largest_free"];
+    let extensions = ["shmemx_heap_size", "shmemx_heap_used", "shmemx_heap_largest_free", "shmemx_wtime"];
     for (library, table, kind) in [("lib/libshmem.so", "-D", "T"), ("lib/libshmem.a", "-g", "W")] {
         let mut symbols = symbols(library, table);
         for name in PROTOTYPES.lines().map(name).chain(EXTRAS.lines()).chain(extensions) {
             let (at, found) = symbols.remove(name).unwrap_or_else(|| panic!("{library} lacks {name}"));
             assert_eq!(found, kind, "{name} in {library}");
             assert_eq!(symbols.remove(&format!("p{name}")), Some((at, "T".into())), "p{name} in {library}");
+        }
+        for name in FORTRAN.lines().chain(["shmem_clear_cache_line_inv", "shmemx_wtime"]) {
+            let [first, others @ ..] =
+                [format!("{name}_"), format!("{name}__"), name.to_uppercase()].map(|it| symbols.remove(&it));
+            assert_eq!(first.as_ref().map(|(_, kind)| &**kind), Some(kind), "{name}_ in {library}");
+            assert_eq!(others, [first.clone(), first], "{name} in {library}");
         }
         assert!(symbols.is_empty(), "{library} also exports {:?}", symbols.keys());
     }

@@ -135,11 +135,11 @@ fn the_tarball_the_deb_and_the_wheel_work() {
         let install =
             "mkdir -p root/var/lib/dpkg/updates root/var/lib/dpkg/info; touch root/var/lib/dpkg/status
             dpkg --root=root --log=log --force-depends,not-root,bad-path --install \"$DEB\" >&2
-            cd root; find . ! -type d ! -path './opt/shmem-ferrite/*' ! -path './var/*' ! -name '*.ferrite'";
+            cd root; find . ! -type d ! -path './opt/shmem-ferrite/*' ! -path './var/*' ! -name '*.ferrite' | LC_ALL=C sort";
         let site = Site::empty("unused");
         let elsewhere = run(site.shell(install).env("DEB", deb)).succeeds().stdout;
         assert_eq!(
-            elsewhere, "./usr/lib/pkgconfig/shmem.pc\n",
+            elsewhere, "./usr/lib/pkgconfig/shmem-fort.pc\n./usr/lib/pkgconfig/shmem.pc\n",
             "no other file may clash with another package's"
         );
         site.greets(

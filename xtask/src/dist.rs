@@ -80,13 +80,15 @@ fn deb(work: &Path, tree: &Path, [major, minor]: [u32; 2]) -> Result<String> {
     let data = work.join("data");
     fs::create_dir_all(data.join(DEB_PREFIX))?;
     fs::rename(tree, data.join(DEB_PREFIX))?;
-    for command in ["oshrun", "oshcc", "oshc++", "oshinfo"] {
+    for command in ["oshrun", "oshcc", "oshc++", "oshfort", "oshinfo"] {
         let link = data.join(format!("usr/bin/{command}.ferrite"));
         shell::link(&link, format!("../../{DEB_PREFIX}/bin/{command}"))?;
     }
-    let pc = String::from_utf8(shell::read(&data.join(DEB_PREFIX).join("lib/pkgconfig/shmem.pc"))?)?;
-    let pc = pc.replace("${pcfiledir}/../..", &format!("/{DEB_PREFIX}"));
-    shell::write(&data.join("usr/lib/pkgconfig/shmem.pc"), pc, 0o644)?;
+    for file in ["lib/pkgconfig/shmem.pc", "lib/pkgconfig/shmem-fort.pc"] {
+        let pc = String::from_utf8(shell::read(&data.join(DEB_PREFIX).join(file))?)?;
+        let pc = pc.replace("${pcfiledir}/../..", &format!("/{DEB_PREFIX}"));
+        shell::write(&data.join("usr").join(file), pc, 0o644)?;
+    }
 
     let architecture = match ARCH {
         "x86_64" => "amd64",
@@ -104,7 +106,7 @@ Section: devel
 Priority: optional
 Depends: libc6 (>= {major}.{minor}), libgcc-s1
 Recommends: gcc | c-compiler
-Suggests: libucx0, libfabric1
+Suggests: gfortran, libucx0, libfabric1
 Description: {SUMMARY}
  Installs in /{DEB_PREFIX}, beside any other implementation.
 "

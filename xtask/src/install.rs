@@ -15,8 +15,13 @@ use crate::{VERSION, headers, shell};
 const PACKAGES: &[&str] = &["shmem-capi", "oshcc", "oshinfo", "oshrun"];
 
 /// Each command, and the binary that it is a copy of.
-const COMMANDS: &[(&str, &str)] =
-    &[("oshrun", "oshrun"), ("oshinfo", "oshinfo"), ("oshcc", "oshcc"), ("oshc++", "oshcc")];
+const COMMANDS: &[(&str, &str)] = &[
+    ("oshrun", "oshrun"),
+    ("oshinfo", "oshinfo"),
+    ("oshcc", "oshcc"),
+    ("oshc++", "oshcc"),
+    ("oshfort", "oshcc"),
+];
 
 /// Second names, and what they link to.
 const LINKS: &[(&str, &str)] = &[
@@ -26,6 +31,7 @@ const LINKS: &[(&str, &str)] = &[
     ("bin/oshCC", "oshc++"),
     ("bin/shmemc++", "oshc++"),
     ("bin/shmemcxx", "oshc++"),
+    ("bin/shmemfort", "oshfort"),
     ("lib/libshmem.so", SONAME),
     ("lib/libsma.so", SONAME),
     ("lib/libsma.a", "libshmem.a"),
@@ -34,6 +40,7 @@ const LINKS: &[(&str, &str)] = &[
 /// The files of `shmem/capi/share` that describe the library to build systems and shells, and where they go.
 const DESCRIPTIONS: &[(&str, &str)] = &[
     ("shmem.pc", "lib/pkgconfig/shmem.pc"),
+    ("shmem-fort.pc", "lib/pkgconfig/shmem-fort.pc"),
     ("ShmemConfig.cmake", "lib/cmake/Shmem/ShmemConfig.cmake"),
     ("ShmemConfigVersion.cmake", "lib/cmake/Shmem/ShmemConfigVersion.cmake"),
     ("modulefile", concat!("share/modulefiles/ferrite-openshmem/", env!("CARGO_PKG_VERSION"))),
@@ -96,6 +103,9 @@ fn programs(prefix: &Path, toolchain: Toolchain) -> Result<()> {
         let text = shell::read(&shell::root().join(headers::FOLDER).join(header))?;
         shell::write(&prefix.join("include").join(header), text, 0o644)?;
         shell::write(&prefix.join("include/mpp").join(header), format!("#include \"../{header}\"\n"), 0o644)?;
+    }
+    for place in ["include/shmem.fh", "include/mpp/shmem.fh"] {
+        shell::write(&prefix.join(place), shmem_table::fortran::header(), 0o644)?;
     }
     for (file, place) in DESCRIPTIONS {
         let text = String::from_utf8(shell::read(&shell::root().join("shmem/capi/share").join(file))?)?;

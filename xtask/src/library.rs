@@ -28,12 +28,20 @@ pub fn link(built: &Path, toolchain: Toolchain) -> Result<()> {
     let chapters = shmem_table::chapters();
     let names: Vec<_> =
         chapters.iter().flat_map(Chapter::functions).map(|function| function.name()).collect();
-    let list = |file: &str, line: fn(&String) -> String| {
-        fs::write(built.join(file), names.iter().map(line).collect::<String>())
+    let fortran = shmem_table::fortran::names();
+    let list = |file: &str, line: fn(&String) -> String, fortran_line: fn(&String) -> String| {
+        fs::write(
+            built.join(file),
+            names.iter().map(line).chain(fortran.iter().map(fortran_line)).collect::<String>(),
+        )
     };
-    list("twins.ld", |name| format!("EXTERN({name}) p{name} = {name};\n"))?;
-    list("global.txt", |name| format!("{name}\np{name}\n"))?;
-    list("weak.txt", |name| format!("{name}\n"))?;
+    // Fortran compilers spell a name in three ways.
+    let aliases =
+        |name: &String| format!("EXTERN({name}_) {name}__ = {name}_; {} = {name}_;\n", name.to_uppercase());
+    let spellings = |name: &String| format!("{name}_\n{name}__\n{}\n", name.to_uppercase());
+    list("twins.ld", |name| format!("EXTERN({name}) p{name} = {name};\n"), aliases)?;
+    list("global.txt", |name| format!("{name}\np{name}\n"), spellings)?;
+    list("weak.txt", |name| format!("{name}\n"), spellings)?;
 
     let tool = |variable: &str, default: &str, args: &str| {
         shell::run(toolchain.command(variable, default)?.args(args.split_whitespace()).current_dir(built))

@@ -36,7 +36,7 @@ const USAGE: &str = "\
 usage: cargo xtask CHORE
 
   run [OSHRUN OPTIONS] PROGRAM [ARGUMENTS]
-                          build everything, compile a .c, .cpp or .rs program and launch it
+                          build everything, compile a .c, .cpp, .f90 or .rs program and launch it
   test [ARGUMENTS]        run every test; the arguments go to `cargo test`
   install [--prefix DIR] [--target TRIPLE]
                           install in DIR (default /usr/local), below $DESTDIR if that is set

@@ -11,9 +11,10 @@ use crate::{install, shell};
 
 /// Runs oshrun with `args`, the first source file among them replaced by its executable.
 pub fn run(args: &[OsString]) -> Result<()> {
-    let (at, language) = (args.iter().enumerate())
-        .find_map(|(at, arg)| Some((at, Language::of(arg.as_ref())?)))
-        .context("name a .c, .cpp or .rs program, as in: cargo xtask run -np 4 examples/hello_oshmem.c")?;
+    let (at, language) =
+        (args.iter().enumerate()).find_map(|(at, arg)| Some((at, Language::of(arg.as_ref())?))).context(
+            "name a .c, .cpp, .f90 or .rs program, as in: cargo xtask run -np 4 examples/hello_oshmem.c",
+        )?;
     let source = Path::new(&args[at]);
     ensure!(source.is_file(), "there is no file {}", source.display());
 
@@ -21,6 +22,7 @@ pub fn run(args: &[OsString]) -> Result<()> {
     let program = match language {
         Language::C => compile(&bin.join("oshcc"), source)?,
         Language::Cxx => compile(&bin.join("oshc++"), source)?,
+        Language::Fortran => compile(&bin.join("oshfort"), source)?,
         Language::Rust => build_example(source)?,
     };
     // Becoming oshrun hands it the terminal's signals and makes the job's status ours.
@@ -31,6 +33,7 @@ pub fn run(args: &[OsString]) -> Result<()> {
 enum Language {
     C,
     Cxx,
+    Fortran,
     Rust,
 }
 
@@ -39,6 +42,7 @@ impl Language {
         match source.extension()?.to_str()? {
             "c" => Some(Self::C),
             "cc" | "cpp" | "cxx" | "C" => Some(Self::Cxx),
+            "f" | "F" | "f90" | "F90" => Some(Self::Fortran),
             "rs" => Some(Self::Rust),
             _ => None,
         }

@@ -2115,7 +2115,7 @@ FERRITE_API int pshmem_test_lock(long *lock);
 FERRITE_API void pshmem_clear_lock(long *lock);
 
 /*
- * The symmetric heap
+ * The symmetric heap, and a clock
  */
 
 FERRITE_API size_t pshmemx_heap_size(void);
@@ -2123,6 +2123,8 @@ FERRITE_API size_t pshmemx_heap_size(void);
 FERRITE_API size_t pshmemx_heap_used(void);
 
 FERRITE_API size_t pshmemx_heap_largest_free(void);
+
+FERRITE_API double pshmemx_wtime(void);
 
 /* End of twins */
 

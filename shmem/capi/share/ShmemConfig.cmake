@@ -1,4 +1,4 @@
-# find_package(Shmem) defines:
+# find_package(Shmem) defines, for C, C++ and Fortran:
 #
 #   Shmem::shmem         libshmem.so and the headers
 #   Shmem::shmem_static  libshmem.a and the headers
@@ -21,6 +21,12 @@ if(NOT TARGET Shmem::shmem)
     IMPORTED_LOCATION "${_shmem_prefix}/lib/libshmem.a"
     INTERFACE_INCLUDE_DIRECTORIES "${_shmem_prefix}/include"
     INTERFACE_LINK_LIBRARIES "dl;pthread;m")
+
+  # Cray pointers, and calls of one routine with arguments of several types, as oshfort allows.
+  if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+    set_property(TARGET Shmem::shmem Shmem::shmem_static PROPERTY INTERFACE_COMPILE_OPTIONS
+      "$<$<COMPILE_LANGUAGE:Fortran>:-fcray-pointer>" "$<$<COMPILE_LANGUAGE:Fortran>:-std=legacy>")
+  endif()
 endif()
 
 unset(_shmem_prefix)

@@ -9,6 +9,7 @@
 //! | `setup`, `memory`, `teams`, `contexts` | the chapters of the specification on resources |
 //! | `rma`, `atomics`, `signals`, `collectives`, `waits`, `ordering`, `locks` | those on communication |
 //! | `extensions` | `shmemx.h` |
+//! | `fortran` | what the Fortran interface needs besides the table |
 //! | `constants` | those of `shmem.h`, also from the table |
 //! | `constructor` | makes the program's statics symmetric as it is loaded |
 //! | `crash` | names the call in which a PE crashed, and its caller |
@@ -33,6 +34,7 @@ mod constants;
 mod constructor;
 mod contexts;
 mod crash;
+mod fortran;
 mod ordering;
 mod rma;
 mod setup;
@@ -68,6 +70,13 @@ mod extensions {
     use shmem_runtime::heap;
 
     exports!("extensions");
+
+    fn wtime() -> f64 {
+        let mut now = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+        // SAFETY: the pointer is to a live value. The call cannot fail for this clock.
+        unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut now) };
+        now.tv_sec as f64 + now.tv_nsec as f64 * 1e-9
+    }
 }
 
 /// Writes a result where the caller asked for it.

@@ -28,15 +28,24 @@ long double shmem_ctx_longdouble_g(shmem_ctx_t ctx, const long double *source, i
     return value;
 }
 
-/* The runtime's own buffers need not be aligned for the type. */
-typedef long double element __attribute__((aligned(1)));
+/* The runtime's own buffers need not be aligned for the type. A quad is Fortran's REAL*16. */
+typedef long double longdouble __attribute__((aligned(1)));
+#if __LDBL_MANT_DIG__ == 113
+typedef longdouble quad;
+#else
+typedef __float128 quad __attribute__((aligned(1)));
+#endif
 
-#define KERNEL(name, combined)                                                                     \
-    void ferrite_longdouble_##name(element *out, const element *a, const element *b, size_t count) { \
-        for (size_t i = 0; i < count; i++) out[i] = combined;                                      \
+#define KERNEL(T, name, combined)                                             \
+    void ferrite_##T##_##name(T *out, const T *a, const T *b, size_t count) { \
+        for (size_t i = 0; i < count; i++) out[i] = combined;                 \
     }
 
-KERNEL(max, b[i] > a[i] ? b[i] : a[i])
-KERNEL(min, b[i] < a[i] ? b[i] : a[i])
-KERNEL(sum, a[i] + b[i])
-KERNEL(prod, a[i] * b[i])
+#define KERNELS(T)                             \
+    KERNEL(T, max, b[i] > a[i] ? b[i] : a[i])  \
+    KERNEL(T, min, b[i] < a[i] ? b[i] : a[i])  \
+    KERNEL(T, sum, a[i] + b[i])                \
+    KERNEL(T, prod, a[i] * b[i])
+
+KERNELS(longdouble)
+KERNELS(quad)

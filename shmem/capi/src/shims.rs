@@ -43,18 +43,20 @@ impl<T: Pod, O: Operation<T>> Reducible<O> for T {
 }
 
 macro_rules! kernels {
-    ($($operation:ty => $function:ident),+) => {$(
+    ($element:ty: $($operation:ty => $function:ident),+) => {$(
         unsafe extern "C" {
             fn $function(out: *mut u8, a: *const u8, b: *const u8, count: usize);
         }
 
-        impl Reducible<$operation> for LongDouble {
+        impl Reducible<$operation> for $element {
             const KERNEL: Kernel = Kernel { size: size_of::<Self>(), combine: $function };
         }
     )+};
 }
+pub(crate) use kernels;
 
 kernels! {
+    LongDouble:
     Max => ferrite_longdouble_max,
     Min => ferrite_longdouble_min,
     Sum => ferrite_longdouble_sum,

@@ -42,6 +42,8 @@ fn main() -> io::Result<()> {
         ("oshcxx", "oshcc"),
         ("shmemc++", "oshcc"),
         ("shmemcxx", "oshcc"),
+        ("oshfort", "oshcc"),
+        ("shmemfort", "oshcc"),
     ] {
         writeln!(create("man/man1", &format!("{alias}.1"))?, ".so man1/{page}.1")?;
     }

@@ -1,4 +1,4 @@
-//! The signal with which an agent ends a PE, so that what the PE's C streams have buffered is not lost.
+//! The signal with which an agent ends a PE, so that what the PE's streams have buffered is not lost.
 //!
 //! Flushing in the handler would write a buffer twice whenever the signal interrupts stdio itself. A new thread
 //! flushes instead, and so waits for the streams' locks. A thread kept ready would cost every job start-up time,
@@ -10,11 +10,11 @@
 
 use std::ffi::{c_int, c_void};
 use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
 use std::{mem, ptr, slice};
 
-use super::streams::stdout;
+use super::streams::{FORTRAN_FLUSH, flush_fortran_units, stdout};
 
 unsafe extern "C" {
     fn flockfile(stream: *mut libc::FILE);
@@ -36,6 +36,8 @@ static FLUSH_HAS_STARTED: AtomicBool = AtomicBool::new(false);
 pub(crate) fn install() -> c_int {
     // SAFETY: the callback uses no argument of ours.
     unsafe { libc::dl_iterate_phdr(Some(find_c_library), ptr::null_mut()) };
+    // The handler cannot ask the loader.
+    LazyLock::force(&FORTRAN_FLUSH);
     // Programs count up from SIGRTMIN, and valgrind keeps the last ones.
     let mut candidates = (libc::SIGRTMIN()..libc::SIGRTMAX() - 4).rev();
     // SAFETY: zeros are a valid `sigaction`, and the pointers are to a live one or null.
@@ -134,6 +136,7 @@ extern "C" fn flush_and_exit(_: *mut c_void) -> *mut c_void {
         flockfile(stdout);
         libc::fflush(stdout);
         libc::fflush(ptr::null_mut());
+        flush_fortran_units();
         libc::_exit(1)
     }
 }

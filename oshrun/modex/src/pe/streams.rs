@@ -1,7 +1,7 @@
 //! Saving what a program has buffered, before its job is ended.
 
 use std::io::{self, Write};
-use std::sync::mpsc;
+use std::sync::{LazyLock, mpsc};
 use std::thread;
 use std::time::Duration;
 
@@ -11,6 +11,24 @@ const TIMEOUT: Duration = Duration::from_secs(1);
 unsafe extern "C" {
     pub(crate) static stdout: *mut libc::FILE;
     fn fcloseall() -> i32;
+}
+
+/// gfortran's `FLUSH`, if the program has that library. Its units have buffers of their own, and null means all units.
+pub(crate) static FORTRAN_FLUSH: LazyLock<Option<unsafe extern "C" fn(*const i32)>> = LazyLock::new(|| {
+    // SAFETY: the name is a C string, and the symbol has that type. A miss must not be left for the program to find.
+    unsafe {
+        let symbol = libc::dlsym(libc::RTLD_DEFAULT, c"_gfortran_flush_i4".as_ptr());
+        libc::dlerror();
+        std::mem::transmute(symbol)
+    }
+});
+
+/// Writes out every Fortran unit, waiting for any that a statement is using.
+pub(crate) fn flush_fortran_units() {
+    if let Some(flush) = *FORTRAN_FLUSH {
+        // SAFETY: the unit may be absent.
+        unsafe { flush(std::ptr::null()) }
+    }
 }
 
 /// Writes out every stream, as `exit` does.
@@ -26,6 +44,7 @@ pub fn flush_streams() {
     let (done, finished) = mpsc::channel();
     let helper = thread::Builder::new().spawn(move || {
         flush_all();
+        flush_fortran_units();
         done.send(())
     });
     match helper {

@@ -11,14 +11,17 @@ pub fn source(chapter: &Chapter) -> String {
 /// relocated as every program starts.
 pub fn names() -> String {
     let chapters = parse::chapters();
-    let names: Vec<_> =
-        chapters.iter().flat_map(Chapter::functions).map(|function| function.name()).collect();
+    let names = chapters.iter().flat_map(Chapter::functions).map(|function| function.name());
+    let names: Vec<_> = names.chain(crate::fortran::names().into_iter().map(|name| name + "_")).collect();
     let each = |line: fn(&String) -> String| names.iter().map(line).collect::<String>();
     format!(
         "#[allow(clashing_extern_declarations, clippy::all)]\n\
          fn name_of(address: usize) -> Option<&'static std::ffi::CStr> {{\nunsafe extern \"C\" {{\n{}}}\n{}None\n}}\n",
         each(|name| format!("fn {name}();\n")),
-        each(|name| format!("if address == {name} as *const () as usize {{ return Some(c\"{name}\"); }}\n")),
+        each(|name| format!(
+            "if address == {name} as *const () as usize {{ return Some(c\"{}\"); }}\n",
+            name.trim_end_matches('_')
+        )),
     )
 }
 
@@ -50,6 +53,18 @@ fn export(function: &Function) -> String {
     let params: String =
         function.params().map(|param| format!("{}: {}, ", param.name, rust(param.c, element))).collect();
     let returns = rust(family.returns, element);
+    let body = body(function);
+    format!(
+        "#[unsafe(no_mangle)]\n#[allow(unused_variables, non_snake_case, clippy::all)]\n\
+         unsafe extern \"C\" fn {name}({params}) -> {returns} {{\n    \
+             let call = shmem_runtime::Call(c\"{name}\"); {body}\n\
+         }}\n"
+    )
+}
+
+/// The family's expression, which expects `call` and the function's parameters.
+pub(crate) fn body(function: &Function) -> String {
+    let family = function.family;
     let (ctx, arguments) = match family.has_ctx() && !function.with_ctx {
         true => ("let ctx = shmem_runtime::Ctx::DEFAULT; ", format!("ctx, {}", function.arguments())),
         false => ("", function.arguments()),
@@ -58,17 +73,11 @@ fn export(function: &Function) -> String {
         true => "Group::Team(team)",
         false => "active_set(PE_start, logPE_stride, PE_size, pSync)",
     };
-    let body = family.body.replace("..", &arguments).replace("GROUP", group);
-    format!(
-        "#[unsafe(no_mangle)]\n#[allow(unused_variables, non_snake_case, clippy::all)]\n\
-         unsafe extern \"C\" fn {name}({params}) -> {returns} {{\n    \
-             let call = shmem_runtime::Call(c\"{name}\"); {ctx}{body}\n\
-         }}\n"
-    )
+    format!("{ctx}{}", family.body.replace("..", &arguments).replace("GROUP", group))
 }
 
 /// The Rust type for a C one, with `element` for `T`.
-fn rust(c: &str, element: &str) -> String {
+pub(crate) fn rust(c: &str, element: &str) -> String {
     let c = c.trim_end();
     if let Some(pointee) = c.strip_suffix(" *") {
         let (mutability, pointee) =
@@ -81,6 +90,7 @@ fn rust(c: &str, element: &str) -> String {
         "void" => "()",
         "noreturn" => "!",
         "char" => "std::ffi::c_char",
+        "double" => "f64",
         "int" => "i32",
         "long" => "i64",
         "size_t" => "usize",

@@ -4,9 +4,11 @@
 //! |---|---|
 //! | `parse` | reads the table, whose first lines explain its form |
 //! | [`exports`] | writes the exported Rust functions and the constants, for the library's build script |
+//! | [`fortran`] | reads the table's Fortran lines, and writes those exports and `shmem.fh` |
 //! | [`headers`] | writes the generated parts of the committed headers |
 
 pub mod exports;
+pub mod fortran;
 pub mod headers;
 mod parse;
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::{Chapter, Constant, Family, Param, Type};
 
-const TABLE: &str = include_str!("../../api.table");
+pub(crate) const TABLE: &str = include_str!("../../api.table");
 
 /// The table's functions.
 ///
@@ -16,6 +16,10 @@ pub fn chapters() -> Vec<Chapter> {
 
 pub(crate) fn constants() -> Vec<Constant> {
     parse().constants
+}
+
+pub(crate) fn types() -> Vec<Type> {
+    parse().types
 }
 
 fn parse() -> Parser {
@@ -40,7 +44,7 @@ struct Parser {
 impl Parser {
     fn line(&mut self, line: &'static str) -> Option<()> {
         match line.split_once(' ').unwrap_or((line, "")) {
-            ("//", _) | ("", "") => {}
+            ("//" | "fortran", _) | ("", "") => {}
             ("/*", rest) => self.comment.push(rest.strip_suffix(" */")?),
             ("type", rest) => {
                 let mut fields = rest.split(", ");

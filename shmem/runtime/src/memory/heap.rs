@@ -102,6 +102,7 @@ impl Heap {
 
 /// Why a pointer is not that of a block.
 #[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages say it")]
 pub enum NoBlock {
     #[error("{0:p} is not in the symmetric heap")]
     Outside(*mut u8),

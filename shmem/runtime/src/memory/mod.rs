@@ -15,5 +15,6 @@ mod sizing;
 mod slots;
 
 pub(crate) use heap::Heap;
+pub use heap::NoBlock;
 pub use sizing::Sizing;
 pub use slots::{Notes, Slots};

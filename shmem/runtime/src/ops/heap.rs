@@ -6,6 +6,7 @@ use settings::size;
 use sshmem::{Allocator, Block, HUGE_PAGE, MAX_ALIGNMENT, Span};
 
 use crate::base::Call;
+pub use crate::memory::NoBlock;
 use crate::state::{Argument, Event, Mistake, Runtime};
 
 /// Core dumps take in the heap by steps of this much, which keeps system calls out of most allocations.
@@ -101,6 +102,11 @@ pub fn allocate_zeroed(call: Call, count: usize, size: usize) -> *mut u8 {
 pub unsafe fn zero(call: Call, start: *mut u8, len: usize) {
     // SAFETY: the contract is the same.
     unsafe { Runtime::of(call).node.memory().pages().zero(Span { start: start as usize, len }) }
+}
+
+/// Says why `pointer` is not the start of a block, if it is not.
+pub fn find(call: Call, pointer: *mut u8) -> Result<(), NoBlock> {
+    Runtime::of(call).heap.block(pointer).map(drop)
 }
 
 /// Frees a block, or nothing for null.
