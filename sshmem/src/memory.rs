@@ -2,7 +2,7 @@
 //!
 //! The host's file is sparse: a header, then each PE's runtime segment and heap at a fixed stride. Statics
 //! live in a file for each PE (see [`statics`]), which a neighbour maps when it first needs it, or at
-//! init if there is no [`Keeper`] to ask later.
+//! init if it could get that file later neither from a [`Keeper`] nor through `/proc`.
 
 use std::fs::File;
 use std::io;
@@ -11,6 +11,7 @@ use std::os::unix::fs::FileExt;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
+use crate::handover::procfs::Place;
 use crate::handover::{Keeper, socket};
 use crate::mapping::{self, HUGE_PAGE, Mapping};
 use crate::pages::Pages;
@@ -104,8 +105,10 @@ impl Memory {
     pub fn join(name: &str, layout: Layout) -> Result<Self, Error> {
         let own = statics::backing_file();
         let own = own.as_ref().map(|file| file.as_fd());
-        let memory = if layout.index == 0 {
+        let place = Place::of(own);
+        if layout.index == 0 {
             let (memory, file) = Self::create(layout)?;
+            memory.description(0).announce(own.is_some(), place);
             if layout.pes > 1 {
                 let theirs =
                     socket::give(name, file.as_fd(), own, layout.pes - 1).map_err(Error::during(GIVE))?;
@@ -114,15 +117,16 @@ impl Memory {
                     .try_for_each(|(index, file)| memory.adopt_statics(index, file))
                     .map_err(Error::during(GIVE))?;
             }
-            memory
+            Ok(memory)
         } else {
-            let memory = Self::open(socket::take_heap(name, layout.index, own), layout)?;
-            socket::take_statics(name, |index, file| memory.adopt_statics(index, file))
-                .map_err(Error::during(TAKE))?;
-            memory
-        };
-        memory.description(layout.index).announce(own.is_some());
-        Ok(memory)
+            let memory = Self::open(socket::take_heap(name, layout.index, own, place), layout)?;
+            memory.description(layout.index).announce(own.is_some(), place);
+            socket::take_statics(name, memory.description(0).place(), |index, file| {
+                memory.adopt_statics(index, file)
+            })
+            .map_err(Error::during(TAKE))?;
+            Ok(memory)
+        }
     }
 
     /// Like [`join`](Self::join), for all the PEs that `keeper` serves, which need have nothing in common.
@@ -136,7 +140,7 @@ impl Memory {
         } else {
             Self::open(keeper.withdraw_heap(), layout)?
         };
-        memory.description(layout.index).announce(own.is_some());
+        memory.description(layout.index).announce(own.is_some(), Place::default());
         memory.keeper = Some(keeper);
         Ok(memory)
     }
@@ -295,7 +299,9 @@ impl Memory {
                 statics::backing_file().ok_or_else(|| io::Error::other("the program closed their file"))?;
             return self.adopt_statics(index, own.as_fd().try_clone_to_owned()?);
         }
-        let Some(keeper) = &self.keeper else { return Ok(()) };
+        let Some(keeper) = &self.keeper else {
+            return self.adopt_statics(index, self.description(index).place().open()?.into());
+        };
         // Relaxed: the count is only a guess at what will be wanted.
         let block = 1 << self.fetches.fetch_add(1, Ordering::Relaxed).saturating_sub(1).min(5);
         let near = (index / block * block..self.layout.pes).take(block).filter(|&other| {

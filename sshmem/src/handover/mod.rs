@@ -1,5 +1,7 @@
-//! How a host's PEs get each other's memory files: from a [`Keeper`], or else over a `socket` of their own.
+//! How a host's PEs get each other's memory files: from a [`Keeper`], or else over a `socket` of their own and
+//! through `procfs`.
 
+pub(crate) mod procfs;
 pub(crate) mod socket;
 
 use std::io;

@@ -15,6 +15,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64};
 
+use crate::handover::procfs::Place;
 use crate::mapping;
 use crate::{Error, Span};
 use image::Image;
@@ -115,17 +116,24 @@ pub fn is_constant(address: usize, len: usize) -> bool {
     image().is_some_and(|image| image.read_only.iter().any(|span| span.offset_of(address, len).is_some()))
 }
 
-/// What a PE tells its neighbours of its statics. Accesses are relaxed: the barrier that ends init orders them.
+/// What a PE tells its neighbours of its statics. Accesses are relaxed: the barrier that ends init orders
+/// them, or for the first PE's, the message that brings the host's file.
 #[repr(C)]
 pub(crate) struct Description {
     fingerprint: AtomicU64,
     has_file: AtomicBool,
+    place: [AtomicU64; 4],
 }
 
 impl Description {
-    pub(crate) fn announce(&self, has_file: bool) {
+    pub(crate) fn announce(&self, has_file: bool, place: Place) {
         self.fingerprint.store(fingerprint(), Relaxed);
         self.has_file.store(has_file, Relaxed);
+        self.place.iter().zip(place.0).for_each(|(word, value)| word.store(value, Relaxed));
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        Place(self.place.each_ref().map(|word| word.load(Relaxed)))
     }
 
     /// Fails unless these are statics like ours, whose file was handed over.
