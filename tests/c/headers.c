@@ -51,13 +51,13 @@ int main(void) {
     shmem_sum_reduce(team, &sum, &z, 1);
     shmem_complexd_prod_to_all(&product, &z, 1, 0, 0, 1, work, psync);
     static volatile long flag = 3, lock;
-    static volatile uint64_t signal;
     shmem_long_wait_until(&flag, SHMEM_CMP_EQ, 3);
     shmem_wait_until(&flag, SHMEM_CMP_EQ, 3);
     shmem_set_lock(&lock);
     shmem_clear_lock(&lock);
-    if (shmem_test_any(&flag, 1, NULL, SHMEM_CMP_EQ, 3) != 0 || shmem_signal_fetch(&signal) != 0) return fail();
-    if (!shmem_long_test_all(NULL, 0, NULL, SHMEM_CMP_EQ, 0)) return fail();
+    if (shmem_test_any(&flag, 1, NULL, SHMEM_CMP_EQ, 3) != 0) return fail();
+    auto test_all = shmem_long_test_all;
+    if (!test_all(NULL, 0, NULL, SHMEM_CMP_EQ, 0)) return fail();
     if (sum != z || product != z) return fail();
 #endif
     if (x != 2 || shmem_team_n_pes(SHMEMX_TEAM_NODE) != 1) return fail();

@@ -66,6 +66,20 @@ fn the_headers_agree_with_the_specification() {
         .succeeds_quietly();
 }
 
+#[test]
+fn without_the_volatile_overloads_cxx_can_deduce_any_functions_type() {
+    let generics: Vec<_> = GENERICS.lines().collect();
+    // C++ has always had overloads of these, for contexts and for `std::complex`.
+    let is_plain = |name: &&str| !generics.contains(name) && !name.contains("complex");
+    let uses =
+        PROTOTYPES.lines().map(name).filter(is_plain).map(|name| format!("auto *to_{name} = {name};\n"));
+    let folder = scratch();
+    fs::write(folder.path().join("all.cc"), format!("#include <shmem.h>\n{}", uses.collect::<String>()))
+        .unwrap();
+    let flags = ["-DSHMEM_NO_VOLATILE_OVERLOADS", "-fsyntax-only", "all.cc"];
+    run(command(bin("oshc++")).current_dir(&folder).args(flags)).succeeds_quietly();
+}
+
 fn silent_in_every_dialect(c: &str, cxx: &str) {
     if !have_program(c) || !have_program(cxx) {
         return;

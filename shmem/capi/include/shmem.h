@@ -2515,14 +2515,14 @@ inline void shmem_signal_add(shmem_ctx_t ctx, uint64_t *sig_addr, uint64_t signa
 inline void shmem_signal_set(shmem_ctx_t ctx, uint64_t *sig_addr, uint64_t signal, int pe)
     { shmem_ctx_signal_set(ctx, sig_addr, signal, pe); }
 
-/* Flags and locks may be volatile. */
+/*
+ * Flags and locks may be volatile. Define SHMEM_NO_VOLATILE_OVERLOADS to take the address of one
+ * of these functions without naming its type, as with auto or decltype.
+ */
+#ifndef SHMEM_NO_VOLATILE_OVERLOADS
 /* Generated from api.table: volatile */
 
 #define FERRITE_OVERLOAD(T, NAME) \
-    template <int = 0> inline uint64_t shmem_signal_fetch(volatile const uint64_t *sig_addr) \
-        { return shmem_signal_fetch(const_cast<const uint64_t *>(sig_addr)); } \
-    template <int = 0> inline uint64_t shmem_signal_wait_until(volatile uint64_t *sig_addr, int cmp, uint64_t cmp_value) \
-        { return shmem_signal_wait_until(const_cast<uint64_t *>(sig_addr), cmp, cmp_value); } \
     template <int = 0> inline void shmem_wait(volatile long *ivar, long cmp_value) \
         { return shmem_wait(const_cast<long *>(ivar), cmp_value); } \
     template <int = 0> inline void shmem_set_lock(volatile long *lock) \
@@ -2550,30 +2550,6 @@ FERRITE_OVERLOAD(long long, longlong)
         { return shmem_##NAME##_wait_until(const_cast<T *>(ivar), cmp, cmp_value); } \
     template <int = 0> inline int shmem_##NAME##_test(volatile T *ivar, int cmp, T cmp_value) \
         { return shmem_##NAME##_test(const_cast<T *>(ivar), cmp, cmp_value); } \
-    template <int = 0> inline void shmem_##NAME##_wait_until_all(volatile T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
-        { return shmem_##NAME##_wait_until_all(const_cast<T *>(ivars), nelems, status, cmp, cmp_value); } \
-    template <int = 0> inline size_t shmem_##NAME##_wait_until_any(volatile T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
-        { return shmem_##NAME##_wait_until_any(const_cast<T *>(ivars), nelems, status, cmp, cmp_value); } \
-    template <int = 0> inline size_t shmem_##NAME##_wait_until_some(volatile T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, T cmp_value) \
-        { return shmem_##NAME##_wait_until_some(const_cast<T *>(ivars), nelems, indices, status, cmp, cmp_value); } \
-    template <int = 0> inline int shmem_##NAME##_test_all(volatile T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
-        { return shmem_##NAME##_test_all(const_cast<T *>(ivars), nelems, status, cmp, cmp_value); } \
-    template <int = 0> inline size_t shmem_##NAME##_test_any(volatile T *ivars, size_t nelems, const int *status, int cmp, T cmp_value) \
-        { return shmem_##NAME##_test_any(const_cast<T *>(ivars), nelems, status, cmp, cmp_value); } \
-    template <int = 0> inline size_t shmem_##NAME##_test_some(volatile T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, T cmp_value) \
-        { return shmem_##NAME##_test_some(const_cast<T *>(ivars), nelems, indices, status, cmp, cmp_value); } \
-    template <int = 0> inline void shmem_##NAME##_wait_until_all_vector(volatile T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
-        { return shmem_##NAME##_wait_until_all_vector(const_cast<T *>(ivars), nelems, status, cmp, cmp_values); } \
-    template <int = 0> inline size_t shmem_##NAME##_wait_until_any_vector(volatile T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
-        { return shmem_##NAME##_wait_until_any_vector(const_cast<T *>(ivars), nelems, status, cmp, cmp_values); } \
-    template <int = 0> inline size_t shmem_##NAME##_wait_until_some_vector(volatile T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const T *cmp_values) \
-        { return shmem_##NAME##_wait_until_some_vector(const_cast<T *>(ivars), nelems, indices, status, cmp, cmp_values); } \
-    template <int = 0> inline int shmem_##NAME##_test_all_vector(volatile T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
-        { return shmem_##NAME##_test_all_vector(const_cast<T *>(ivars), nelems, status, cmp, cmp_values); } \
-    template <int = 0> inline size_t shmem_##NAME##_test_any_vector(volatile T *ivars, size_t nelems, const int *status, int cmp, const T *cmp_values) \
-        { return shmem_##NAME##_test_any_vector(const_cast<T *>(ivars), nelems, status, cmp, cmp_values); } \
-    template <int = 0> inline size_t shmem_##NAME##_test_some_vector(volatile T *ivars, size_t nelems, size_t *indices, const int *status, int cmp, const T *cmp_values) \
-        { return shmem_##NAME##_test_some_vector(const_cast<T *>(ivars), nelems, indices, status, cmp, cmp_values); } \
 
 FERRITE_OVERLOAD(short, short)
 FERRITE_OVERLOAD(int, int)
@@ -2592,6 +2568,7 @@ FERRITE_OVERLOAD(ptrdiff_t, ptrdiff)
 #undef FERRITE_OVERLOAD
 
 /* End of volatile */
+#endif
 
 /* Generated from api.table: overloads */
 

@@ -149,9 +149,12 @@ fn volatile_overload(function: &Function, name: &str) -> [String; 2] {
 }
 
 fn cxx_volatile<'a>(families: impl Iterator<Item = &'a Family>) -> Vec<String> {
-    // The generic of that name covers this one.
-    let mut families: Vec<_> =
-        families.filter(|it| watches_a_flag(it) && it.pattern != "shmem_wait_until").collect();
+    // These make a plain function an overload set, so they are only the few that Open MPI declares `volatile`. The
+    // generic covers `shmem_wait_until`.
+    let is_scalar = |family: &Family| ["ivar", "lock"].contains(&family.params[0].name);
+    let mut families: Vec<_> = families
+        .filter(|it| watches_a_flag(it) && is_scalar(it) && it.pattern != "shmem_wait_until")
+        .collect();
     families.sort_by_key(|family| family.set);
     let mut lines = Vec::new();
     for set in families.chunk_by(|a, b| a.set == b.set) {
