@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 /// Compiles a program into `folder`.
 fn oshfort(folder: &TempDir, source: &str, flags: &[&str]) -> PathBuf {
-    run(command(bin("oshfort")).current_dir(folder).arg(root().join(source)).args(flags)).succeeds_quietly();
+    run(command(bin("oshfort")).current_dir(folder).arg(root().join(source)).args(flags)).succeeds();
     folder.path().join("a.out")
 }
 
@@ -16,7 +16,7 @@ fn oshfort(folder: &TempDir, source: &str, flags: &[&str]) -> PathBuf {
 fn every_kind_of_routine_works_within_a_host_and_over_a_network() {
     if have_program("gfortran") {
         let folder = scratch();
-        let program = oshfort(&folder, "tests/fortran/api.F90", &["-w", "-ffree-line-length-none"]);
+        let program = oshfort(&folder, "tests/fortran/api.F90", &["-ffree-line-length-none"]);
         let mut jobs = vec![
             Job::new(&program),
             Job::new(&program).pes(4),
@@ -30,9 +30,11 @@ fn every_kind_of_routine_works_within_a_host_and_over_a_network() {
 }
 
 #[test]
-fn the_example_works_with_either_library_and_either_spelling() {
+fn the_example_works_with_each_kind_of_link_and_either_spelling() {
     if have_program("gfortran") {
-        for flags in [&["-O2", "-Wall", "-Werror"][..], &["-static-libshmem", "-fsecond-underscore"]] {
+        for flags in
+            [&["-O2", "-Wall", "-Werror"][..], &["-static-libshmem", "-fsecond-underscore"], &["-static"]]
+        {
             let folder = scratch();
             let job = Job::new(oshfort(&folder, "examples/integrate.f90", flags)).pes(3).run();
             assert_eq!(job.succeeds_quietly().stdout, "pi: 3.141592654 from 3 PEs: correct\n");

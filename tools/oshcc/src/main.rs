@@ -22,6 +22,10 @@ const WHOLLY_STATIC: &[&str] = &["-static", "--static", "-static-pie", "--static
 /// compilers allow both as they are. `-fallow-argument-mismatch` would do for the second, but gfortran 8 lacks it.
 const GFORTRAN: &[&str] = &["-fcray-pointer", "-std=legacy"];
 
+/// libgfortran calls these through weak references once a program has threads, and a wholly static link leaves those null.
+const GFORTRAN_THREADS: &str = "-Wl,-upthread_mutex_init,-upthread_mutex_destroy,-upthread_mutex_trylock,\
+    -upthread_cond_init,-upthread_cond_destroy,-upthread_cond_wait,-upthread_cond_broadcast,-upthread_getspecific";
+
 /// What the user asked to see instead of compiling.
 #[derive(Clone, Copy)]
 enum Show {
@@ -78,7 +82,8 @@ fn main() -> ExitCode {
     if name == "oshfort" && line.iter().any(|word| word.to_string_lossy().contains("gfortran")) {
         compile.extend(GFORTRAN.iter().map(Into::into));
     }
-    let link = link_flags(&lib, statically);
+    let mut link = link_flags(&lib, statically);
+    link.extend((name == "oshfort" && statically).then(|| GFORTRAN_THREADS.into()));
     // A bare `--showme` shows everything.
     let linking = links(&args) || (show.is_some() && args.is_empty());
     // Our folder comes first, because Open MPI keeps a shmem.h of its own beside mpi.h.
