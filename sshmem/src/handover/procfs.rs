@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::io;
 use std::os::fd::{AsRawFd, BorrowedFd};
 use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
 
 /// Where a process keeps a file: its process ID and the descriptor, then the device and inode that identify the file.
 /// The default is nowhere.
@@ -23,29 +24,30 @@ impl Place {
     /// Whether this process may open the file. That right is transitive: it takes the same view of the process IDs, and
     /// at least the other's privileges.
     pub fn is_reachable(self) -> bool {
-        self.open().is_ok()
+        self.path_in(format!("/proc/{}", self.0[0]).as_ref()).is_ok()
     }
 
-    /// Opens the file for reading and writing, by way of any thread, since the main one may have exited.
+    /// Opens the file for reading and writing.
     pub fn open(self) -> io::Result<File> {
-        let Self([process, descriptor, device, inode]) = self;
-        let open = |thread: io::Result<fs::DirEntry>| {
-            let path = thread?.path().join(format!("fd/{descriptor}"));
-            // In another PID namespace, or once the descriptor is closed, this may be a file that must not be opened.
-            match fs::metadata(&path).map(|found| (found.dev(), found.ino()))? == (device, inode) {
-                true => File::options().read(true).write(true).open(path),
-                false => Err(io::ErrorKind::NotFound.into()),
-            }
-        };
-        let mut cause = io::Error::other("the program closed their file");
-        for outcome in fs::read_dir(format!("/proc/{process}/task"))?.map(open) {
-            match outcome {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                Err(error) => cause = error,
-                file => return file,
-            }
+        let open_in = |folder: &Path| File::options().read(true).write(true).open(self.path_in(folder)?);
+        let process = PathBuf::from(format!("/proc/{}", self.0[0]));
+        // Once the main thread has exited, only the others show the descriptors.
+        open_in(&process).or_else(|cause| {
+            let mut threads = fs::read_dir(process.join("task"))?.flatten();
+            threads.find_map(|thread| open_in(&thread.path()).ok()).ok_or(cause)
+        })
+    }
+
+    /// The file's path below the `folder` of a process or a thread. In another PID namespace, or once the descriptor is
+    /// closed, that may lead to a file that must not be opened.
+    fn path_in(self, folder: &Path) -> io::Result<PathBuf> {
+        let Self([_, descriptor, device, inode]) = self;
+        let path = folder.join(format!("fd/{descriptor}"));
+        match fs::metadata(&path) {
+            Ok(found) if (found.dev(), found.ino()) == (device, inode) => Ok(path),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            _ => Err(io::Error::other("the program closed their file")),
         }
-        Err(cause)
     }
 }
 
