@@ -16,9 +16,10 @@ const SUMMARY: &str = "OpenSHMEM 1.6 library, compiler wrappers and launcher";
 /// Open MPI's packages own `/usr/bin/oshrun`. CMake finds a folder of `/opt` named like this one.
 const DEB_PREFIX: &str = "opt/shmem-ferrite";
 
-/// Writes the three files into `target/dist`, and prints their names.
+/// Writes the three files into `target/dist`, or `target/dist/native` if they are not portable, and prints their names.
 pub fn dist(toolchain: Toolchain) -> Result<()> {
-    let dist = shell::target()?.join("dist");
+    let dist =
+        shell::target()?.join(if let Toolchain::Portable = toolchain { "dist" } else { "dist/native" });
     let work = dist.join(format!("work-{}", std::process::id()));
     let result = pack(&work, toolchain).and_then(|files| {
         files.iter().try_for_each(|file| {
