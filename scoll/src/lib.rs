@@ -74,6 +74,28 @@ pub trait TeamOps {
         pe: u32,
     );
 
+    /// Sends elements of `shape` to each PE of `parts`, from its source to its destination, and adds one to `flag`
+    /// there once they have arrived. The sources are free again on return. A network can do better than this default,
+    /// by having the parts for one host share a message.
+    ///
+    /// # Safety
+    /// As for [`put_signal`](Self::put_signal), and nothing else may update the flag meanwhile.
+    unsafe fn send_to_each(
+        &self,
+        parts: impl Iterator<Item = (u32, *mut u8, *const u8)> + Clone,
+        shape: AlltoallShape,
+        flag: &AtomicU64,
+    ) {
+        for (pe, dest, source) in parts {
+            // SAFETY: the contract is the same.
+            unsafe {
+                shape.for_each_run(0, 0, |to, from, len| self.put(dest.add(to), source.add(from), len, pe));
+                self.fence();
+                self.put_signal(dest, source, 0, flag, 1, pe);
+            }
+        }
+    }
+
     /// Reads `len` bytes from `source` on `pe`.
     ///
     /// # Safety

@@ -72,8 +72,8 @@ table! {
     modex: Modex = MODEX ["SHMEM_MODEX"], Modex::KIND, "auto", Value { long: "modex", value_name: "MODE" };
     /// Send small operations together over software transports such as TCP.
     batch: bool = BATCH ["SHMEM_BATCH"], SWITCH, "1";
-    /// How long to try to reach a peer over the network.
-    connect_timeout: Duration = CONNECT_TIMEOUT ["SHMEM_CONNECT_TIMEOUT"], SECONDS, "20";
+    /// How long a peer may take to answer first contact over the network.
+    connect_timeout: Option<Duration> = CONNECT_TIMEOUT ["SHMEM_CONNECT_TIMEOUT"], SECONDS, "as for a silent host";
     /// How long a silent host is waited for.
     link_timeout: Duration = LINK_TIMEOUT ["SHMEM_LINK_TIMEOUT"], SECONDS, "60";
     /// How long every PE may sit in one wait before oshrun shows where they are.

@@ -2,25 +2,24 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | [`window`] | the short path: from a symmetric address and a PE to a pointer, in a few instructions |
+//! | [`address_map`] | the short path: from a symmetric address and a PE to a pointer, or to a place for the network |
 //! | `node` | the general path: which way an address on a PE is reached, or why it cannot be |
 //! | `context` | the operations, over either way |
-//! | [`direct`] | copies and atomics on memory that this process can address |
-//! | `bulk` | the best copy for a large transfer |
 //! | `wait` | the one way to wait: spin, then yield, then sleep |
+//! | `polling` | noticing a program that waits by testing, or by reading a neighbour's memory |
 //! | [`net`] | the transports, a crate of their own |
 
-mod bulk;
+pub mod address_map;
 mod context;
-pub mod direct;
 mod node;
+mod polling;
 mod wait;
-pub mod window;
 
-pub use context::{Completion, Context};
-pub use net::{Atomic, AtomicOp, Strides};
-pub use node::{Link, Node};
+pub use context::{Context, Operations};
+pub use net::{Completion, Strides};
+pub use node::{Node, StaticsCheck};
 pub use spml_net as net;
+pub use sshmem::{Atomic, AtomicOp};
 pub use wait::{Backoff, Stage, wake};
 
 /// Why an operation could not be carried out.
@@ -34,10 +33,10 @@ pub enum Error {
         /// How many there are.
         len: usize,
     },
-    /// A neighbour's memory could not be mapped.
+    /// A PE's memory cannot be reached.
     #[error("PE {pe}: {cause}")]
-    Neighbour {
-        /// The neighbour.
+    Memory {
+        /// The PE.
         pe: u32,
         /// What went wrong.
         cause: sshmem::Error,

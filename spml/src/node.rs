@@ -1,51 +1,82 @@
 //! The general path: which way an address on a PE is reached, or why it cannot be.
 
-use sshmem::{Memory, Segment, statics};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
 
+use sshmem::{Caller, Memory, Segment, statics};
+
+use crate::address_map::{self, Access, Entries, Policy};
 use crate::net::{Network, Remote};
-use crate::window::{self, Access};
 use crate::{Error, Result};
 
-/// A running network, and the job's atomics policy.
-pub struct Link {
-    /// The transport.
-    pub network: Network,
-    /// Whether every remote atomic is known to run as a processor atomic. If not, the two kinds must never meet
-    /// on one word, so all go through the network.
-    pub cpu_atomics: bool,
-}
+/// Says why the statics of a PE on another host may not be named, in a job of several programs.
+pub type StaticsCheck = Box<dyn Fn(u32) -> Result<()> + Send + Sync>;
 
 /// One PE's means of reaching every PE. A process has one at a time.
 pub struct Node {
     // Dropped first, since the network has the memory registered.
-    link: Option<Link>,
-    memory: Memory,
+    network: Option<Network>,
+    memory: Arc<Memory>,
     pe: u32,
     neighbours: Vec<u32>,
+    /// By PE, its index among the neighbours plus one, or zero.
+    indices: Vec<u32>,
+    entries: Entries,
+    statics_check: Option<StaticsCheck>,
     pub(crate) crowding: u32,
+    /// How many more times a wait is to sleep where it would yield. A hint, so relaxed.
+    pub(crate) sleeps_left: AtomicU32,
 }
 
-/// The way to some bytes of a PE.
-pub(crate) enum Route {
+/// Where some bytes of a PE are.
+pub(crate) enum Location {
     Near(*mut u8),
     Far(Remote),
 }
 
 impl Node {
-    /// The node of `pe`. Its `neighbours`, in ascending order, share `memory`; `link` must reach all other PEs.
-    /// `crowding` is the number of PEs for each of the host's processors, rounded up.
-    pub fn new(pe: u32, neighbours: Vec<u32>, memory: Memory, link: Option<Link>, crowding: u32) -> Self {
-        Self { link, memory, pe, neighbours, crowding }
+    /// The node of `pe`, one of `n_pes`. Its `neighbours`, in ascending order, share `memory`; `network` must reach all
+    /// other PEs. `crowding` is the number of PEs for each of the host's processors, rounded up.
+    pub fn new(
+        (pe, n_pes): (u32, u32),
+        neighbours: Vec<u32>,
+        memory: Arc<Memory>,
+        (network, statics_check): (Option<Network>, Option<StaticsCheck>),
+        crowding: u32,
+    ) -> Self {
+        let (mut indices, entries) = (vec![0; n_pes as usize], Entries::new(n_pes));
+        neighbours.iter().zip(1..).for_each(|(&neighbour, place)| indices[neighbour as usize] = place);
+        Self {
+            network,
+            memory,
+            pe,
+            neighbours,
+            indices,
+            entries,
+            statics_check,
+            crowding,
+            sleeps_left: 0.into(),
+        }
     }
 
-    /// Lets calls take the short path, until the node is dropped.
+    /// Lets calls take the short paths, until the node is dropped.
     ///
     /// # Safety
-    /// No other thread may use the [`window`] during this call, or while the node is dropped.
-    pub unsafe fn open_window(&self) {
-        let spans = [self.memory.heap(), statics::first_run(), self.memory.runtime()];
+    /// No other thread may use the [`address_map`] during this call, or while the node is dropped.
+    pub unsafe fn open_short_paths(&self) {
+        let span = |segment| match segment {
+            Segment::Heap => self.memory.heap(),
+            Segment::Statics => statics::first_run(),
+            Segment::Runtime => self.memory.runtime(),
+            Segment::Relocated => statics::relocated(),
+        };
+        let policy = Policy {
+            has_network: self.network.is_some(),
+            cpu_atomics: self.cpu_atomics(),
+            common_statics: self.statics_check.is_none(),
+        };
         // SAFETY: the caller's promise.
-        unsafe { window::open(&self.neighbours, spans, self.cpu_atomics(), self.link.is_none()) };
+        unsafe { self.entries.open(span, policy) };
     }
 
     /// The symmetric memory.
@@ -57,7 +88,7 @@ impl Node {
     /// The network, if the job uses one.
     #[inline]
     pub fn network(&self) -> Option<&Network> {
-        self.link.as_ref().map(|link| &link.network)
+        self.network.as_ref()
     }
 
     /// The PEs that share memory with this one, itself included.
@@ -65,72 +96,88 @@ impl Node {
         &self.neighbours
     }
 
-    fn cpu_atomics(&self) -> bool {
-        self.link.as_ref().is_none_or(|link| link.cpu_atomics)
-    }
-
-    #[inline]
-    pub(crate) fn neighbour_index(&self, pe: u32) -> Option<usize> {
-        self.neighbours.binary_search(&pe).ok()
-    }
-
-    /// Where this process sees the byte at `address` of `pe`; nowhere if that is not a neighbour.
-    #[inline]
-    pub fn pointer(&self, address: *const u8, pe: u32) -> Result<Option<*mut u8>> {
-        match window::find_any(address, pe) {
-            None => self.pointer_by_route(address, pe),
-            found => Ok(found),
-        }
-    }
-
-    #[cold]
-    fn pointer_by_route(&self, address: *const u8, pe: u32) -> Result<Option<*mut u8>> {
-        Ok(match self.route_to_read(address, 1, pe)? {
-            Route::Near(pointer) => Some(pointer),
-            Route::Far(_) => None,
-        })
-    }
-
-    #[inline]
-    pub(crate) fn route(&self, access: Access, address: *const u8, len: usize, pe: u32) -> Result<Route> {
-        let address = address as usize;
-        let (segment, offset) =
-            self.memory.locate(address, len).ok_or(Error::NotSymmetric { address, len })?;
-        match self.neighbour_index(pe) {
-            Some(index) if access == Access::Plain || self.cpu_atomics() => {
-                Ok(Route::Near((self.base(segment, index, pe)? + offset) as *mut u8))
-            }
-            _ => Ok(Route::Far(Remote { pe, segment: segment as u8, offset })),
-        }
-    }
-
-    /// Like `route`. A `const` static is in no segment, but reads the same here as on any PE.
-    #[inline]
-    pub(crate) fn route_to_read(&self, address: *const u8, len: usize, pe: u32) -> Result<Route> {
-        match self.route(Access::Plain, address, len, pe) {
-            Err(Error::NotSymmetric { .. }) if statics::is_constant(address as usize, len) => {
-                Ok(Route::Near(address.cast_mut()))
-            }
-            route => route,
-        }
-    }
-
-    fn base(&self, segment: Segment, index: usize, pe: u32) -> Result<usize> {
-        let base = self.memory.base(segment, index).map_err(|cause| Error::Neighbour { pe, cause })?;
-        window::remember(segment, pe, base);
-        Ok(base)
-    }
-
     /// This PE's number.
     #[inline]
     pub fn pe(&self) -> u32 {
         self.pe
     }
-}
 
-impl Drop for Node {
-    fn drop(&mut self) {
-        // SAFETY: the promise made to `open_window`.
-        unsafe { window::close() };
+    /// Whether every atomic is known to run on a processor. If not, the processor's and the adapter's must never meet
+    /// on one word, so all go through the network.
+    #[inline]
+    fn cpu_atomics(&self) -> bool {
+        self.network.as_ref().is_none_or(Network::cpu_atomics)
+    }
+
+    /// Where this process sees the byte at `address` of `pe`; nowhere if that is not a neighbour.
+    #[inline]
+    pub fn pointer(&self, caller: Caller, address: *const u8, pe: u32) -> Result<Option<*mut u8>> {
+        let found = match caller {
+            Caller::Program => address_map::find(Access::Plain, address, 1, pe),
+            Caller::Library => address_map::find_any(address, pe),
+        };
+        found.map_or_else(|| self.pointer_generally(caller, address, pe), |pointer| Ok(Some(pointer)))
+    }
+
+    #[cold]
+    fn pointer_generally(&self, caller: Caller, address: *const u8, pe: u32) -> Result<Option<*mut u8>> {
+        Ok(match self.locate_to_read(caller, Access::Plain, (address, 1), pe)? {
+            Location::Near(pointer) => Some(pointer),
+            Location::Far(_) => None,
+        })
+    }
+
+    /// Where `pe` has the `len` bytes at `address`, to be written.
+    #[inline]
+    pub(crate) fn locate(
+        &self,
+        caller: Caller,
+        access: Access,
+        (address, len): (*const u8, usize),
+        pe: u32,
+    ) -> Result<Location> {
+        let address = address as usize;
+        let place =
+            self.memory.locate_for(caller, address, len).ok_or(Error::NotSymmetric { address, len })?;
+        self.reach(access, place, pe)
+    }
+
+    /// Like `locate`, to be read. Most `const` statics are in no segment, but read the same here as on any PE.
+    #[inline]
+    pub(crate) fn locate_to_read(
+        &self,
+        caller: Caller,
+        access: Access,
+        (at, len): (*const u8, usize),
+        pe: u32,
+    ) -> Result<Location> {
+        let address = at as usize;
+        match self.memory.locate_to_read(caller, address, len) {
+            Some(place) => self.reach(access, place, pe),
+            None if statics::is_constant(address, len) => Ok(Location::Near(at.cast_mut())),
+            None => Err(Error::NotSymmetric { address, len }),
+        }
+    }
+
+    #[inline]
+    fn reach(&self, access: Access, (segment, offset): (Segment, usize), pe: u32) -> Result<Location> {
+        match self.indices[pe as usize].checked_sub(1) {
+            Some(index) if access == Access::Plain || self.cpu_atomics() => {
+                let base =
+                    self.memory.base(segment, index as usize).map_err(|cause| Error::Memory { pe, cause })?;
+                self.entries.remember(segment, pe, base);
+                for always_mapped in [Segment::Heap, Segment::Runtime] {
+                    let base = self.memory.base(always_mapped, index as usize).unwrap_or(0);
+                    self.entries.remember(always_mapped, pe, base);
+                }
+                Ok(Location::Near((base + offset) as *mut u8))
+            }
+            _ => {
+                if let (Segment::Statics | Segment::Relocated, Some(check)) = (segment, &self.statics_check) {
+                    check(pe)?;
+                }
+                Ok(Location::Far(Remote { pe, segment: segment as u8, offset }))
+            }
+        }
     }
 }

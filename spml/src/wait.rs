@@ -1,4 +1,8 @@
-//! The one way to wait: spin, then yield, then sleep, driving the network throughout.
+//! The one way to wait: spin, then yield, then sleep.
+//!
+//! Spinning is best if the peer is running and about to answer, but in a crowd it only keeps the peer from its core.
+//! Yielding suits a crowd, but loses a whole time slice to any work that does not yield in turn. A sleeper leaves the
+//! network to the progress thread, and is woken by traffic for its PE.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -7,18 +11,24 @@ use std::{hint, thread};
 
 use rustix::thread::futex;
 
-use crate::Node;
-use crate::net::Network;
+use crate::node::Node;
 
 /// Some tens of microseconds, with or without a network to poll.
 const SPINS: u32 = 2000;
 const NETWORK_SPINS: u32 = 100;
 
+/// After traffic more is likely, so a wait spins again for a few round trips over TCP.
+const SPIN_TIME: Duration = Duration::from_micros(50);
+
 /// Waking takes tens of microseconds, so a wait yields for much longer than that before it sleeps.
 const YIELD_TIME: Duration = Duration::from_millis(2);
 const CROWDED_YIELD_TIME: Duration = Duration::from_micros(300);
 
-/// A put wakes no one, so a sleeper looks again after this fraction of the time it has waited, up to a cap.
+/// After a yield that takes this long, so many pauses sleep instead, if traffic can wake them.
+const SLOW_YIELD: Duration = Duration::from_micros(700);
+const SLEEPS: u32 = 100;
+
+/// A neighbour's put wakes no one, so a sleeper looks again after this fraction of the time it has waited, up to a cap.
 const NAP_FRACTION: u32 = 16;
 const LONGEST_NAP: Duration = Duration::from_millis(1);
 
@@ -39,29 +49,41 @@ pub struct Backoff<'a> {
     node: &'a Node,
     spins_left: u32,
     blocked_since: Option<Instant>,
+    /// How long it had been blocked when there was last traffic.
+    traffic: Option<Duration>,
+    /// What to sleep on, once the caller has looked again since the sleep was announced.
+    announced: Option<u32>,
+    has_polled: bool,
 }
 
 impl<'a> Backoff<'a> {
-    /// A wait that is just beginning. Where PEs outnumber processors, spinning would only delay the awaited one.
+    /// A wait that is just beginning.
     #[inline]
     pub fn new(node: &'a Node) -> Self {
         let spins = if node.network().is_some() { NETWORK_SPINS } else { SPINS };
-        Self { node, spins_left: if node.crowding > 1 { 0 } else { spins }, blocked_since: None }
+        let spins_left = if node.crowding > 1 { 0 } else { spins };
+        Self { node, spins_left, blocked_since: None, traffic: None, announced: None, has_polled: false }
     }
 
-    /// Lets a little time pass.
+    /// Drives the network, and lets a little time pass.
     #[inline]
     pub fn pause(&mut self) -> Stage {
-        self.pause_or(|node, waited| {
-            let nap = (waited / NAP_FRACTION).min(LONGEST_NAP.max(NAP_PER_PE * node.crowding));
-            node.network().map_or_else(|| thread::sleep(nap), |network| network.idle(nap));
-        })
+        let busy = self.poll();
+        self.pause_after(busy)
+    }
+
+    /// Lets a little time pass, for a caller that drives the network itself and says whether it was `busy`.
+    #[inline]
+    pub fn pause_after(&mut self, busy: bool) -> Stage {
+        self.pause_or(busy, Self::nap)
     }
 
     /// Like [`pause`](Self::pause), for a `word`, last `seen` to hold that, whose writer calls [`wake`].
     #[inline]
     pub fn pause_on(&mut self, word: &AtomicU32, seen: u32, sleepers: &AtomicU32) -> Stage {
-        self.pause_or(|_, waited| {
+        let busy = self.poll();
+        self.pause_or(busy, |backoff, waited| {
+            backoff.node.network().inspect(|network| network.hand_over());
             // The wait comes round now and then all the same, so that the caller can say what it is doing.
             let limit = (waited * 4).clamp(Duration::from_millis(50), Duration::from_secs(1));
             // SeqCst: either the writer sees this sleeper, or the kernel sees the new value.
@@ -73,21 +95,66 @@ impl<'a> Backoff<'a> {
     }
 
     #[inline]
-    fn pause_or(&mut self, sleep: impl FnOnce(&Node, Duration)) -> Stage {
-        let busy = self.node.network().is_some_and(|network| network.progress());
+    fn poll(&mut self) -> bool {
+        self.node.network().is_some_and(|network| {
+            self.has_polled = true;
+            network.progress(true)
+        })
+    }
+
+    #[inline]
+    fn pause_or(&mut self, busy: bool, sleep: impl FnOnce(&mut Self, Duration)) -> Stage {
         if self.spins_left > 0 {
             self.spins_left -= 1;
             hint::spin_loop();
             return Stage::Spinning;
         }
-        let waited = self.blocked_since.get_or_insert_with(Instant::now).elapsed();
-        let early = waited < if self.node.crowding > 1 { CROWDED_YIELD_TIME } else { YIELD_TIME };
-        match (busy, early) {
-            (true, _) => {}
-            (false, true) => self.node.network().map_or_else(thread::yield_now, Network::give_way),
-            (false, false) => sleep(self.node, waited),
+        let (node, waited) = (self.node, self.blocked_since.get_or_insert_with(Instant::now).elapsed());
+        if busy {
+            self.traffic = Some(waited);
+        }
+        let silence = waited.saturating_sub(self.traffic.unwrap_or_default());
+        let (spin_time, yield_time) =
+            if node.crowding > 1 { (Duration::ZERO, CROWDED_YIELD_TIME) } else { (SPIN_TIME, YIELD_TIME) };
+        if busy || (self.traffic.is_some() && silence < spin_time) {
+            hint::spin_loop();
+        } else if silence < yield_time && node.sleeps_left.load(Relaxed) == 0 {
+            self.yield_now();
+        } else {
+            node.sleeps_left.store(node.sleeps_left.load(Relaxed).saturating_sub(1), Relaxed);
+            sleep(self, waited);
         }
         Stage::Blocked(waited)
+    }
+
+    fn yield_now(&self) {
+        let since = self.node.network().map(|_| Instant::now());
+        thread::yield_now();
+        if since.is_some_and(|since| since.elapsed() > SLOW_YIELD) {
+            self.node.sleeps_left.store(SLEEPS, Relaxed);
+        }
+    }
+
+    fn nap(&mut self, waited: Duration) {
+        let nap = (waited / NAP_FRACTION).min(LONGEST_NAP.max(NAP_PER_PE * self.node.crowding));
+        let Some(network) = self.node.network() else { return thread::sleep(nap) };
+        let Some(announced) = self.announced.take() else {
+            self.announced = Some(network.sleepers().announce());
+            return;
+        };
+        network.hand_over();
+        if network.sleepers().sleep(announced, nap.max(SPIN_TIME)) && self.node.crowding == 1 {
+            self.traffic = self.blocked_since.map(|since| since.elapsed());
+        }
+    }
+}
+
+impl Drop for Backoff<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(network) = self.node.network().filter(|_| self.has_polled) {
+            network.end_wait();
+        }
     }
 }
 
@@ -97,18 +164,5 @@ pub fn wake(word: &AtomicU32, sleepers: &AtomicU32) {
     // SeqCst: see `pause_on`.
     if sleepers.load(SeqCst) != 0 {
         let _ = futex::wake(word, futex::Flags::empty(), i32::MAX as u32);
-    }
-}
-
-impl Node {
-    /// What a test that found nothing does for the loop that it is probably in.
-    #[inline]
-    pub fn poll(&self) {
-        if let Some(network) = self.network() {
-            network.progress();
-        }
-        if self.crowding > 1 {
-            thread::yield_now();
-        }
     }
 }

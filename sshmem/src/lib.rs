@@ -7,12 +7,16 @@
 //! | `handover` | how the PEs of a host get each other's memory files |
 //! | `allocator` | which parts of the heap are in use, recorded outside it |
 //! | [`statics`] | moving the executable's writable data into shared memory |
+//! | `atomic`, `copy`, `bulk` | atomics and copies on mapped memory; the best copy for a large transfer |
 //! | `capacity` | how much memory the host has to give, and how much this process may ask for |
 //! | `mapping` | owned mappings and memory files |
 //! | `pages` | the pages behind the heap: which have been touched, giving them back, and making them huge |
 
 mod allocator;
+mod atomic;
+mod bulk;
 mod capacity;
+mod copy;
 mod handover;
 mod mapping;
 mod memory;
@@ -21,7 +25,9 @@ mod segment;
 pub mod statics;
 
 pub use allocator::{Allocator, Block};
+pub use atomic::{Atomic, AtomicOp};
 pub use capacity::Limits;
+pub use copy::{copy, copy_strided};
 pub use handover::Keeper;
 pub use mapping::HUGE_PAGE;
 pub use memory::{Layout, MAX_ALIGNMENT, Memory};

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use shmem_tests::beds::{Cluster, Host};
-use shmem_tests::{API_PROGRAMS, Job, Outcome, api_program, compile, have_library, scratch};
+use shmem_tests::{API_PROGRAMS, Build, Job, Outcome, api_program, compile, have_library, scratch};
 
 const MODES: [&str; 3] = ["full", "async", "direct"];
 
@@ -101,6 +101,13 @@ tests! {
     short_jobs_end_cleanly: UCX OFI_TCP OFI_SHM;
     a_pe_that_leaves_is_the_only_news: UCX OFI_TCP;
     hosts_mix_shared_memory_and_the_network: UCX OFI_TCP;
+    every_route_matches_a_model: UCX OFI_TCP;
+    batches_and_endpoints_are_for_hosts: UCX OFI_TCP;
+    any_way_of_polling_makes_progress: UCX OFI_TCP;
+    a_wait_sees_only_whole_words: UCX OFI_TCP;
+    a_hang_names_the_call_and_the_peer: UCX;
+    a_stopped_peer_is_waited_for: UCX OFI_TCP;
+    statics_of_another_executable_are_refused: UCX;
     a_dead_address_is_given_up: UCX OFI_TCP;
     a_missing_library_is_named: UCX OFI_TCP;
 }
@@ -194,9 +201,11 @@ fn short_jobs_end_cleanly(transport: Transport) {
 
 fn a_pe_that_leaves_is_the_only_news(transport: Transport) {
     let Some(bed) = Bed::new(transport) else { return };
-    let outcome = bed.job(program("leave"), 3).run();
-    assert!(outcome.status.code() == Some(7) && !outcome.stderr.contains("cannot reach"), "{outcome}");
-    bed.job(program("leave"), 3).args(["kill"]).run().fails_with("SIGKILL");
+    let job = bed.job(program("leave"), 3);
+    let outcome = job.run();
+    assert!(outcome.status.code() == Some(7) && outcome.stderr.is_empty(), "{outcome}");
+    explains(job.clone().args(["exit"]), &["PE 1", "status 7"]);
+    explains(job.args(["kill"]), &["PE 1", "SIGKILL"]);
     bed.host.assert_idle();
 }
 
@@ -209,8 +218,91 @@ fn hosts_mix_shared_memory_and_the_network(transport: Transport) {
     }
     // Now neighbours must send their atomics through the network too.
     for name in ["atomics", "signals", "locks"] {
-        passes(job(name).options(["-x", "SHMEM_OFI_FORCE=hardware"]));
+        passes(job(name).options(HARDWARE));
     }
+}
+
+/// The routes for RDMA hardware, between the hosts of a cluster. Where UCX 1.13 emulates them over more than one
+/// interface, it can crash while connecting.
+const HARDWARE: [&str; 4] = ["-x", "SHMEM_OFI_FORCE=hardware", "-x", "UCX_NET_DEVICES=eth0"];
+
+fn every_route_matches_a_model(transport: Transport) {
+    let Some(cluster) = Cluster::new(2) else { return };
+    let job = |seed| {
+        cluster.launch(transport.job(program("model"))).options(["-H", "node1:2,node2:3"]).args([seed])
+    };
+    passes(job("1"));
+    passes(job("2").options(HARDWARE));
+    passes(job("3").options(HARDWARE).options([
+        "-x",
+        "SHMEM_OFI_FORCE=hardware,mr_local",
+        "-x",
+        "UCX_ATOMIC_MODE=cpu",
+    ]));
+}
+
+fn batches_and_endpoints_are_for_hosts(transport: Transport) {
+    let Some(cluster) = Cluster::new(3) else { return };
+    let job = cluster.launch(transport.job(program("scatter"))).options(["-H", "node1:4,node2:4,node3:4"]);
+    let outcome = job.options(["-x", "SHMEM_DEBUG=1"]).run().succeeds();
+    assert_eq!(logged(&outcome, "endpoints="), [2; 12]);
+    // Each PE has made 3,200 operations on other hosts, and sent 160 parts of all-to-alls.
+    let packets: u32 =
+        cluster.node("node1").shell("cat /sys/class/net/eth0/statistics/tx_packets").trim().parse().unwrap();
+    assert!(packets < 4 * 400, "{packets}");
+}
+
+fn any_way_of_polling_makes_progress(transport: Transport) {
+    let Some(cluster) = Cluster::new(2) else { return };
+    let job = cluster.launch(transport.job(program("polling"))).options([
+        "-H",
+        "node1:1,node2:2",
+        "--map-by",
+        "node",
+    ]);
+    passes(job.clone());
+    passes(job.options(HARDWARE));
+}
+
+fn a_wait_sees_only_whole_words(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    passes(bed.job(program("whole_words"), 2));
+}
+
+fn a_hang_names_the_call_and_the_peer(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    let calls = [
+        ("get", "shmem_long_g"),
+        ("atomic", "shmem_long_atomic_fetch_inc"),
+        ("put", "shmem_putmem"),
+        ("quiet", "shmem_quiet"),
+    ];
+    let hang = |(operation, call)| {
+        let outcome = bed.job(program("stopped"), 2).options(["--timeout", "8"]).args([operation]).run();
+        outcome.fails_with(&format!("PE 0: {call}, waiting for PE 1")).fails_with("PE 1: stopped");
+    };
+    std::thread::scope(|scope| calls.into_iter().for_each(|call| drop(scope.spawn(move || hang(call)))));
+}
+
+fn a_stopped_peer_is_waited_for(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    let folder = scratch();
+    let job = bed.job(program("stopped"), 2).args(["first", "6"]).args([folder.path().join("pid")]);
+    passes(job.options(["-x", "SHMEM_CONNECT_TIMEOUT=3"]));
+}
+
+fn statics_of_another_executable_are_refused(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    let numbered =
+        |number: u32| Build::new("tests/c/sections.c").flags([format!("-DNUMBER={number}")]).finish();
+    let pair = |args: &[&str], second| {
+        bed.job(numbered(1), 1).args(args).args([":", "-np", "2"]).args([numbered(second)])
+    };
+    for second in [0, 2] {
+        pair(&[], second).run().succeeds_quietly();
+        explains(pair(&["static"], second), &["shmem_long_p", "PE 1", "another executable"]);
+    }
+    pair(&["static"], 1).run().succeeds_quietly();
 }
 
 fn a_dead_address_is_given_up(transport: Transport) {

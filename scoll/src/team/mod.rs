@@ -55,10 +55,16 @@ pub struct AlltoallShape {
 }
 
 impl AlltoallShape {
+    /// Where in `dest` and `source` the elements start that `from` sends `to`.
+    #[inline]
+    fn starts(self, from: u32, to: u32) -> (usize, usize) {
+        (from as usize * self.count * self.dest, to as usize * self.count * self.source)
+    }
+
     /// Calls `copy` with the offsets in `dest` and `source` and the length of each run that `from` sends `to`.
     #[inline]
-    fn for_each_run(self, from: u32, to: u32, mut copy: impl FnMut(usize, usize, usize)) {
-        let (dest, source) = (from as usize * self.count * self.dest, to as usize * self.count * self.source);
+    pub(crate) fn for_each_run(self, from: u32, to: u32, mut copy: impl FnMut(usize, usize, usize)) {
+        let (dest, source) = self.starts(from, to);
         if self.dest == self.size && self.source == self.size {
             return copy(dest, source, self.count * self.size);
         }
@@ -309,17 +315,14 @@ impl Team {
             };
             let (size, near) = (self.members.size(), &hosts.host_map.hosts[hosts.index as usize]);
             let far = (self.rank..size).chain(0..self.rank).filter(|&rank| near.rank_of(rank).is_none());
-            for rank in far.clone() {
-                let pe = self.members.at(rank);
-                shape.for_each_run(self.rank, rank, |to, from, len| {
-                    ops.put(dest.add(to), source.add(from), len, pe)
-                });
-            }
             // A member on another host can run at most one all-to-all ahead, so two counters do.
             let round = hosts.alltoalls.next();
             let received = &self.slot().received[round as usize % 2];
-            ops.fence();
-            far.for_each(|rank| ops.put_signal(dest, source, 0, received, 1, self.members.at(rank)));
+            let part = |rank| {
+                let (to, from) = shape.starts(self.rank, rank);
+                (self.members.at(rank), dest.add(to), source.add(from))
+            };
+            ops.send_to_each(far.map(part), shape, received);
             host.together(|| host.staggered().for_each(|from| pull(near.at(from), host.at(from, source))));
             // Acquire: the blocks are read after their signals.
             ops.wait(|| received.load(Acquire) == round.div_ceil(2) * u64::from(size - host.size()));

@@ -1,37 +1,42 @@
 //! One-sided operations between hosts, over UCX or libfabric.
 //!
 //! [`open`] loads a library, [`Opened::start`] exposes this PE's memory, and each context gets a [`Channel`].
-//! An operation takes one of two routes. On the *native* route the library moves the bytes, by RDMA if it
-//! can. On the *message* route the operation is a record in a batch, which the target applies; that is far
-//! cheaper for small operations over a software transport, and keeps them in order for free.
+//! An operation takes one of two routes. On the *native* route the adapter moves the bytes, to the PE itself. On
+//! the *message* route the operation is a record in a batch for the PE's host, where one PE, the *gateway*,
+//! applies it. Software transports take the second for everything.
+//!
+//! Each module uses only those below it.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `types` | the vocabulary of the interface |
-//! | `network` | start-up, first contact and shutdown |
-//! | `channel` | chooses each operation's route and cuts it into pieces |
-//! | `lane` | an engine behind its lock, and how to wait on it |
-//! | `patience` | whether a waiter spins, yields or sleeps |
-//! | `engine` | batching, ordering, acknowledgement and deadlines, for any transport |
+//! | `network` | start-up and shutdown |
+//! | `channel` | a context's operations: chooses their routes, and waits where they must |
 //! | `progress` | the thread that serves peers while the program computes |
-//! | `wire` | the format of messages |
-//! | `memory` | checked access to this PE's regions |
+//! | `locked` | an engine behind its lock, shared by the program and that thread |
+//! | `engine` | batching, ordering, completion and deadlines, for any transport |
 //! | `transport` | the traits that a library must fit, with one module for each library |
+//! | `wire` | the format of messages |
+//! | `hosts`, `memory` | which PE is the gateway to which; checked access to this host's segments |
+//! | `lock`, `wake` | a lock that its usual holder takes with no atomic instruction; waking sleepers |
+//! | `types` | the vocabulary of the interface |
 
 mod channel;
 mod engine;
-mod lane;
+mod hosts;
+mod lock;
+mod locked;
 mod memory;
 mod network;
-mod patience;
 mod progress;
 #[cfg(test)]
 mod tests;
 mod transport;
 mod types;
+mod wake;
 mod wire;
 
 pub use channel::Channel;
 pub use network::{Network, Opened, open};
-pub use transport::survey;
+pub use transport::{SMALL, survey};
 pub use types::*;
+pub use wake::EventCount;

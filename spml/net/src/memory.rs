@@ -1,130 +1,172 @@
-//! Checked access to this PE's regions, and the copies between strided memory and messages.
+//! Checked access to the segments of this host's PEs, and the copies between strided memory and messages.
 
-use std::ptr;
-use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
-use std::sync::atomic::{AtomicU16, AtomicU32, AtomicU64, fence};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::fence;
 
-use crate::wire::Span;
-use crate::{Atomic, AtomicOp, Error, Region, Result};
+use sshmem::Span;
 
-/// Equally spaced blocks of this process's memory.
-#[derive(Clone, Copy)]
-pub struct Blocks {
-    pub first: *mut u8,
+use crate::hosts::Hosts;
+use crate::types::{Error, Job, MAX_SEGMENTS, Result};
+
+/// Equally spaced blocks: of this process's memory, or of a [`Place`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Blocks<First = *mut u8> {
+    pub first: First,
     pub block: usize,
     pub count: usize,
     pub stride: isize,
 }
 
-impl Blocks {
+impl<First> Blocks<First> {
+    #[inline(always)]
+    pub fn one(first: First, len: usize) -> Self {
+        Blocks { first, block: len, count: 1, stride: 0 }
+    }
+
+    #[inline(always)]
     pub fn bytes(&self) -> usize {
         self.block * self.count
     }
 
-    #[inline]
-    pub fn nth(&self, index: usize) -> *mut u8 {
-        self.first.wrapping_offset(self.stride.wrapping_mul(index as isize))
+    #[inline(always)]
+    pub fn at<Other>(&self, first: Other) -> Blocks<Other> {
+        Blocks { first, block: self.block, count: self.count, stride: self.stride }
     }
+}
 
-    /// Appends the blocks to `out`.
+impl Blocks {
+    /// Packs the blocks at `out`.
     ///
     /// # Safety
-    /// They must be readable.
-    #[inline]
-    pub unsafe fn gather(&self, out: &mut Vec<u8>) {
-        out.reserve(self.bytes());
-        // SAFETY: the room was reserved, and is filled before it is counted.
+    /// They must be readable, and `out` have room for them.
+    #[inline(always)]
+    pub unsafe fn gather(&self, out: *mut u8) {
+        // SAFETY: the contract is the same.
         unsafe {
-            let end = out.as_mut_ptr().add(out.len());
-            for index in 0..self.count {
-                copy(self.nth(index), end.add(index * self.block), self.block);
+            match self.count {
+                1 => sshmem::copy(out, self.first, self.block),
+                count => sshmem::copy_strided(
+                    (out, self.block as isize),
+                    (self.first, self.stride),
+                    self.block,
+                    count,
+                ),
             }
-            out.set_len(out.len() + self.bytes());
         }
     }
 
-    /// Fills the blocks from `data`.
+    /// Fills the blocks from `packed`.
     ///
     /// # Safety
-    /// They must be writable, and `data` as long as all of them.
-    #[inline]
-    pub unsafe fn scatter(&self, data: &[u8]) {
-        for index in 0..self.count {
-            // SAFETY: the caller's promise.
-            unsafe { copy(data.as_ptr().add(index * self.block), self.nth(index), self.block) };
-        }
-    }
-}
-
-/// Copies `len` bytes. An aligned word is read or written in one access, so nobody sees half of it.
-///
-/// # Safety
-/// As for [`ptr::copy`].
-#[inline]
-pub unsafe fn copy(from: *const u8, to: *mut u8, len: usize) {
-    macro_rules! word {
-        ($int:ty, $atomic:ty) => {{
-            let (from, to) = (from.cast::<$int>(), to.cast::<$int>());
-            // Volatile rather than atomic, since the source may be mapped read-only.
-            let value = if from.is_aligned() { from.read_volatile() } else { from.read_unaligned() };
-            if to.is_aligned() {
-                <$atomic>::from_ptr(to).store(value, Relaxed)
-            } else {
-                to.write_unaligned(value)
+    /// They must be writable, and `packed` as long as all of them.
+    #[inline(always)]
+    pub unsafe fn scatter(&self, packed: *const u8) {
+        // SAFETY: the contract is the same.
+        unsafe {
+            match self.count {
+                1 => sshmem::copy(self.first, packed, self.block),
+                count => sshmem::copy_strided(
+                    (self.first, self.stride),
+                    (packed, self.block as isize),
+                    self.block,
+                    count,
+                ),
             }
-        }};
-    }
-    // Whoever sees these bytes must also see the earlier operations that they were fenced behind.
-    fence(Release);
-    // SAFETY: the caller's promise; alignment is tested.
-    unsafe {
-        match len {
-            8 => word!(u64, AtomicU64),
-            4 => word!(u32, AtomicU32),
-            2 => word!(u16, AtomicU16),
-            _ => ptr::copy(from, to, len),
         }
     }
 }
 
-/// The regions that peers may reach.
-#[derive(Clone, Copy)]
-pub struct Memory([Region; 3]);
+/// A place on a host, as records name it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// The PE's index on the host, times [`MAX_SEGMENTS`], plus the segment.
+    pub segment: usize,
+    pub offset: usize,
+}
 
-impl Memory {
-    /// # Safety
-    /// The regions must be readable and writable for as long as this is used.
-    pub unsafe fn new(regions: [Region; 3]) -> Memory {
-        Memory(regions)
+impl Place {
+    #[inline(always)]
+    pub fn new(index: u16, segment: u8, offset: usize) -> Place {
+        Place { segment: usize::from(index) * MAX_SEGMENTS + usize::from(segment), offset }
+    }
+}
+
+/// The segments that this PE applies records to.
+pub struct HostMemory {
+    job: Arc<dyn Job>,
+    hosts: Arc<Hosts>,
+    segments: Vec<Entry>,
+    /// The segments that have been reached since the last [`notify`](Self::notify).
+    touched: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Entry {
+    /// Empty until first used.
+    span: Span,
+    /// The span's length while the segment is listed as touched, and otherwise zero. So one comparison checks
+    /// an access and finds whether it is the first.
+    open: usize,
+}
+
+impl HostMemory {
+    pub fn new(job: Arc<dyn Job>, hosts: Arc<Hosts>) -> HostMemory {
+        let segments = vec![Entry::default(); hosts.local.len() * MAX_SEGMENTS];
+        HostMemory { job, hosts, segments, touched: Vec::new() }
     }
 
-    /// The blocks that `span` names, if all of them lie in their region.
-    #[inline]
-    pub fn locate(&self, span: Span) -> Result<Blocks> {
-        let Span { segment, offset, block, count, stride } = span;
-        let inside = || {
-            let region = self.0.get(usize::from(segment))?;
-            let reach = stride.checked_mul(count.checked_sub(1)?.try_into().ok()?)?;
-            let end = offset.max(offset.checked_add_signed(reach)?).checked_add(block)?;
-            (end <= region.len).then(|| Blocks {
-                first: region.base.wrapping_add(offset),
-                block,
-                count,
-                stride,
-            })
+    /// Where `blocks` are, if all of them lie in their segment.
+    #[inline(always)]
+    pub fn locate(&mut self, blocks: Blocks<Place>) -> Result<Blocks> {
+        let Place { segment, offset } = blocks.first;
+        let end = || {
+            let reach = blocks.stride.checked_mul(blocks.count.checked_sub(1)?.try_into().ok()?)?;
+            offset.max(offset.checked_add_signed(reach)?).checked_add(blocks.block.max(1))
         };
-        inside().ok_or_else(|| refused(span, "is outside symmetric memory"))
+        let end = end().unwrap_or(usize::MAX);
+        let start = match self.segments.get(segment) {
+            Some(entry) if end <= entry.open => entry.span.start,
+            _ => self.open(segment, offset, end)?,
+        };
+        Ok(blocks.at((start + offset) as *mut u8))
     }
 
-    /// Hints that `word` is about to be used.
-    #[inline]
-    pub fn prefetch(&self, word: Span) {
-        let Some(region) = self.0.get(usize::from(word.segment)) else { return };
-        let _address = region.base.wrapping_add(word.offset);
+    /// Where the word of `width` bytes at `place` is, if it is aligned and lies in its segment.
+    #[inline(always)]
+    pub fn locate_word(&mut self, place: Place, width: usize) -> Result<*mut u8> {
+        let word = self.locate(Blocks::one(place, width))?.first;
+        if word.addr() & (width - 1) != 0 {
+            return Err(refused(place.segment, place.offset, "is not aligned for an atomic operation"));
+        }
+        Ok(word)
+    }
+
+    #[cold]
+    fn open(&mut self, segment: usize, offset: usize, end: usize) -> Result<usize> {
+        let outside = || refused(segment, offset, "is outside symmetric memory");
+        let entry = self.segments.get_mut(segment).ok_or_else(outside)?;
+        if entry.span.len == 0 {
+            entry.span =
+                self.job.segment(self.hosts.local[segment / MAX_SEGMENTS], (segment % MAX_SEGMENTS) as u8)?;
+        }
+        if end > entry.span.len {
+            return Err(outside());
+        }
+        entry.open = entry.span.len;
+        self.touched.push(segment);
+        Ok(entry.span.start)
+    }
+
+    /// Hints that `place`, which need not exist, is about to be used.
+    #[inline(always)]
+    pub fn prefetch(&self, place: Place) {
+        let Some(entry) = self.segments.get(place.segment) else { return };
+        let _address = entry.span.start.wrapping_add(place.offset) as *const i8;
         #[cfg(target_arch = "x86_64")]
         // SAFETY: a prefetch of any address is harmless.
         unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address.cast())
+            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address)
         };
         #[cfg(target_arch = "aarch64")]
         // SAFETY: a prefetch of any address is harmless.
@@ -133,38 +175,20 @@ impl Memory {
         };
     }
 
-    /// Applies `atomic` to `word` and gives the value it had.
-    #[inline]
-    pub fn update(&self, word: Span, atomic: Atomic) -> Result<u64> {
-        let address = self.locate(word)?.first;
-        if address.addr() & (atomic.width() - 1) != 0 {
-            return Err(refused(word, "is not aligned for an atomic operation"));
+    /// Wakes the PEs whose segments have been reached, since they may be waiting for what was written.
+    pub fn notify(&mut self) {
+        if !self.touched.is_empty() {
+            // SeqCst: see `EventCount`.
+            fence(SeqCst);
         }
-        // Sequentially consistent, like neighbours' atomics on the same word: locks are built on these.
-        macro_rules! update {
-            ($int:ty, $atomic:ty) => {{
-                // SAFETY: the word is aligned and lies in a region.
-                let word = unsafe { <$atomic>::from_ptr(address.cast()) };
-                let operand = atomic.operand as $int;
-                match atomic.op {
-                    AtomicOp::Fetch => word.load(SeqCst),
-                    AtomicOp::Swap => word.swap(operand, SeqCst),
-                    AtomicOp::CompareSwap => word
-                        .compare_exchange(atomic.compare as $int, operand, SeqCst, SeqCst)
-                        .unwrap_or_else(|old| old),
-                    AtomicOp::Add => word.fetch_add(operand, SeqCst),
-                    AtomicOp::And => word.fetch_and(operand, SeqCst),
-                    AtomicOp::Or => word.fetch_or(operand, SeqCst),
-                    AtomicOp::Xor => word.fetch_xor(operand, SeqCst),
-                }
-            }};
+        for segment in self.touched.drain(..) {
+            self.segments[segment].open = 0;
+            self.job.sleepers(self.hosts.local[segment / MAX_SEGMENTS]).notify();
         }
-        Ok(if atomic.wide { update!(u64, AtomicU64) } else { update!(u32, AtomicU32).into() })
     }
 }
 
 #[cold]
-fn refused(span: Span, why: &str) -> Error {
-    let bytes = span.block.saturating_mul(span.count);
-    Error(format!("an access of {bytes} bytes at offset {} of segment {} {why}", span.offset, span.segment))
+fn refused(segment: usize, offset: usize, why: &str) -> Error {
+    Error(format!("an access at offset {offset} of segment {} {why}", segment % MAX_SEGMENTS))
 }

@@ -1,23 +1,24 @@
-//! Start-up, first contact and shutdown.
+//! Start-up and shutdown, and the calls by which a waiting program drives the network.
 
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
-use crate::engine::Engine;
-use crate::lane::Lane;
-use crate::memory::Memory;
-use crate::progress::{self, Bell};
-use crate::transport::{self, Capabilities, Transport, signals};
-use crate::wire::{Reader, VERSION};
-use crate::{Channel, Config, Directory, Error, Region, Result};
+use sshmem::Span;
 
-/// The most lanes that a PE has besides its first.
-const EXTRA_LANES: usize = 7;
-/// Short, because what a waiter waits for may come through shared memory, which wakes nobody.
-const SHORT_SLEEP: Duration = Duration::from_micros(200);
+use crate::channel::Channel;
+use crate::engine::{Engine, Environment};
+use crate::hosts::Hosts;
+use crate::locked::LockedEngine;
+use crate::progress;
+use crate::transport::{self, Transport, signals};
+use crate::types::{Config, Error, Job, MAX_SEGMENTS, Result};
+use crate::wake::{EventCount, Waker};
+use crate::wire::{MAX_SEGMENT_LEN, VERSION};
+
+/// The most workers that a PE has besides its first.
+const EXTRA_WORKERS: usize = 7;
 /// How long shutdown waits for endpoints to close. By then no data depends on them.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -33,7 +34,7 @@ pub struct Opened {
 }
 
 impl Opened {
-    /// Whether [`start`](Self::start) will commit and pin every page of the regions.
+    /// Whether [`start`](Self::start) will commit and pin every page of the segments.
     pub fn pins_memory(&self) -> bool {
         self.transport.capabilities().pins_memory
     }
@@ -53,168 +54,176 @@ impl Opened {
         self.transport.capabilities().protocol.clone()
     }
 
-    /// Registers `regions` and starts serving peers.
+    /// Registers this PE's segments and starts serving peers. Its [address](Network::address) must not be published
+    /// before the segments of all this host's PEs can be reached.
     ///
     /// # Safety
-    /// The regions must stay readable and writable until the network is shut down or dropped.
-    pub unsafe fn start(self, regions: [Region; 3], directory: Directory) -> Result<Network> {
+    /// The job's segments must stay readable and writable until the network is shut down or dropped.
+    pub unsafe fn start(self, job: Arc<dyn Job>) -> Result<Network> {
         let Opened { config, transport } = self;
+        let segments = (0..MAX_SEGMENTS as u8).map(|segment| job.segment(config.pe, segment));
+        let segments = segments.collect::<Result<Vec<Span>>>()?;
+        if let Some(span) = segments.iter().find(|span| span.len > MAX_SEGMENT_LEN) {
+            let (len, limit) = (span.len >> 30, MAX_SEGMENT_LEN >> 30);
+            return Err(Error(format!(
+                "{len} GiB of symmetric memory is over the network's limit of {limit} GiB"
+            )));
+        }
+        let hosts = Arc::new(Hosts::new(config.pe, config.n_pes, |pe| job.host_of(pe)));
+        let env = Arc::new(Environment { config, can: transport.capabilities().clone(), job, hosts });
+
         let _signals = signals::Preserved::those_in_use();
+        let exposed = if env.can.hardware { &segments[..] } else { &[] };
         // SAFETY: the caller's promise.
-        let (worker, memory) = unsafe { (transport.worker(&regions)?, Memory::new(regions)) };
-        let blob = [&[VERSION], worker.card()].concat();
-        let (can, bell) = (transport.capabilities().clone(), Arc::new(Bell::new()?));
-        let engine = Engine::new(worker, &can, &config, 0, memory);
-        let first = Arc::new(Lane::new(engine, bell.clone())?);
-        let shared =
-            Arc::new(Shared { config, can, memory, blob, directory, bell, first, extra: Default::default() });
-        let running = Running { _thread: progress::Thread::start(shared.clone())?, transport };
-        Ok(Network {
-            shared,
-            running: Mutex::new(Some(running)),
-            starter: thread::current().id(),
-            turn: 0.into(),
-        })
+        let engine = unsafe { Engine::new(&*transport, env.clone(), 0, exposed) }?;
+        let address = [vec![VERSION], engine.address()].concat();
+        let waker = Arc::new(Waker::new().map_err(progress::cannot_start)?);
+        let engines =
+            Arc::new(Engines { first: LockedEngine::new(engine, waker.clone()), extra: Default::default() });
+        let tended = engines.clone();
+        let nth = move |index| tended.iter().nth(index).cloned();
+        let thread = progress::Thread::start(nth, waker.clone(), env.config.fatal)?;
+        let running = Mutex::new(Some(Running { _thread: thread, transport, waker, threads: Vec::new() }));
+        Ok(Network { env, engines, address, running, starter: thread::current().id() })
     }
 }
 
-/// What the network, its channels and its progress thread all use.
-pub struct Shared {
-    pub config: Config,
-    pub can: Capabilities,
-    pub memory: Memory,
-    pub bell: Arc<Bell>,
-    blob: Vec<u8>,
-    directory: Directory,
-    /// The lane that peers reach.
-    first: Arc<Lane>,
-    /// Lanes that only start operations, filled from the front.
-    extra: [OnceLock<Arc<Lane>>; EXTRA_LANES],
+struct Engines {
+    /// The one that peers reach.
+    first: Arc<LockedEngine>,
+    /// Those that only start operations, filled from the front.
+    extra: [OnceLock<Arc<LockedEngine>>; EXTRA_WORKERS],
 }
 
-impl Shared {
-    pub fn lanes(&self) -> impl Iterator<Item = &Arc<Lane>> {
+impl Engines {
+    fn iter(&self) -> impl Iterator<Item = &Arc<LockedEngine>> {
         std::iter::once(&self.first).chain(self.extra.iter().map_while(OnceLock::get))
-    }
-
-    /// The card of `pe`. This may block.
-    pub fn card(&self, pe: u32) -> Result<Vec<u8>> {
-        let blob = if pe == self.config.pe { self.blob.clone() } else { (self.directory)(pe)? };
-        let mut card = Reader(&blob);
-        card.version().map_err(|why| Error(format!("PE {} cannot reach PE {pe}: {why}", self.config.pe)))?;
-        Ok(card.0.to_vec())
     }
 }
 
 struct Running {
     _thread: progress::Thread,
     transport: Box<dyn Transport>,
+    waker: Arc<Waker>,
+    /// The threads that have asked for a worker of their own, in turn.
+    threads: Vec<ThreadId>,
 }
 
 /// A running transport.
 pub struct Network {
-    shared: Arc<Shared>,
+    env: Arc<Environment>,
+    engines: Arc<Engines>,
+    address: Vec<u8>,
     running: Mutex<Option<Running>>,
     starter: ThreadId,
-    /// Counts the threads that have asked for a lane of their own.
-    turn: AtomicUsize,
 }
 
 impl Network {
     /// What a peer needs in order to reach this PE.
-    pub fn blob(&self) -> Vec<u8> {
-        self.shared.blob.clone()
+    pub fn address(&self) -> &[u8] {
+        &self.address
+    }
+
+    /// See [`Opened::cpu_atomics`].
+    #[inline]
+    pub fn cpu_atomics(&self) -> bool {
+        !self.env.can.native_atomics
     }
 
     /// How many endpoints have been made.
     pub fn endpoints(&self) -> usize {
-        self.shared.lanes().map(|lane| lane.lock_unnoticed().endpoints()).sum()
+        self.engines.iter().map(|engine| engine.lock.lock().endpoints()).sum()
     }
 
     /// Makes a channel. `exclusive` says that one thread at a time will use it.
     ///
     /// On RDMA hardware, each further thread that makes exclusive channels gets a worker for them, so that
     /// threads do not contend. Over a software transport that would only multiply sockets and shrink batches.
-    pub fn channel(&self, exclusive: bool) -> Result<Channel> {
-        let own_lane = exclusive && self.shared.can.hardware && thread::current().id() != self.starter;
-        let lane = own_lane.then(|| self.lane_of_this_thread()).flatten();
-        Ok(Channel::new(self.shared.clone(), lane.unwrap_or_else(|| self.shared.first.clone())))
+    pub fn channel(&self, exclusive: bool) -> Channel {
+        let wants_own = exclusive && self.env.can.hardware && thread::current().id() != self.starter;
+        let engine = wants_own.then(|| self.engine_of_this_thread()).flatten();
+        Channel::new(self.env.clone(), engine.unwrap_or_else(|| self.engines.first.clone()))
     }
 
     /// `None` if the hardware has no more workers to give, which costs only speed.
-    fn lane_of_this_thread(&self) -> Option<Arc<Lane>> {
-        thread_local!(static TURN: OnceLock<usize> = const { OnceLock::new() });
-        let shared = &self.shared;
-        let running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
-        // Relaxed: the lock is held.
-        let turn = TURN.with(|turn| *turn.get_or_init(|| self.turn.fetch_add(1, Relaxed)));
-        let index = (turn % EXTRA_LANES).min(shared.lanes().count() - 1);
-        if let Some(lane) = shared.extra[index].get() {
-            return Some(lane.clone());
+    fn engine_of_this_thread(&self) -> Option<Arc<LockedEngine>> {
+        let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
+        let Running { transport, waker, threads, .. } = running.as_mut()?;
+        let me = thread::current().id();
+        let turn = threads.iter().position(|&thread| thread == me).unwrap_or_else(|| {
+            threads.push(me);
+            threads.len() - 1
+        });
+        let index = (turn % EXTRA_WORKERS).min(self.engines.iter().count() - 1);
+        if let Some(engine) = self.engines.extra[index].get() {
+            return Some(engine.clone());
         }
         let _signals = signals::Preserved::those_in_use();
-        // SAFETY: there are no regions.
-        let worker = unsafe { running.as_ref()?.transport.worker(&[]) }.ok()?;
-        let engine = Engine::new(worker, &shared.can, &shared.config, index as u16 + 1, shared.memory);
-        let lane = Arc::new(Lane::new(engine, shared.bell.clone()).ok()?);
-        Some(shared.extra[index].get_or_init(|| lane).clone())
+        // SAFETY: there are no segments.
+        let engine = unsafe { Engine::new(&**transport, self.env.clone(), index as u16 + 1, &[]) }.ok()?;
+        Some(self.engines.extra[index].get_or_init(|| LockedEngine::new(engine, waker.clone())).clone())
     }
 
-    /// Sends pending batches and serves peers; says whether anything happened. Every wait loop should call it.
-    /// A failure goes to [`Config::fatal`].
-    pub fn progress(&self) -> bool {
-        let progress =
-            |lane: &Arc<Lane>| lane.progress().unwrap_or_else(|why| (self.shared.config.fatal)(&why));
-        self.shared.lanes().map(progress).fold(false, |any, happened| any | happened)
+    /// Serves peers, and says whether anything happened. A caller that `is_waiting` has all batches sent, and one that
+    /// is only testing has that once it starts no operations between its tests. A failure goes to [`Config::fatal`].
+    ///
+    /// It polls the first worker and the caller's own. Polling another thread's would take the bias from it.
+    pub fn progress(&self, is_waiting: bool) -> bool {
+        let progress = |engine: &LockedEngine| {
+            engine.progress(is_waiting).unwrap_or_else(|why| (self.env.config.fatal)(&why))
+        };
+        let mut mine = self.engines.iter().skip(1).filter(|engine| engine.lock.lock_by_bias().is_some());
+        progress(&self.engines.first) | mine.next().is_some_and(|engine| progress(engine))
     }
 
-    /// Sleeps for `at_most`, or until there is traffic if the transport can tell. Just after traffic it returns
-    /// at once, since more is likely and waking is slow.
-    pub fn idle(&self, at_most: Duration) {
-        let lane = &self.shared.first;
-        if !lane.patience.should_spin() {
-            let mut engine = lane.lock();
-            engine.send_all_batches();
-            lane.rest(engine, at_most);
-        }
+    /// Says that a wait which called [`progress`](Self::progress) is over.
+    #[inline]
+    pub fn end_wait(&self) {
+        self.engines.iter().for_each(|engine| engine.polling.store(false, Relaxed));
     }
 
-    /// What a waiter does in place of yielding its core: that, or whatever has been working better.
-    pub fn give_way(&self) {
-        let patience = &self.shared.first.patience;
-        match patience.should_spin() {
-            true => {}
-            false if patience.should_sleep() => self.idle(SHORT_SLEEP),
-            false => patience.yield_now(),
-        }
+    /// Says that this thread is about to sleep, so that the progress thread must take the traffic.
+    pub fn hand_over(&self) {
+        self.engines.iter().for_each(|engine| engine.hand_over());
+    }
+
+    /// What a waiting thread sleeps on. It is notified when traffic has come for this PE, by whichever PE takes it.
+    pub fn sleepers(&self) -> &EventCount {
+        self.env.job.sleepers(self.env.config.pe)
     }
 
     /// Closes the network, together with every other PE, once all operations that matter are complete.
     /// `barrier` must span the job without using the network.
     pub fn shutdown(&self, barrier: &dyn Fn() -> Result<()>) -> Result<()> {
-        let lanes = || self.shared.lanes();
-        for lane in lanes() {
-            let mut engine = lane.lock();
-            engine.send_all_batches();
-            lane.wait(engine, Engine::is_idle)?.expect_departures();
-        }
+        self.drive_each(Duration::MAX, |engine| !engine.send_all_batches() && engine.is_idle())?;
+        self.engines.iter().for_each(|engine| engine.lock.lock().expect_departures());
         // Nobody closes while a peer may still need an answer, and nobody stops answering while a peer is
         // closing. The progress thread does the answering.
         barrier()?;
-        let since = Instant::now();
-        lanes().for_each(|lane| lane.lock().hang_up());
-        for lane in lanes() {
-            drop(lane.wait(lane.lock(), |engine| engine.is_idle() || since.elapsed() > CLOSE_TIMEOUT)?);
-        }
+        self.drive_each(CLOSE_TIMEOUT, Engine::hang_up)?;
         barrier()?;
         self.stop();
+        Ok(())
+    }
+
+    /// Polls each engine until it is `done` or the time is up, and then hands over.
+    fn drive_each(&self, at_most: Duration, done: impl Fn(&mut Engine) -> bool) -> Result<()> {
+        let since = Instant::now();
+        for locked in self.engines.iter() {
+            while !done(&mut locked.lock.lock()) && since.elapsed() < at_most {
+                if !locked.poll(&mut locked.lock.lock())? {
+                    thread::sleep(since.elapsed().min(Duration::from_millis(4)) / 4);
+                }
+            }
+        }
+        self.hand_over();
         Ok(())
     }
 
     fn stop(&self) {
         let running = self.running.lock().unwrap_or_else(PoisonError::into_inner).take();
         drop(running);
-        self.shared.lanes().for_each(|lane| lane.lock_unnoticed().stop());
+        self.engines.iter().for_each(|engine| engine.lock.lock().stop());
     }
 }
 

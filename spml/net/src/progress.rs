@@ -1,102 +1,71 @@
 //! The thread that serves peers and sends forgotten batches while the program computes.
 //!
-//! It shares the core of a bound PE, so it never spins. While the program polls a lane, the thread leaves
-//! that lane's traffic alone and only looks in now and then to see whether the polling has stopped.
+//! It shares the core of a bound PE, so it never spins, and each time that it wakes it interrupts the program. While
+//! the program polls, the thread leaves the traffic alone and only looks in to see whether the polling has stopped.
+//!
+//! How often it looks is learnt. A look that finds work which the program has left undone makes the next ones come
+//! soon, since the program may well be spinning on its own memory for the result. Looks in vain grow further apart.
 
-use std::fs::File;
-use std::io::{self, Read, Write};
-use std::os::fd::{AsRawFd, FromRawFd, RawFd};
+use std::os::fd::{BorrowedFd, RawFd};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
-use crate::lane::Lane;
-use crate::network::Shared;
+use rustix::event::{PollFd, PollFlags};
+
+use crate::locked::LockedEngine;
 use crate::transport::{Wakeup, signals};
-use crate::{Error, Result};
+use crate::types::{Error, Result};
+use crate::wake::Waker;
 
-/// How often the thread looks in on a lane that the program is polling. Each look interrupts the program.
-const STANDBY: Duration = Duration::from_millis(3);
-/// How long a batch may stay open while the program is not polling.
-const LINGER: Duration = Duration::from_micros(200);
-/// The first sleep after traffic, where more traffic cannot wake the thread. Sleeps double from there.
-const SHORTEST_SLEEP: Duration = Duration::from_micros(25);
-/// The longest sleep while something is under way, or traffic cannot wake the thread.
-const LONGEST_BUSY_SLEEP: Duration = Duration::from_millis(1);
-/// The longest sleep of all. Some providers do not signal every step of accepting a connection.
-const LONGEST_SLEEP: Duration = Duration::from_millis(50);
-
-/// Wakes those who sleep on its descriptor, until it is silenced.
-pub struct Bell(File);
-
-impl Bell {
-    pub fn new() -> Result<Bell> {
-        // SAFETY: no pointers are involved.
-        match unsafe { libc::eventfd(0, libc::EFD_CLOEXEC | libc::EFD_NONBLOCK) } {
-            -1 => Err(cannot_start(io::Error::last_os_error())),
-            // SAFETY: the descriptor is new, and nobody else's.
-            fd => Ok(Bell(unsafe { File::from_raw_fd(fd) })),
-        }
-    }
-
-    #[cold]
-    pub fn ring(&self) {
-        // This fails only if the bell is ringing already.
-        let _ = (&self.0).write(&1u64.to_ne_bytes());
-    }
-
-    pub fn fd(&self) -> RawFd {
-        self.0.as_raw_fd()
-    }
-
-    pub fn silence(&self) {
-        // This fails only if the bell is silent already.
-        let _ = (&self.0).read(&mut [0; 8]);
-    }
-}
-
-fn cannot_start(why: io::Error) -> Error {
-    Error(format!("cannot start the network's progress thread: {why}"))
-}
-
-/// Sleeps until one of `fds` is readable, and says whether the first one is.
-pub fn sleep(fds: impl IntoIterator<Item = RawFd>, at_most: Duration) -> bool {
-    let mut fds: Vec<_> =
-        fds.into_iter().map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 }).collect();
-    let timeout = libc::timespec { tv_sec: at_most.as_secs() as _, tv_nsec: at_most.subsec_nanos().into() };
-    // SAFETY: the array has that many entries.
-    unsafe { libc::ppoll(fds.as_mut_ptr(), fds.len() as _, &timeout, std::ptr::null()) };
-    fds.first().is_some_and(|fd| fd.revents != 0)
-}
+/// The range of the time between looks.
+const SHORTEST_INTERVAL: Duration = Duration::from_micros(12);
+const LONGEST_INTERVAL: Duration = Duration::from_millis(2);
+/// The longest time between looks if traffic cannot wake the thread.
+const BLIND_INTERVAL: Duration = Duration::from_micros(400);
+/// The sleep when there is nothing to do. Some providers do not signal every step of accepting a connection.
+const DOZE: Duration = Duration::from_millis(50);
+/// How long batches may stay open while the program is still adding to them.
+const LINGER: Duration = Duration::from_millis(2);
+/// A program that has started this many operations between two looks wants throughput, and will poll by itself.
+const STREAMING: u64 = 64;
 
 /// The running thread. Dropping this stops it.
 pub struct Thread {
     handle: Option<JoinHandle<()>>,
     stop: Arc<AtomicBool>,
-    bell: Arc<Bell>,
+    waker: Arc<Waker>,
+}
+
+pub fn cannot_start(why: std::io::Error) -> Error {
+    Error(format!("cannot start the network's progress thread: {why}"))
 }
 
 impl Thread {
-    pub fn start(shared: Arc<Shared>) -> Result<Thread> {
-        let (stop, bell) = (Arc::new(AtomicBool::new(false)), shared.bell.clone());
-        let stopped = stop.clone();
+    /// `engine` gives the engines by number. More may be added at any time.
+    pub fn start(
+        engine: impl Fn(usize) -> Option<Arc<LockedEngine>> + Send + 'static,
+        waker: Arc<Waker>,
+        fatal: fn(&Error) -> !,
+    ) -> Result<Thread> {
+        hooks::at_exit(hooks::Exit::StopProgress, stand_still);
+        let stop = Arc::new(AtomicBool::new(false));
+        let (stopped, woken) = (stop.clone(), waker.clone());
         let _inherited = signals::Blocked::all();
-        let handle = thread::Builder::new().name("shmem-progress".into()).spawn(move || {
-            if let Err(why) = run(&shared, &stopped) {
-                (shared.config.fatal)(&why);
-            }
-        });
-        Ok(Thread { handle: Some(handle.map_err(cannot_start)?), stop, bell })
+        let handle = thread::Builder::new()
+            .name("shmem-progress".into())
+            .spawn(move || run(engine, &woken, &stopped).unwrap_or_else(|why| fatal(&why)));
+        Ok(Thread { handle: Some(handle.map_err(cannot_start)?), stop, waker })
     }
 }
 
 impl Drop for Thread {
     fn drop(&mut self) {
-        // Relaxed: the bell's system calls order this before the thread's next look.
+        // Relaxed: the waker's system calls order this before the thread's next look.
         self.stop.store(true, Relaxed);
-        self.bell.ring();
+        self.waker.wake();
         if let Some(handle) = self.handle.take() {
             // A panic has been reported already.
             let _ = handle.join();
@@ -104,61 +73,98 @@ impl Drop for Thread {
     }
 }
 
-fn run(shared: &Shared, stop: &AtomicBool) -> Result<()> {
-    let mut backoff = Vec::new();
+fn run(engine: impl Fn(usize) -> Option<Arc<LockedEngine>>, waker: &Waker, stop: &AtomicBool) -> Result<()> {
+    ask_for_prompt_wakeups();
+    let (mut tended, mut fds) = (Vec::new(), Vec::new());
     while !stop.load(Relaxed) {
-        let (mut fds, mut at_most) = (vec![shared.bell.fd()], LONGEST_SLEEP);
-        {
-            let Some(_working) = Working::begin() else { break };
-            backoff.resize(shared.lanes().count(), SHORTEST_SLEEP);
-            for (lane, backoff) in shared.lanes().zip(&mut backoff) {
-                at_most = at_most.min(tend(lane, backoff, &mut fds)?);
-            }
+        while let Some(engine) = engine(tended.len()) {
+            tended.push(Tended { engine, interval: SHORTEST_INTERVAL, operations: 0, sent: Instant::now() });
         }
-        if !at_most.is_zero() && sleep(fds, at_most) {
-            shared.bell.silence();
+        fds.clear();
+        fds.push(PollFd::from_borrowed_fd(waker.fd(), PollFlags::IN));
+        let mut at_most = DOZE;
+        for tended in &mut tended {
+            let Some(_working) = Working::begin() else { return Ok(()) };
+            let (rest, fd) = tended.look()?;
+            at_most = at_most.min(rest);
+            // SAFETY: a worker's descriptor is open until the worker is destroyed, after this thread has ended.
+            fds.extend(
+                fd.map(|fd| PollFd::from_borrowed_fd(unsafe { BorrowedFd::borrow_raw(fd) }, PollFlags::IN)),
+            );
+        }
+        if !at_most.is_zero() {
+            let _ = rustix::event::poll(&mut fds, at_most.try_into().ok().as_ref());
+            if !fds[0].revents().is_empty() {
+                waker.reset();
+            }
         }
     }
     Ok(())
 }
 
-/// Does what `lane` needs, adds its descriptor to `fds` if that is worth watching, and says how long the lane
-/// can be left alone.
-fn tend(lane: &Lane, backoff: &mut Duration, fds: &mut Vec<RawFd>) -> Result<Duration> {
-    if lane.polled.swap(false, Relaxed) {
-        match lane.try_lock() {
-            // The polling may have stopped since.
-            Some(mut engine) => {
-                engine.send_all_batches();
-                lane.poll_unnoticed(&mut engine)?;
-            }
-            None => lane.overdue.store(true, Relaxed),
+/// Asks that this thread's timers be exact, and that it may take the core from a thread that computes, which a short
+/// time slice means from Linux 6.12 on. Without either it is only slower.
+fn ask_for_prompt_wakeups() {
+    let _ = rustix::thread::set_current_timer_slack(std::num::NonZero::new(1000));
+    // SAFETY: the attributes are plain data, of the size given.
+    unsafe {
+        let mut attributes: libc::sched_attr = std::mem::zeroed();
+        if libc::syscall(libc::SYS_sched_getattr, 0, &raw mut attributes, size_of_val(&attributes), 0) == 0
+            && attributes.sched_policy == libc::SCHED_OTHER as u32
+        {
+            attributes.sched_runtime = 100_000;
+            libc::syscall(libc::SYS_sched_setattr, 0, &raw const attributes, 0);
         }
-        return Ok(STANDBY);
     }
-    if lane.is_wanted() {
-        return Ok(SHORTEST_SLEEP);
-    }
-    let mut engine = lane.lock_unnoticed();
-    engine.send_all_batches();
-    if lane.poll_unnoticed(&mut engine)? {
-        *backoff = SHORTEST_SLEEP;
-        return Ok(Duration::ZERO);
-    }
-    *backoff = (*backoff * 2).min(LONGEST_BUSY_SLEEP);
-    let mut rest = match engine.arm() {
-        Wakeup::On(fd) => {
-            fds.push(fd);
-            if engine.is_idle() { LONGEST_SLEEP } else { *backoff }
+}
+
+/// What the thread remembers about an engine.
+struct Tended {
+    engine: Arc<LockedEngine>,
+    interval: Duration,
+    /// The engine's count at the last look.
+    operations: u64,
+    /// When all batches were last sent.
+    sent: Instant,
+}
+
+impl Tended {
+    /// Does what the engine needs, and says how long it can be left alone, unless a descriptor becomes readable.
+    fn look(&mut self) -> Result<(Duration, Option<RawFd>)> {
+        let locked = &*self.engine;
+        self.interval = (self.interval * 3 / 2).min(LONGEST_INTERVAL);
+        let is_overdue = self.sent.elapsed() >= LINGER;
+        if is_overdue {
+            self.sent = Instant::now();
         }
-        Wakeup::Now => *backoff / 2,
-        Wakeup::Never => *backoff,
-    };
-    if lane.used.swap(false, Relaxed) {
-        rest = rest.min(LINGER);
+        locked.listening.store(false, Relaxed);
+        locked.dozing.store(false, Relaxed);
+        let is_polled = locked.polling.swap(false, Relaxed);
+        let Some(mut engine) = (!is_polled).then(|| locked.lock.try_visit()).flatten() else {
+            locked.overdue.fetch_or(is_overdue, Relaxed);
+            return Ok((self.interval, None));
+        };
+
+        let operations =
+            engine.operations().abs_diff(std::mem::replace(&mut self.operations, engine.operations()));
+        let sent = (operations == 0 || is_overdue) && engine.send_all_batches();
+        let happened = engine.poll()?;
+        if (happened || sent) && operations < STREAMING {
+            self.interval = SHORTEST_INTERVAL;
+        }
+        if happened {
+            return Ok((Duration::ZERO, None));
+        }
+        let (rest, fd) = match engine.arm() {
+            Wakeup::On(fd) if operations == 0 && engine.is_idle() => (DOZE, Some(fd)),
+            Wakeup::On(fd) => (self.interval, Some(fd)),
+            Wakeup::Now => (SHORTEST_INTERVAL, None),
+            Wakeup::Never => (self.interval.min(BLIND_INTERVAL), None),
+        };
+        locked.listening.store(true, Relaxed);
+        locked.dozing.store(rest == DOZE, Relaxed);
+        Ok((rest, fd))
     }
-    lane.dozing.store(rest > LINGER, Relaxed);
-    Ok(rest)
 }
 
 // A process may exit without shutting the network down, and the libraries' destructors then free what a
@@ -183,17 +189,11 @@ impl Drop for Working {
     }
 }
 
-/// A destructor rather than an `atexit` handler, so that the program's own handlers can still communicate.
-#[used]
-#[unsafe(link_section = ".fini_array")]
-static STAND_STILL: extern "C" fn() = {
-    extern "C" fn stand_still() {
-        EXITING.store(true, SeqCst);
-        // Bounded, because a forked child inherits the count without the threads.
-        let since = Instant::now();
-        while WORKING.load(SeqCst) > 0 && since.elapsed() < Duration::from_millis(100) {
-            thread::sleep(SHORTEST_SLEEP);
-        }
+fn stand_still(_status: i32) {
+    EXITING.store(true, SeqCst);
+    // Bounded, because the progress thread may be the one that is exiting.
+    let since = Instant::now();
+    while WORKING.load(SeqCst) > 0 && since.elapsed() < Duration::from_millis(100) {
+        thread::sleep(SHORTEST_INTERVAL);
     }
-    stand_still
-};
+}

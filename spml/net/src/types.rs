@@ -2,6 +2,13 @@
 
 use std::time::Duration;
 
+use sshmem::{Segment, Span};
+
+use crate::wake::EventCount;
+
+/// The most segments that a PE can expose. Being a power of two, it takes whole bits of a record.
+pub const MAX_SEGMENTS: usize = Segment::COUNT.next_power_of_two();
+
 /// A failure, as one line that a user can act on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
@@ -43,8 +50,10 @@ pub struct Config {
     pub ofi_provider: Option<String>,
     /// Whether to batch.
     pub batching: Batching,
-    /// How long a peer may take to answer the first message.
-    pub connect_timeout: Duration,
+    /// How long a peer that is not stopped may take to answer first contact, or refuse all traffic.
+    pub connect_timeout: Option<Duration>,
+    /// How long a silent host is waited for, and so that limit too unless it is set.
+    pub link_timeout: Duration,
     /// Modes to use although the transport does not ask for them, separated by commas: `hardware` (which
     /// UCX honours too), `mr_local`, `mr_endpoint` and `max_msg_size=BYTES`.
     pub ofi_force: Option<String>,
@@ -52,37 +61,57 @@ pub struct Config {
     pub fatal: fn(&Error) -> !,
 }
 
-/// Memory that peers may read and write.
-#[derive(Clone, Copy, Debug)]
-pub struct Region {
-    /// The first byte.
-    pub base: *mut u8,
-    /// The size in bytes, which may be 0.
-    pub len: usize,
+/// What the network needs to know about the job and this host. Any thread may ask.
+pub trait Job: Send + Sync {
+    /// A number that is equal for two PEs only if each can reach the other's [`segment`](Self::segment)s.
+    fn host_of(&self, pe: u32) -> u64;
+
+    /// Whether this PE's puts to `pe` are plain stores, which the network knows nothing of.
+    fn is_neighbour(&self, pe: u32) -> bool;
+
+    /// The [address](crate::Network::address) of `pe`. It is asked for on first contact, and may block.
+    fn address(&self, pe: u32) -> Result<Vec<u8>>;
+
+    /// Whether `pe` is known to be stopped, and so worth waiting for. It may block.
+    fn is_stopped(&self, pe: u32) -> bool;
+
+    /// Where this process sees a segment of `pe`, a PE of this host; empty if there is no such segment.
+    fn segment(&self, pe: u32, segment: u8) -> Result<Span>;
+
+    /// What the threads of `pe`, a PE of this host, sleep on when they wait.
+    fn sleepers(&self, pe: u32) -> &EventCount;
 }
 
-// SAFETY: a region only describes memory; whoever follows the pointer answers for the access.
-unsafe impl Send for Region {}
-// SAFETY: as for `Send`.
-unsafe impl Sync for Region {}
+/// How the caller of a blocking operation passes the time.
+pub trait Wait {
+    /// Lets a little time pass while an answer from `pe` is due. `busy` says that there has just been traffic.
+    fn pause_for(&mut self, pe: u32, busy: bool);
+}
 
-/// Gives the [blob](crate::Network::blob) of a PE. It may block, and is called only on first contact, by
-/// the thread that makes it.
-pub type Directory = Box<dyn Fn(u32) -> Result<Vec<u8>> + Send + Sync>;
+/// When an operation is done with its local buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Completion {
+    /// On return.
+    Blocking,
+    /// At the next quiet.
+    Deferred,
+}
 
-/// A place in some PE's regions.
+/// A place in some PE's segments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Remote {
-    /// Any PE of the job, this one included.
+    /// A PE of another host; for an atomic that is the adapter's, any PE.
     pub pe: u32,
-    /// The index of the region.
+    /// The index of the segment.
     pub segment: u8,
-    /// Bytes from the start of the region.
+    /// Bytes from the start of the segment.
     pub offset: usize,
 }
 
 impl Remote {
-    pub(crate) fn shifted(self, bytes: isize) -> Remote {
+    /// The place so many `bytes` further on.
+    #[inline]
+    pub fn shifted(self, bytes: isize) -> Remote {
         Remote { offset: self.offset.wrapping_add_signed(bytes), ..self }
     }
 }
@@ -101,62 +130,18 @@ pub struct Strides {
 }
 
 impl Strides {
-    pub(crate) fn contiguous(len: usize) -> Strides {
+    /// One block of `len` bytes.
+    #[inline]
+    pub fn contiguous(len: usize) -> Strides {
         Strides { block: len, count: 1, local: 0, remote: 0 }
     }
 
-    pub(crate) fn bytes(&self) -> usize {
-        self.block * self.count
-    }
-}
-
-/// What an [`Atomic`] does to its word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AtomicOp {
-    /// Leaves it alone.
-    Fetch,
-    /// Replaces it with the operand.
-    Swap,
-    /// Replaces it with the operand if it equals `compare`.
-    CompareSwap,
-    /// Adds the operand, wrapping.
-    Add,
-    /// Keeps the bits of the operand.
-    And,
-    /// Sets the bits of the operand.
-    Or,
-    /// Flips the bits of the operand.
-    Xor,
-}
-
-/// An atomic operation on an aligned word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Atomic {
-    /// The operation.
-    pub op: AtomicOp,
-    /// Whether the word has 64 bits. If not, it has 32, and the upper halves of the values are ignored.
-    pub wide: bool,
-    /// The value to store or combine.
-    pub operand: u64,
-    /// The value that [`AtomicOp::CompareSwap`] expects.
-    pub compare: u64,
-}
-
-impl Atomic {
-    pub(crate) fn width(&self) -> usize {
-        if self.wide { 8 } else { 4 }
-    }
-
-    /// `value` as it lies in memory at this width, in the first [`width`](Self::width) bytes.
-    pub(crate) fn image(&self, value: u64) -> [u8; 8] {
-        let unused_bits = if cfg!(target_endian = "big") && !self.wide { 32 } else { 0 };
-        (value << unused_bits).to_ne_bytes()
-    }
-
-    /// The inverse of [`image`](Self::image).
-    pub(crate) fn value(&self, image: [u8; 8]) -> u64 {
-        let [a, b, c, d, ..] = image;
-        if self.wide { u64::from_ne_bytes(image) } else { u32::from_ne_bytes([a, b, c, d]).into() }
+    /// The bytes that the remote side spans: how far they reach below the first block, and their length.
+    /// A span too long to count is as long as can be.
+    #[inline]
+    pub fn remote_extent(self) -> (usize, usize) {
+        let reach = self.remote.unsigned_abs().saturating_mul(self.count.saturating_sub(1));
+        (if self.remote < 0 { reach } else { 0 }, reach.saturating_add(self.block))
     }
 }
 

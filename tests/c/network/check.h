@@ -18,7 +18,8 @@ static int me, npes, left, right;
 
 static inline void begin(int thread_level) {
     int provided;
-    CHECK(shmem_init_thread(thread_level, &provided) == 0);
+    if (thread_level == SHMEM_THREAD_SINGLE) shmem_init();
+    else CHECK(shmem_init_thread(thread_level, &provided) == 0);
     me = shmem_my_pe();
     npes = shmem_n_pes();
     left = (me + npes - 1) % npes;

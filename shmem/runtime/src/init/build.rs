@@ -1,6 +1,7 @@
 //! Making the runtime, and taking it down.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use modex::Launcher;
@@ -8,7 +9,8 @@ use settings::{Settings, size};
 use spml::Node;
 use sshmem::{Allocator, Layout, Limits};
 
-use super::{add_procs, agreement, handover};
+use super::add_procs::{self, Peers};
+use super::{agreement, handover};
 use crate::base::{Call, Error, descriptors, launcher};
 use crate::memory::Sizing;
 use crate::ops::collectives;
@@ -19,16 +21,19 @@ use crate::tools;
 pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Error> {
     let launcher = launcher()?;
     agreement::claim(launcher.identity(), &settings, generation)?;
-    let (node, pinned) = connect(launcher, &settings, generation)?;
-    let mut runtime =
-        Box::new(Runtime::new(node, pinned, launcher, settings, generation).map_err(Error::new)?);
+    let (node, peers) = connect(launcher, &settings, generation)?;
+    let pinned = peers.as_ref().is_some_and(|peers| peers.pins_memory);
+    let mut runtime = Box::new(Runtime::new(node, pinned, launcher, settings, generation));
     // Neighbours' statics can be reached once they have all got here.
     agreement::meet_neighbours(&runtime, call)?;
+    if let Some((peers, network)) = peers.zip(runtime.node.network()) {
+        peers.publish(&runtime.settings, network)?;
+    }
     // Tools start only now, or a profile would mostly show the order in which the PEs were launched.
     runtime.tools = tools::start(&runtime)?;
     if runtime.tools.is_empty() {
         // SAFETY: no other call may overlap the first init or the last finalize.
-        unsafe { runtime.node.open_window() };
+        unsafe { runtime.node.open_short_paths() };
     }
     tracing::debug!(
         pes = launcher.identity().size,
@@ -47,13 +52,13 @@ pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Erro
 pub unsafe fn stop(call: Call) {
     let runtime = Runtime::of(call);
     runtime.slots.notes().leaving.store(1, Relaxed);
-    runtime.contexts.for_each(|context| context.quiet(call));
+    runtime.contexts.for_each(|state| runtime.quiet(call, &state.context));
     collectives::barrier_all(call);
     agreement::withdraw();
     runtime.tell(call, || Event::Finalizing);
     let (mut blobs, mut endpoints) = (0, 0);
     if let Some(network) = runtime.node.network() {
-        call.expect(runtime.own.quiet(None));
+        runtime.quiet_others(call);
         (blobs, endpoints) = (runtime.launcher.blobs_received(runtime.generation), network.endpoints());
         let barrier = || runtime.launcher.barrier().map_err(|cause| spml::net::Error(cause.0));
         network.shutdown(&barrier).unwrap_or_else(|cause| call.fail(cause));
@@ -63,12 +68,12 @@ pub unsafe fn stop(call: Call) {
     unsafe { Runtime::uninstall() };
 }
 
-/// Makes this PE's memory, and the means to reach everyone else's. Says whether those have pinned it.
+/// Makes this PE's memory, and the means to reach everyone else's.
 fn connect(
     launcher: &'static dyn Launcher,
     settings: &Settings,
     generation: u32,
-) -> Result<(Node, bool), Error> {
+) -> Result<(Node, Option<Arc<Peers>>), Error> {
     let identity = launcher.identity();
     let neighbours = if settings.shm { identity.neighbours.clone() } else { vec![identity.rank] };
     let distant = neighbours.len() < identity.size as usize;
@@ -110,11 +115,17 @@ fn connect(
         tracing::debug!("{} of the heap have huge pages", size::display(huge));
     }
 
-    // SAFETY: the node drops the link before the memory.
-    let link = transport
-        .map(|transport| unsafe { add_procs::add_procs(launcher, settings, generation, transport, &memory) });
+    let memory = Arc::new(memory);
+    let start = |transport| {
+        Peers::start(launcher, (settings, generation), transport, (memory.clone(), neighbours.clone()))
+    };
+    let (peers, network) = transport.map(start).transpose()?.unzip();
     let crowding = (identity.neighbours.len() as u32).div_ceil(identity.host_cpus.max(1));
-    Ok((Node::new(identity.rank, neighbours, memory, link.transpose()?, crowding), pinned))
+    let statics_check = peers.as_ref().and_then(Peers::statics_check);
+    Ok((
+        Node::new((identity.rank, identity.size), neighbours, memory, (network, statics_check), crowding),
+        peers,
+    ))
 }
 
 fn sizing(launcher: &dyn Launcher, settings: &Settings, pinned: bool) -> Sizing {

@@ -27,6 +27,8 @@ pub struct Notes {
     pub warned: AtomicU64,
     /// A bit for each setting that must agree, if it is on.
     pub settings: AtomicU64,
+    /// What its threads sleep on while they wait for the network.
+    pub sleepers: spml::net::EventCount,
 }
 
 pub struct Slots {

@@ -1,14 +1,18 @@
 //! Atomics on words of 4 and 8 bytes. Floating-point words can only be fetched and swapped.
 //!
-//! Like those of [`rma`](crate::rma), each tries the short path and then the general one.
+//! Like those of [`rma`](crate::rma), each tries the short paths and then the general one.
+
+use std::{hint, ptr};
 
 use bytemuck::Pod;
-use spml::window::Access;
-use spml::{Atomic, AtomicOp, direct};
+use spml::address_map::Access;
+use spml::net::{Channel, Remote};
+use spml::{Atomic, AtomicOp};
 
 use super::contexts::Target;
+use super::far::{self, Operation};
 use crate::base::Call;
-use crate::state::Ctx;
+use crate::state::{Ctx, Runtime};
 
 /// An operation on a word of type `T`.
 #[derive(Clone, Copy, Debug)]
@@ -60,30 +64,77 @@ impl<T: Pod> Amo<T> {
     }
 }
 
+/// Checks the word of `atomic`, and tells the tools of it.
 #[inline]
-fn target(call: Call, ctx: Ctx, word: *mut u8, atomic: Atomic, pe: i32) -> Target {
-    let to = ctx.target(call, pe);
-    let width = direct::width(atomic);
-    to.require_aligned(word, width);
-    to.tell(word, width, width);
-    to
+fn begin(to: &Target, word: *mut u8, atomic: Atomic) {
+    to.require_aligned(word, atomic.width());
+    to.tell(word, atomic.width(), atomic.width());
+}
+
+/// An atomic that does not wait. What the word held goes to the pointer by the next quiet, unless that is null.
+trait Deferred: Copy {
+    fn parts(self) -> (Atomic, *mut u8);
+}
+
+impl<A: Deferred> Operation for A {
+    const IS_ATOMIC: bool = true;
+
+    #[inline(always)]
+    fn extent(self, word: *const u8) -> Option<usize> {
+        Some(self.parts().0.width()).filter(|&width| word.addr().is_multiple_of(width))
+    }
+
+    #[inline(always)]
+    unsafe fn short<const BATCHED: bool>(self, channel: &Channel, at: Remote) -> bool {
+        let (atomic, fetched) = self.parts();
+        // SAFETY: the contract is the same.
+        unsafe { channel.try_atomic::<BATCHED>(at, atomic, fetched) }
+    }
+
+    unsafe fn general(self, to: Target, word: *mut u8) {
+        let (atomic, fetched) = self.parts();
+        begin(&to, word, atomic);
+        // SAFETY: the word was seen to be aligned, and the caller vouches for the rest.
+        to.operate(|context| unsafe { context.atomic(word, atomic, fetched, to.pe) })
+    }
+}
+
+/// An operand for the operation whose number is `OP`.
+#[derive(Clone, Copy)]
+struct Update<T, const OP: u8>(T);
+
+impl<T: Pod, const OP: u8> Deferred for Update<T, OP> {
+    #[inline(always)]
+    fn parts(self) -> (Atomic, *mut u8) {
+        (Amo::new(AtomicOp::ALL[OP as usize], self.0).untyped(), ptr::null_mut())
+    }
+}
+
+impl Deferred for (Atomic, *mut u8) {
+    #[inline(always)]
+    fn parts(self) -> (Atomic, *mut u8) {
+        self
+    }
 }
 
 /// Updates the word at `dest`.
 #[inline(always)]
 pub unsafe fn update<T: Pod>(call: Call, ctx: Ctx, dest: *mut T, amo: Amo<T>, pe: i32) {
-    #[cold]
-    #[inline(never)]
-    unsafe fn miss(dest: *mut u8, atomic: Atomic, pe: i32, ctx: Ctx, call: Call) {
-        let to = target(call, ctx, dest, atomic, pe);
-        // SAFETY: the caller's type makes the word aligned.
-        call.expect(unsafe { to.context.atomic(&to.runtime.node, dest, atomic, to.pe) })
-    }
-    // SAFETY: the window gives only mapped memory.
+    const ADD: u8 = AtomicOp::Add as u8;
+    const SET: u8 = AtomicOp::Swap as u8;
+    const XOR: u8 = AtomicOp::Xor as u8;
+    // SAFETY: the map gives only mapped memory, and nothing is fetched.
     unsafe {
-        match ctx.near(Access::Atomic, dest.cast(), 1, pe) {
-            Some(word) => direct::update(word, amo.untyped()),
-            None => miss(dest.cast(), amo.untyped(), pe, ctx, call),
+        if let Some(word) = ctx.near(Access::Atomic, dest.cast(), 1, pe) {
+            return amo.untyped().update(word);
+        }
+        hint::cold_path();
+        // The operations that programs stream get code of their own.
+        match amo.op as u8 {
+            ADD => far::start(call, ctx, dest.cast(), Update::<T, ADD>(amo.operand), pe),
+            SET => far::start(call, ctx, dest.cast(), Update::<T, SET>(amo.operand), pe),
+            XOR => far::start(call, ctx, dest.cast(), Update::<T, XOR>(amo.operand), pe),
+            _ => far::start(call, ctx, dest.cast(), (amo.untyped(), ptr::null_mut()), pe),
         }
     }
 }
@@ -94,15 +145,21 @@ pub unsafe fn fetch<T: Pod>(call: Call, ctx: Ctx, dest: *mut T, amo: Amo<T>, pe:
     #[cold]
     #[inline(never)]
     unsafe fn miss(dest: *mut u8, atomic: Atomic, pe: i32, ctx: Ctx, call: Call) -> u64 {
-        let to = target(call, ctx, dest, atomic, pe);
-        let _waiting = to.runtime.network_stopwatch(call);
-        // SAFETY: the caller's type makes the word aligned.
-        call.expect(unsafe { to.context.fetch(&to.runtime.node, dest, atomic, to.pe) })
+        if let Some(word) = ctx.near(Access::Atomic, dest, 1, pe) {
+            // SAFETY: the map gives only mapped memory.
+            let held = unsafe { atomic.fetch(word) };
+            Runtime::of(call).node.note_read(word, held);
+            return held;
+        }
+        let to = ctx.target(call, pe);
+        begin(&to, dest, atomic);
+        // SAFETY: the word was seen to be aligned.
+        to.operate(|context| unsafe { context.fetch(dest, atomic, to.pe) })
     }
-    // SAFETY: the window gives only mapped memory.
+    // SAFETY: the map gives only mapped memory.
     Amo::<T>::typed(unsafe {
-        match ctx.near(Access::Atomic, dest.cast(), 1, pe) {
-            Some(word) => direct::fetch(word, amo.untyped()),
+        match ctx.near(Access::Awaited, dest.cast(), 1, pe) {
+            Some(word) => amo.untyped().fetch(word),
             None => miss(dest.cast(), amo.untyped(), pe, ctx, call),
         }
     })
@@ -111,18 +168,12 @@ pub unsafe fn fetch<T: Pod>(call: Call, ctx: Ctx, dest: *mut T, amo: Amo<T>, pe:
 /// Like [`fetch`], with the result in `fetched` by the next quiet.
 #[inline(always)]
 pub unsafe fn fetch_nbi<T: Pod>(call: Call, ctx: Ctx, fetched: *mut T, dest: *mut T, amo: Amo<T>, pe: i32) {
-    #[cold]
-    #[inline(never)]
-    unsafe fn miss(fetched: *mut u8, dest: *mut u8, atomic: Atomic, pe: i32, ctx: Ctx, call: Call) {
-        let to = target(call, ctx, dest, atomic, pe);
-        // SAFETY: the caller vouches for `fetched`.
-        call.expect(unsafe { to.context.fetch_deferred(&to.runtime.node, fetched, dest, atomic, to.pe) })
-    }
-    // SAFETY: the window gives only mapped memory, and the caller vouches for `fetched`.
+    // SAFETY: the map gives only mapped memory, and the caller vouches for `fetched`.
     unsafe {
-        match ctx.near(Access::Atomic, dest.cast(), 1, pe) {
-            Some(word) => fetched.write(Amo::<T>::typed(direct::fetch(word, amo.untyped()))),
-            None => miss(fetched.cast(), dest.cast(), amo.untyped(), pe, ctx, call),
+        if let Some(word) = ctx.near(Access::Atomic, dest.cast(), 1, pe) {
+            return fetched.write(Amo::<T>::typed(amo.untyped().fetch(word)));
         }
+        hint::cold_path();
+        far::start(call, ctx, dest.cast(), (amo.untyped(), fetched.cast()), pe)
     }
 }

@@ -49,8 +49,7 @@ impl Runtime {
     #[inline]
     pub(crate) fn complete(&self, call: Call) {
         if self.node.network().is_some() {
-            let _waiting = self.stopwatch(call);
-            self.default.quiet(call);
+            self.quiet(call, &self.default.context);
         }
     }
 }

@@ -36,9 +36,8 @@ pub fn checked_barrier(call: Call, address: *const u8, (len, alignment): (usize,
     let ours = Purpose { serial, name: Name::of(call), offset, len, alignment };
     // SAFETY: the record is this PE's to write, and its reader finished before the last checked barrier did.
     unsafe { record.write(ours) };
-    runtime.contexts.for_each(|context| context.quiet(call));
     // A collective that only some members of a team entered may have left puts under way.
-    call.expect(runtime.own.quiet(None));
+    runtime.quiet_others(call);
     runtime.enter(call, &runtime.world, 0, || []);
     runtime.barrier(call);
 

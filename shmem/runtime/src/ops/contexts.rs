@@ -4,12 +4,20 @@ use std::sync::atomic::Ordering::{AcqRel, SeqCst};
 use std::sync::atomic::fence;
 
 use scoll::Members;
-use spml::{Context, window};
+use spml::address_map::{self, Access};
+use spml::{Context, Operations};
 
 use crate::base::{Call, fatal, locked};
 use crate::state::{Ctx, CtxState, Event, Runtime, Team};
 
 impl CtxState {
+    /// Where an operation goes that has left the short path, for a `pe` that [`Ctx::far`] gave.
+    #[inline]
+    pub(crate) fn target(&'static self, call: Call, pe: u32) -> Target {
+        let runtime = Runtime::of(call);
+        Target { runtime, context: &self.context, pe: runtime.default.translate(call, pe as i32), call }
+    }
+
     /// The job's number for the team's `pe`.
     #[inline]
     fn translate(&self, call: Call, pe: i32) -> u32 {
@@ -23,27 +31,37 @@ impl CtxState {
         }
         self.members.at(pe as u32)
     }
-
-    #[inline]
-    pub fn quiet(&self, call: Call) {
-        call.expect(self.context.quiet(None));
-    }
 }
 
 /// Where an operation goes, on the general path.
 pub(crate) struct Target {
     pub runtime: &'static Runtime,
-    pub context: &'static Context,
+    context: &'static Context,
     /// The PE, by the job's numbering.
     pub pe: u32,
     call: Call,
 }
 
 impl Target {
+    /// Does one of the context's operations, and ends the job if it fails.
+    #[inline]
+    pub fn operate<T>(&self, operation: impl FnOnce(Operations) -> spml::Result<T>) -> T {
+        self.runtime.operate(self.call, self.context, operation)
+    }
+
     /// Tells the tools that `len` bytes move to or from the `extent` bytes at `address`.
     #[inline]
     pub fn tell(&self, address: *const u8, extent: usize, len: usize) {
         self.runtime.tell(self.call, || Event::Transfer { address, extent, len, pe: self.pe });
+    }
+
+    /// Tells the tools of a transfer of `shape` at `address`, and says whether it has any bytes.
+    #[inline]
+    pub fn tell_blocks(&self, address: *const u8, shape: spml::Strides) -> bool {
+        let len = shape.block.saturating_mul(shape.count);
+        let (below, extent) = if len > 0 { shape.remote_extent() } else { (0, 0) };
+        self.tell(address.wrapping_sub(below), extent, len);
+        len > 0
     }
 
     /// Ends the job unless the word of an atomic or a signal is aligned.
@@ -59,24 +77,36 @@ impl Target {
 }
 
 impl Ctx {
-    /// The short path: where the team's `pe` has `len` bytes at `address`, if that is quickly known.
+    /// The job's number for the team's `pe`, if that is quickly known. For the default context it is not checked.
     #[inline(always)]
-    pub(crate) fn near(
-        self,
-        access: window::Access,
-        address: *const u8,
-        len: usize,
-        pe: i32,
-    ) -> Option<*mut u8> {
-        let pe = match self {
-            Self::DEFAULT => pe as u32,
-            Self::INVALID => return None,
+    fn pe_in_job(self, pe: i32) -> Option<u32> {
+        match self {
+            Self::DEFAULT => Some(pe as u32),
+            Self::INVALID => None,
             _ => match &self.entry().get()?.members {
-                members @ Members::Strided { size, .. } if (pe as u32) < *size => members.at(pe as u32),
-                _ => return None,
+                members @ Members::Strided { size, .. } if (pe as u32) < *size => Some(members.at(pe as u32)),
+                _ => None,
             },
-        };
-        window::find(access, address, len, pe)
+        }
+    }
+
+    /// The short path to a neighbour: where the team's `pe` has `len` bytes at `address`, if that is quickly known.
+    #[inline(always)]
+    pub(crate) fn near(self, access: Access, address: *const u8, len: usize, pe: i32) -> Option<*mut u8> {
+        address_map::find(access, address, len, self.pe_in_job(pe)?)
+    }
+
+    /// The short path to another host: the context, if it has a channel, and the job's number for its `pe`, if that is
+    /// quickly known. For the default context the number is not checked.
+    #[inline(always)]
+    pub(crate) fn far(self, pe: i32) -> Option<(&'static CtxState, u32)> {
+        match self {
+            Self::DEFAULT => Some((Runtime::default_context_with_channel()?, pe as u32)),
+            _ => {
+                let (pe, state) = (self.pe_in_job(pe)?, self.entry().get()?);
+                state.context.channel().map(|_| (state, pe))
+            }
+        }
     }
 
     /// The general path, which checks everything.
@@ -93,7 +123,6 @@ impl Ctx {
         let runtime = Runtime::of(call);
         let owner = team.state(runtime, call)?;
         let state = CtxState::new(&runtime.node, team, owner.members().clone(), exclusive);
-        let state = state.inspect_err(|cause| tracing::debug!("{call}: {cause}")).ok()?;
         let handle = Self(std::ptr::from_ref(runtime.contexts.insert(state)) as usize);
         locked(&owner.contexts).insert(handle.0);
         Some(handle)
@@ -106,7 +135,7 @@ impl Ctx {
         if self == Self::DEFAULT {
             call.fail("SHMEM_CTX_DEFAULT cannot be destroyed");
         }
-        state.quiet(call);
+        runtime.quiet(call, &state.context);
         if let Some(owner) = state.team.state(runtime, call) {
             locked(&owner.contexts).remove(&self.0);
         }
@@ -120,49 +149,49 @@ impl Ctx {
 
     /// Starts a session. One in which operations may be batched lasts until [`session_stop`](Self::session_stop).
     pub fn session_start(self, call: Call, batch: bool) {
-        self.apply(call, |state| if batch { state.context.set_batching(true) } else { Ok(()) });
+        self.apply(call, |_, context| if batch { context.session(true) } else { Ok(()) });
     }
 
     /// Ends the session, if there is one.
     pub fn session_stop(self, call: Call) {
-        self.apply(call, |state| state.context.set_batching(false));
+        self.apply(call, |_, context| context.session(false));
     }
 
     /// Has earlier writes to each PE arrive before later ones to the same PE.
     #[inline(always)]
     pub fn fence(self, call: Call) {
         // Stores to neighbours are all there is to order.
-        if self.is_local() { fence(AcqRel) } else { self.apply(call, |state| state.context.fence()) }
+        if self.is_local() { fence(AcqRel) } else { self.apply(call, |_, context| context.fence()) }
     }
 
     /// Completes all earlier operations.
     #[inline(always)]
     pub fn quiet(self, call: Call) {
         // SeqCst: a completed put is visible before any later load.
-        if self.is_local() { fence(SeqCst) } else { self.apply(call, |state| state.context.quiet(None)) }
+        if self.is_local() { fence(SeqCst) } else { self.apply(call, |_, context| context.quiet(None)) }
     }
 
     /// Completes the earlier operations to `pes`.
     pub fn pe_quiet(self, call: Call, pes: &[i32]) {
-        self.apply(call, |state| {
-            state.context.quiet(Some(&pes.iter().map(|&pe| state.translate(call, pe)).collect::<Vec<_>>()))
+        self.apply(call, |state, context| {
+            context.quiet(Some(&pes.iter().map(|&pe| state.translate(call, pe)).collect::<Vec<_>>()))
         });
     }
 
     #[inline(always)]
     fn is_local(self) -> bool {
-        window::is_local() && (matches!(self, Self::DEFAULT | Self::INVALID) || self.entry().get().is_some())
+        address_map::is_local()
+            && (matches!(self, Self::DEFAULT | Self::INVALID) || self.entry().get().is_some())
     }
 
     /// Runs `operation` on the context, unless it is the invalid one.
     #[cold]
     #[inline(never)]
-    fn apply(self, call: Call, operation: impl FnOnce(&CtxState) -> spml::Result<()>) {
+    fn apply(self, call: Call, operation: impl FnOnce(&CtxState, Operations) -> spml::Result<()>) {
         let runtime = Runtime::of(call);
         runtime.tell(call, || Event::Called);
-        let _waiting = runtime.network_stopwatch(call);
         if let Some(state) = self.state(runtime, call) {
-            call.expect(operation(state));
+            runtime.operate(call, &state.context, |context| operation(state, context));
         }
     }
 }

@@ -57,7 +57,7 @@ pub unsafe fn clear(call: Call, lock: *mut i64) {
     if lock.is_queue() && !locked(&lock.runtime.locks).contains(&lock.address) {
         call.fail(format_args!("this PE does not hold the lock at {:#x}", lock.address));
     }
-    lock.runtime.default.quiet(call);
+    lock.runtime.quiet(call, &lock.runtime.default.context);
     if lock.is_queue() {
         lock.leave_queue()
     } else {
@@ -131,25 +131,25 @@ impl Lock {
 
     fn update_tail(&self, op: AtomicOp, compare: u32, operand: u32) -> u32 {
         let Runtime { own, node, world, .. } = self.runtime;
-        let _waiting = self.runtime.stopwatch(self.call);
         // Different locks have different homes.
         let (_, offset) = node.memory().locate(self.address, 1).expect("the word is symmetric");
         let home = (offset / size_of::<i64>() % world.members().size() as usize) as u32;
         let atomic = Atomic { op, wide: false, operand: operand.into(), compare: compare.into() };
         // SAFETY: the word is aligned.
-        self.call.expect(unsafe { own.fetch(node, self.address as *mut u8, atomic, home) }) as u32
+        self.runtime
+            .operate(self.call, own, |own| unsafe { own.fetch(self.address as *mut u8, atomic, home) })
+            as u32
     }
 
     /// Adds `bits` to the second half of the PE at `place`.
     fn tell(&self, place: u32, bits: u32) {
-        let Runtime { own, node, .. } = self.runtime;
         let signal = (
             (self.address + 4) as *mut u8,
             Atomic { op: AtomicOp::Add, wide: false, operand: bits.into(), compare: 0 },
         );
         // SAFETY: there is no payload, and the word is aligned.
-        self.call.expect(unsafe {
-            own.put_signal(node, (ptr::null_mut(), ptr::null(), 0), signal, place - 1, Completion::Blocking)
+        self.runtime.operate(self.call, &self.runtime.own, |own| unsafe {
+            own.put_signal((ptr::null_mut(), ptr::null(), 0), signal, place - 1, Completion::Blocking)
         });
     }
 

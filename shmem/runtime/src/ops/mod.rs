@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `contexts` | contexts, sessions, fence and quiet, and where an operation goes |
 //! | `rma`, `amo` | puts, gets and signals; atomics |
+//! | `far` | the short path to another host |
 //! | `p2p` | waiting for and testing variables |
 //! | `lock` | fair locks |
 //! | `barrier` | what every collective begins with, and the world's barrier |
@@ -19,6 +20,7 @@ mod barrier;
 pub mod checked_barrier;
 pub mod collectives;
 mod contexts;
+mod far;
 pub mod heap;
 pub mod lock;
 pub mod p2p;

@@ -93,7 +93,7 @@ pub unsafe fn test<T: Ivar>(call: Call, variable: *const T, cmp: Cmp, value: T) 
 /// Reads a signal.
 pub unsafe fn signal_fetch(call: Call, signal: *const u64) -> u64 {
     if let Some(network) = begin(call, signal, 1).node.network() {
-        network.progress();
+        network.progress(false);
     }
     // SAFETY: `begin` checked the variable.
     unsafe { load(signal) }

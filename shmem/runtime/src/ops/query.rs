@@ -41,6 +41,8 @@ pub fn pointer(call: Call, team: Team, address: *const u8, pe: i32) -> *mut u8 {
     let runtime = Runtime::of(call);
     let members =
         team.state(runtime, call).map(|team| team.members()).filter(|members| (pe as u32) < members.size());
-    let pointer = members.and_then(|members| runtime.node.pointer(address, members.at(pe as u32)).ok()?);
+    let pointer = members.and_then(|members| {
+        runtime.node.pointer(sshmem::Caller::Program, address, members.at(pe as u32)).ok()?
+    });
     pointer.unwrap_or(ptr::null_mut())
 }

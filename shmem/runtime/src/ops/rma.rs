@@ -1,72 +1,81 @@
 //! Puts, gets and signals.
 //!
-//! Each operation tries the short path, to a neighbour's memory. On a miss it makes one call to the general
-//! path, which also finds any mistake in the arguments.
+//! Each operation tries the short path to a neighbour's memory. On a miss it makes one jump, to [`far`] if it does not
+//! wait, and otherwise to the general path.
 
 use std::mem::MaybeUninit;
-use std::ptr;
+use std::sync::atomic::Ordering::Acquire;
+use std::sync::atomic::fence;
+use std::{hint, ptr};
 
-use spml::window::Access;
-use spml::{Atomic, AtomicOp, Completion, direct};
+use spml::address_map::Access;
+use spml::net::{Channel, Remote};
+use spml::{Atomic, AtomicOp, Completion, Strides};
+use sshmem::copy;
 
+use super::contexts::Target;
+use super::far::{self, Operation};
 use crate::base::Call;
-use crate::state::{Ctx, Event};
+use crate::state::{Ctx, Event, Runtime};
 
 /// Writes one element.
 #[inline(always)]
 pub unsafe fn p<T: Copy>(call: Call, ctx: Ctx, dest: *mut T, value: T, pe: i32) {
-    #[cold]
-    #[inline(never)]
-    unsafe fn miss<T: Copy>(dest: *mut T, value: T, pe: i32, ctx: Ctx, call: Call) {
-        // SAFETY: the source is a local variable.
+    // SAFETY: the map gives only mapped memory. Volatile, because another process is the reader.
+    unsafe {
+        if let Some(target) = ctx.near(Access::Plain, dest.cast(), 1, pe) {
+            return target.cast::<T>().write_volatile(value);
+        }
+        hint::cold_path();
+        far::start(call, ctx, dest.cast(), PutValue(value), pe)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct PutValue<T>(T);
+
+impl<T: Copy> Operation for PutValue<T> {
+    #[inline(always)]
+    fn extent(self, _: *const u8) -> Option<usize> {
+        Some(size_of::<T>())
+    }
+
+    #[inline(always)]
+    unsafe fn short<const BATCHED: bool>(self, channel: &Channel, to: Remote) -> bool {
+        // SAFETY: the put is blocking, and its source a local variable.
         unsafe {
-            put_generally(
-                call,
-                ctx,
-                dest.cast(),
-                (&raw const value).cast(),
-                size_of::<T>(),
-                pe,
-                Completion::Blocking,
-            )
+            channel.try_put::<BATCHED>(to, (&raw const self.0).cast(), size_of::<T>(), Completion::Blocking)
         }
     }
-    // SAFETY: the window gives only mapped memory. Volatile, because another process is the reader.
-    unsafe {
-        match ctx.near(Access::Plain, dest.cast(), 1, pe) {
-            Some(target) => target.cast::<T>().write_volatile(value),
-            None => miss(dest, value, pe, ctx, call),
-        }
+
+    unsafe fn general(self, to: Target, dest: *mut u8) {
+        // SAFETY: as above.
+        unsafe { Put::<true>((&raw const self.0).cast(), size_of::<T>()).general(to, dest) }
     }
 }
 
 /// Reads one element, of a type for which any bits are valid.
 #[inline(always)]
 pub unsafe fn g<T: Copy>(call: Call, ctx: Ctx, source: *const T, pe: i32) -> T {
-    #[cold]
     #[inline(never)]
     unsafe fn miss<T: Copy>(source: *const T, pe: i32, ctx: Ctx, call: Call) -> T {
         let mut value = MaybeUninit::<T>::uninit();
         // SAFETY: a blocking get fills the variable.
         unsafe {
-            get_generally(
-                call,
-                ctx,
-                value.as_mut_ptr().cast(),
-                source.cast(),
-                size_of::<T>(),
-                pe,
-                Completion::Blocking,
-            );
+            get_awaited(value.as_mut_ptr().cast(), source.cast(), size_of::<T>(), pe, ctx, call);
             value.assume_init()
         }
     }
-    // SAFETY: the window gives only mapped memory. Volatile, because another process is the writer.
+    // SAFETY: the map gives only mapped memory. Volatile, because another process is the writer.
     unsafe {
-        match ctx.near(Access::Plain, source.cast(), 1, pe) {
-            Some(origin) => origin.cast::<T>().read_volatile(),
-            None => miss(source, pe, ctx, call),
-        }
+        let Some(origin) = ctx.near(Access::Awaited, source.cast(), 1, pe) else {
+            hint::cold_path();
+            return miss(source, pe, ctx, call);
+        };
+        let value = origin.cast::<T>().read_volatile();
+        // The value may be a flag, and a later read be of what it guards.
+        fence(Acquire);
+        value
     }
 }
 
@@ -77,7 +86,7 @@ pub fn bytes<T>(count: usize) -> usize {
 }
 
 /// Writes `len` bytes.
-#[inline]
+#[inline(always)]
 pub unsafe fn put(
     call: Call,
     ctx: Ctx,
@@ -87,35 +96,58 @@ pub unsafe fn put(
     pe: i32,
     completion: Completion,
 ) {
-    // SAFETY: the window gives only mapped memory, and the caller vouches for the source.
+    // SAFETY: the map gives only mapped memory, and the caller vouches for the source.
     unsafe {
-        match ctx.near(Access::Plain, dest, len, pe) {
-            Some(target) => direct::copy(target, source, len),
-            None => put_generally(call, ctx, dest, source, len, pe, completion),
+        match (ctx.near(Access::Plain, dest, len, pe), completion) {
+            (Some(target), _) => copy(target, source, len),
+            (None, Completion::Blocking) => far::start(call, ctx, dest, Put::<true>(source, len), pe),
+            (None, Completion::Deferred) => far::start(call, ctx, dest, Put::<false>(source, len), pe),
         }
+    }
+}
+
+/// A source and its length.
+#[derive(Clone, Copy)]
+struct Put<const BLOCKING: bool>(*const u8, usize);
+
+impl<const BLOCKING: bool> Put<BLOCKING> {
+    const COMPLETION: Completion = if BLOCKING { Completion::Blocking } else { Completion::Deferred };
+}
+
+impl<const BLOCKING: bool> Operation for Put<BLOCKING> {
+    #[inline(always)]
+    fn extent(self, _: *const u8) -> Option<usize> {
+        Some(self.1)
+    }
+
+    #[inline(always)]
+    unsafe fn short<const BATCHED: bool>(self, channel: &Channel, to: Remote) -> bool {
+        // SAFETY: the contract is the same.
+        unsafe { channel.try_put::<BATCHED>(to, self.0, self.1, Self::COMPLETION) }
+    }
+
+    unsafe fn general(self, to: Target, dest: *mut u8) {
+        // SAFETY: the contract is the same.
+        unsafe { put_generally(to, dest, self.0, Strides::contiguous(self.1), Self::COMPLETION) }
     }
 }
 
 #[inline(never)]
 unsafe fn put_generally(
-    call: Call,
-    ctx: Ctx,
+    to: Target,
     dest: *mut u8,
     source: *const u8,
-    len: usize,
-    pe: i32,
+    shape: Strides,
     completion: Completion,
 ) {
-    let to = ctx.target(call, pe);
-    to.tell(dest, len, len);
-    if len > 0 {
+    if to.tell_blocks(dest, shape) {
         // SAFETY: the caller vouches for the source.
-        call.expect(unsafe { to.context.put(&to.runtime.node, dest, source, len, to.pe, completion) });
+        to.operate(|context| unsafe { context.put(dest, source, shape, to.pe, completion) });
     }
 }
 
 /// Reads `len` bytes.
-#[inline]
+#[inline(always)]
 pub unsafe fn get(
     call: Call,
     ctx: Ctx,
@@ -125,31 +157,99 @@ pub unsafe fn get(
     pe: i32,
     completion: Completion,
 ) {
-    // SAFETY: the window gives only mapped memory, and the caller vouches for the destination.
+    #[inline(never)]
+    unsafe fn miss(dest: *mut u8, source: *const u8, len: usize, pe: i32, ctx: Ctx, call: Call) {
+        // SAFETY: the contract is the same.
+        unsafe { get_awaited(dest, source, len, pe, ctx, call) }
+    }
+    let access = if completion == Completion::Blocking { Access::Awaited } else { Access::Plain };
+    // SAFETY: the map gives only mapped memory, and the caller vouches for the destination.
     unsafe {
-        match ctx.near(Access::Plain, source, len, pe) {
-            Some(origin) => direct::copy(dest, origin, len),
-            None => get_generally(call, ctx, dest, source, len, pe, completion),
+        match (ctx.near(access, source, len, pe), completion) {
+            (Some(origin), Completion::Blocking) => {
+                copy(dest, origin, len);
+                // As in `g`.
+                fence(Acquire);
+            }
+            (Some(origin), Completion::Deferred) => copy(dest, origin, len),
+            (None, Completion::Blocking) => miss(dest, source, len, pe, ctx, call),
+            (None, Completion::Deferred) if len == 8 => {
+                far::start(call, ctx, source.cast_mut(), DeferredGet(dest, Word), pe)
+            }
+            (None, Completion::Deferred) => {
+                far::start(call, ctx, source.cast_mut(), DeferredGet(dest, len), pe)
+            }
         }
+    }
+}
+
+/// A destination and its length.
+#[derive(Clone, Copy)]
+struct DeferredGet<Len>(*mut u8, Len);
+
+/// A length of 8 that takes no register. Gathers of single words are what small gets are mostly for.
+#[derive(Clone, Copy)]
+struct Word;
+
+impl From<Word> for usize {
+    #[inline(always)]
+    fn from(_: Word) -> usize {
+        8
+    }
+}
+
+impl<Len: Copy + Into<usize>> Operation for DeferredGet<Len> {
+    #[inline(always)]
+    fn extent(self, _: *const u8) -> Option<usize> {
+        Some(self.1.into())
+    }
+
+    #[inline(always)]
+    unsafe fn short<const BATCHED: bool>(self, channel: &Channel, from: Remote) -> bool {
+        // SAFETY: the contract is the same.
+        unsafe { channel.try_get::<BATCHED>(self.0, from, self.1.into()) }
+    }
+
+    unsafe fn general(self, from: Target, source: *mut u8) {
+        // SAFETY: the contract is the same.
+        unsafe {
+            get_generally(from, self.0, source, Strides::contiguous(self.1.into()), Completion::Deferred)
+        }
+    }
+}
+
+/// A blocking get that has missed. It may be from a neighbour all the same, in a job that has a network.
+#[inline(always)]
+unsafe fn get_awaited(dest: *mut u8, source: *const u8, len: usize, pe: i32, ctx: Ctx, call: Call) {
+    // SAFETY: the map gives only mapped memory, and the caller vouches for the destination.
+    unsafe {
+        let Some(origin) = ctx.near(Access::Plain, source, len, pe) else {
+            return get_generally(
+                ctx.target(call, pe),
+                dest,
+                source,
+                Strides::contiguous(len),
+                Completion::Blocking,
+            );
+        };
+        copy(dest, origin, len);
+        fence(Acquire);
+        let first_byte = if len > 0 { dest.read_volatile() } else { 0 };
+        Runtime::of(call).node.note_read(origin, first_byte.into());
     }
 }
 
 #[inline(never)]
 unsafe fn get_generally(
-    call: Call,
-    ctx: Ctx,
+    from: Target,
     dest: *mut u8,
     source: *const u8,
-    len: usize,
-    pe: i32,
+    shape: Strides,
     completion: Completion,
 ) {
-    let from = ctx.target(call, pe);
-    from.tell(source, len, len);
-    let _waiting = from.runtime.network_stopwatch(call);
-    if len > 0 {
+    if from.tell_blocks(source, shape) {
         // SAFETY: the caller vouches for the destination.
-        call.expect(unsafe { from.context.get(&from.runtime.node, dest, source, len, from.pe, completion) });
+        from.operate(|context| unsafe { context.get(dest, source, shape, from.pe, completion) });
     }
 }
 
@@ -169,34 +269,40 @@ pub struct Blocks {
 }
 
 impl Blocks {
-    /// The shape in bytes, given which stride is the `local` and which the `remote` one, unless it is empty.
-    fn strides(self, local: isize, remote: isize) -> Option<spml::Strides> {
+    /// The shape in bytes, given which stride is the `local` and which the `remote` one.
+    fn strides(self, local: isize, remote: isize) -> Strides {
         let (local, remote) =
             (local.saturating_mul(self.size as isize), remote.saturating_mul(self.size as isize));
-        let (block, count) = (self.bsize.saturating_mul(self.size), self.nblocks);
-        (block > 0 && count > 0).then_some(spml::Strides { block, count, local, remote })
+        Strides { block: self.bsize.saturating_mul(self.size), count: self.nblocks, local, remote }
     }
 }
 
 /// Writes evenly spaced blocks.
 pub unsafe fn put_strided(call: Call, ctx: Ctx, dest: *mut u8, source: *const u8, blocks: Blocks, pe: i32) {
-    let to = ctx.target(call, pe);
-    let Some(strides) = blocks.strides(blocks.sst, blocks.dst) else { return };
-    let (below, len) = direct::remote_extent(strides);
-    to.tell(dest.wrapping_sub(below), len, strides.block.saturating_mul(strides.count));
-    // SAFETY: the caller vouches for the source.
-    call.expect(unsafe { to.context.put_strided(&to.runtime.node, dest, source, strides, to.pe) });
+    // SAFETY: the contract is the same.
+    unsafe {
+        put_generally(
+            ctx.target(call, pe),
+            dest,
+            source,
+            blocks.strides(blocks.sst, blocks.dst),
+            Completion::Blocking,
+        )
+    }
 }
 
 /// Reads evenly spaced blocks.
 pub unsafe fn get_strided(call: Call, ctx: Ctx, dest: *mut u8, source: *const u8, blocks: Blocks, pe: i32) {
-    let from = ctx.target(call, pe);
-    let Some(strides) = blocks.strides(blocks.dst, blocks.sst) else { return };
-    let (below, len) = direct::remote_extent(strides);
-    from.tell(source.wrapping_sub(below), len, strides.block.saturating_mul(strides.count));
-    let _waiting = from.runtime.network_stopwatch(call);
-    // SAFETY: the caller vouches for the destination.
-    call.expect(unsafe { from.context.get_strided(&from.runtime.node, dest, source, strides, from.pe) });
+    // SAFETY: the contract is the same.
+    unsafe {
+        get_generally(
+            ctx.target(call, pe),
+            dest,
+            source,
+            blocks.strides(blocks.dst, blocks.sst),
+            Completion::Blocking,
+        )
+    }
 }
 
 /// An update of a signal word.
@@ -223,24 +329,18 @@ pub unsafe fn put_signal(
     let (word, update) =
         (signal.address.cast(), Atomic { op, wide: true, operand: signal.value, compare: 0 });
     let payload = if len == 0 { Some(ptr::dangling_mut()) } else { ctx.near(Access::Plain, dest, len, pe) };
-    // SAFETY: the window gives only mapped memory, and the caller vouches for the source.
+    // SAFETY: the map gives only mapped memory, and the caller vouches for the source.
     unsafe {
         if let Some((target, word)) = payload.zip(ctx.near(Access::Atomic, word, 1, pe)) {
-            direct::copy(target, source, len);
+            copy(target, source, len);
             // The update releases the payload.
-            return direct::update(word, update);
+            return update.update(word);
         }
         let to = ctx.target(call, pe);
         to.require_aligned(word, size_of::<u64>());
         to.runtime.tell(call, || Event::Access { address: word, len: size_of::<u64>(), pe: to.pe });
         to.tell(dest, len, if len == 0 { size_of::<u64>() } else { len });
-        call.expect(to.context.put_signal(
-            &to.runtime.node,
-            (dest, source, len),
-            (word, update),
-            to.pe,
-            completion,
-        ));
+        to.operate(|context| context.put_signal((dest, source, len), (word, update), to.pe, completion));
     }
 }
 

@@ -2,6 +2,7 @@
 
 use scoll::Members;
 use spml::{Context, Node};
+use sshmem::Caller;
 
 use super::team::Team;
 use crate::base::pool::Entry;
@@ -18,8 +19,8 @@ pub(crate) struct CtxState {
 }
 
 impl CtxState {
-    pub fn new(node: &Node, team: Team, members: Members, exclusive: bool) -> spml::Result<Self> {
-        Ok(Self { context: Context::new(node, exclusive)?, team, members })
+    pub fn new(node: &Node, team: Team, members: Members, exclusive: bool) -> Self {
+        Self { context: Context::new(node, Caller::Program, exclusive), team, members }
     }
 }
 

@@ -11,6 +11,7 @@ use modex::status::{self, Phase};
 use scoll::{HostMap, Members};
 use settings::Settings;
 use spml::{Context, Node};
+use sshmem::Caller;
 
 use super::context::{Ctx, CtxState};
 use super::events::{Event, Tool};
@@ -19,6 +20,8 @@ use crate::base::Call;
 use crate::base::pool::Pool;
 use crate::memory::{Heap, Slots};
 
+/// The current runtime's default context, if it has a channel.
+static DEFAULT_WITH_CHANNEL: AtomicPtr<CtxState> = AtomicPtr::new(ptr::null_mut());
 static CURRENT: AtomicPtr<Runtime> = AtomicPtr::new(ptr::null_mut());
 
 /// Fields are dropped in order, so whatever uses the node comes before it.
@@ -31,6 +34,8 @@ pub(crate) struct Runtime {
     pub default: CtxState,
     /// The library's own traffic, which no quiet of the program's need wait for.
     pub own: Context,
+    /// The same for all-to-alls, in which many small parts share a message.
+    pub batched: Context,
     pub node: Node,
     pub heap: Heap,
     pub slots: Slots,
@@ -53,6 +58,13 @@ impl Runtime {
         unsafe { CURRENT.load(Acquire).as_ref() }
     }
 
+    /// The default context, if the library is initialized and has a network.
+    #[inline(always)]
+    pub fn default_context_with_channel() -> Option<&'static CtxState> {
+        // SAFETY: as for `current`.
+        unsafe { DEFAULT_WITH_CHANNEL.load(Acquire).as_ref() }
+    }
+
     /// The runtime, without which `call` is an error.
     #[inline]
     pub fn of(call: Call) -> &'static Self {
@@ -69,21 +81,22 @@ impl Runtime {
         launcher: &'static dyn Launcher,
         settings: Settings,
         generation: u32,
-    ) -> spml::Result<Self> {
+    ) -> Self {
         let (world, slots) = (Members::all(launcher.identity().size), Slots::new(node.memory().runtime()));
         let predefined = |members: Members, slot| {
             let rank = members.rank_of(node.pe()).expect("a PE is in its own teams");
             let host_map = host_map(&node, launcher, &settings, &members);
             TeamState::new(members, rank, host_map, slot, &slots, 0)
         };
-        Ok(Self {
+        Self {
             teams: Pool::new(!settings.check),
             contexts: Pool::new(!settings.check),
             active_sets: ActiveSets::default(),
             world: predefined(world.clone(), Slots::WORLD),
             shared: predefined(Members::from_list(node.neighbours()), Slots::SHARED),
-            default: CtxState::new(&node, Team::WORLD, world, false)?,
-            own: Context::new(&node, false)?,
+            default: CtxState::new(&node, Team::WORLD, world, false),
+            own: Context::new(&node, Caller::Library, false),
+            batched: Context::batched(&node),
             heap: Heap::new(node.memory().heap(), pinned),
             locks: Mutex::default(),
             checked_world: OnceLock::new(),
@@ -93,12 +106,18 @@ impl Runtime {
             launcher,
             settings,
             generation,
-        })
+        }
     }
 
     /// Makes this the current runtime.
     pub fn install(self: Box<Self>) {
-        CURRENT.store(Box::into_raw(self), Release);
+        let runtime = Box::into_raw(self);
+        // SAFETY: the pointer came from a box.
+        let default = unsafe { &(*runtime).default };
+        if default.context.channel().is_some() {
+            DEFAULT_WITH_CHANNEL.store(ptr::from_ref(default).cast_mut(), Release);
+        }
+        CURRENT.store(runtime, Release);
     }
 
     /// Frees the current runtime.
@@ -106,6 +125,7 @@ impl Runtime {
     /// # Safety
     /// There must be one, and no other call may be under way.
     pub unsafe fn uninstall() {
+        DEFAULT_WITH_CHANNEL.store(ptr::null_mut(), Release);
         // SAFETY: the pointer came from a box, and the caller vouches that nothing else uses it.
         drop(unsafe { Box::from_raw(CURRENT.swap(ptr::null_mut(), Acquire)) });
     }

@@ -14,7 +14,7 @@ impl Runtime {
     /// Ends the job unless `len` bytes at `address`, if there are any, are the program's symmetric memory.
     #[inline]
     pub fn require_symmetric(&self, call: Call, address: *const u8, len: usize) {
-        if len > 0 && !spml::window::covers(address, len) {
+        if len > 0 && !spml::address_map::covers(address, len) {
             self.examine(call, address, len);
         }
     }

@@ -1,9 +1,13 @@
 //! What the collective algorithms run on.
 
+use std::ptr;
 use std::sync::atomic::Ordering::Acquire;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
-use spml::{Atomic, AtomicOp, Completion};
+use scoll::AlltoallShape;
+use spml::Completion::Blocking;
+use spml::{Atomic, AtomicOp, Context, Operations, Strides};
+use sshmem::Caller;
 
 use super::runtime::Runtime;
 use super::waiting::Waiting;
@@ -22,22 +26,35 @@ impl Runtime {
     }
 }
 
+impl SpmlOps<'_> {
+    #[inline]
+    fn operate(&self, context: &Context, operation: impl FnOnce(Operations) -> spml::Result<()>) {
+        self.runtime.operate(self.call, context, operation);
+    }
+}
+
+fn add(amount: u64) -> Atomic {
+    Atomic { op: AtomicOp::Add, wide: true, operand: amount, compare: 0 }
+}
+
 impl scoll::TeamOps for SpmlOps<'_> {
     #[inline]
     fn near(&self, address: *const u8, pe: u32) -> *mut u8 {
-        self.call.expect(self.runtime.node.pointer(address, pe)).expect("the PE is a neighbour")
+        self.call
+            .expect(self.runtime.node.pointer(Caller::Library, address, pe))
+            .expect("the PE is a neighbour")
     }
 
     #[inline]
     unsafe fn copy(&self, dest: *mut u8, source: *const u8, len: usize) {
         // SAFETY: the contract is the same.
-        unsafe { spml::direct::copy(dest, source, len) }
+        unsafe { sshmem::copy(dest, source, len) }
     }
 
     unsafe fn put(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
         // SAFETY: the contract is the same.
-        self.call.expect(unsafe {
-            self.runtime.own.put(&self.runtime.node, dest, source, len, pe, Completion::Blocking)
+        self.operate(&self.runtime.own, |own| unsafe {
+            own.put(dest, source, Strides::contiguous(len), pe, Blocking)
         });
     }
 
@@ -50,23 +67,47 @@ impl scoll::TeamOps for SpmlOps<'_> {
         amount: u64,
         pe: u32,
     ) {
-        let signal =
-            (flag.as_ptr().cast(), Atomic { op: AtomicOp::Add, wide: true, operand: amount, compare: 0 });
-        let Runtime { own, node, .. } = self.runtime;
+        let signal = (flag.as_ptr().cast(), add(amount));
         // SAFETY: the contract is the same.
-        self.call
-            .expect(unsafe { own.put_signal(node, (dest, source, len), signal, pe, Completion::Blocking) });
+        self.operate(&self.runtime.own, |own| unsafe {
+            own.put_signal((dest, source, len), signal, pe, Blocking)
+        });
+    }
+
+    unsafe fn send_to_each(
+        &self,
+        parts: impl Iterator<Item = (u32, *mut u8, *const u8)> + Clone,
+        shape: AlltoallShape,
+        flag: &AtomicU64,
+    ) {
+        let (batched, AlltoallShape { size, count, dest, source }) = (&self.runtime.batched, shape);
+        let shape = match (dest, source) == (size, size) {
+            true => Strides::contiguous(size * count),
+            false => Strides { block: size, count, local: source as isize, remote: dest as isize },
+        };
+        for (pe, dest, source) in parts.clone() {
+            // SAFETY: the contract is the same.
+            self.operate(batched, |batched| unsafe { batched.put(dest, source, shape, pe, Blocking) });
+        }
+        self.operate(batched, |batched| batched.fence());
+        for (pe, ..) in parts {
+            // SAFETY: the flag is symmetric and aligned, and nothing is fetched.
+            self.operate(batched, |batched| unsafe {
+                batched.atomic(flag.as_ptr().cast(), add(1), ptr::null_mut(), pe)
+            });
+        }
+        self.operate(batched, |batched| batched.dispatch());
     }
 
     unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
         // SAFETY: the contract is the same.
-        self.call.expect(unsafe {
-            self.runtime.own.get(&self.runtime.node, dest, source, len, pe, Completion::Blocking)
+        self.operate(&self.runtime.own, |own| unsafe {
+            own.get(dest, source, Strides::contiguous(len), pe, Blocking)
         });
     }
 
     fn fence(&self) {
-        self.call.expect(self.runtime.own.fence());
+        self.operate(&self.runtime.own, |own| own.fence());
     }
 
     #[inline]

@@ -1,9 +1,10 @@
 //! Waiting, and telling the launcher what for, so that a hang can explain itself.
 
+use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use modex::status::{self, Watch};
-use spml::{Backoff, Stage};
+use spml::{Backoff, Context, Operations, Stage};
 
 use super::events::Event;
 use super::runtime::Runtime;
@@ -12,13 +13,19 @@ use crate::base::Call;
 /// A wait this long may be a hang, and is worth the cost of a backtrace.
 const SUSPICIOUS: Duration = Duration::from_millis(40);
 
+thread_local! {
+    /// Whether a tool is hearing of this thread's wait. The waits of its own traffic are then no news.
+    static IS_TELLING: Cell<bool> = const { Cell::new(false) };
+}
+
 /// One wait. It says nothing until it starts to yield, so short waits pay nothing.
 pub struct Waiting<'a> {
     pub backoff: Backoff<'a>,
     runtime: &'a Runtime,
     call: Call,
     noted: Noted,
-    _stopwatch: Option<Stopwatch<'a>>,
+    /// When it first paused, if there is a tool to hear how long it took.
+    began: Option<Instant>,
 }
 
 #[derive(PartialEq)]
@@ -28,16 +35,17 @@ enum Noted {
     Callers,
 }
 
+/// What a wait is for, besides its call.
+enum Awaited {
+    Unsaid,
+    Variable(Watch),
+    Pe(u32),
+}
+
 impl<'a> Waiting<'a> {
     #[inline]
     pub fn new(runtime: &'a Runtime, call: Call) -> Self {
-        Self {
-            backoff: Backoff::new(&runtime.node),
-            runtime,
-            call,
-            noted: Noted::Nothing,
-            _stopwatch: runtime.stopwatch(call),
-        }
+        Self { backoff: Backoff::new(&runtime.node), runtime, call, noted: Noted::Nothing, began: None }
     }
 
     /// Lets a little time pass.
@@ -50,63 +58,74 @@ impl<'a> Waiting<'a> {
     /// Notes the `stage` that the backoff has reached, and the variable being watched.
     #[inline]
     pub fn note(&mut self, stage: Stage, watch: impl FnOnce() -> Option<Watch>) {
+        self.note_awaited(stage, || watch().map_or(Awaited::Unsaid, Awaited::Variable));
+    }
+
+    #[inline]
+    fn note_awaited(&mut self, stage: Stage, awaited: impl FnOnce() -> Awaited) {
+        if !self.runtime.tools.is_empty() {
+            self.began.get_or_insert_with(Instant::now);
+        }
         if let Stage::Blocked(waited) = stage {
-            self.publish(waited, watch());
+            self.publish(waited, awaited());
         }
     }
 
     #[cold]
-    fn publish(&mut self, waited: Duration, watch: Option<Watch>) {
+    fn publish(&mut self, waited: Duration, awaited: Awaited) {
+        if IS_TELLING.get() {
+            return;
+        }
         if self.noted == Noted::Nothing {
-            status::blocked(self.call.0, watch);
+            status::blocked(
+                self.call.0,
+                if let Awaited::Variable(watch) = awaited { Some(watch) } else { None },
+            );
             self.noted = Noted::Call;
-        } else if let Some(watch) = watch {
-            status::holds(watch.holds);
         }
         if self.noted == Noted::Call && waited > SUSPICIOUS {
             status::note_callers();
             self.noted = Noted::Callers;
         }
+        match awaited {
+            // Waiting for an answer is no deadlock, and a tool must not start traffic in the middle of some.
+            Awaited::Pe(pe) => return status::awaits(Some(pe)),
+            Awaited::Variable(watch) => status::holds(watch.holds),
+            Awaited::Unsaid => {}
+        }
+        IS_TELLING.set(true);
         self.runtime.tell(self.call, || Event::Blocked(waited));
+        IS_TELLING.set(false);
+    }
+
+    #[cold]
+    fn end(&self) {
+        if self.noted != Noted::Nothing {
+            status::resumed();
+        }
+        if let Some(began) = self.began.filter(|_| !IS_TELLING.get()) {
+            self.runtime.tell(self.call, || Event::Waited(began.elapsed()));
+        }
+    }
+}
+
+impl spml::net::Wait for Waiting<'_> {
+    fn pause_for(&mut self, pe: u32, busy: bool) {
+        let stage = self.backoff.pause_after(busy);
+        self.note_awaited(stage, || Awaited::Pe(pe));
     }
 }
 
 impl Drop for Waiting<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.noted != Noted::Nothing {
-            status::resumed();
+        if self.noted != Noted::Nothing || self.began.is_some() {
+            self.end();
         }
     }
 }
 
-/// Tells the tools of the time until it is dropped, as a wait.
-pub struct Stopwatch<'a> {
-    runtime: &'a Runtime,
-    call: Call,
-    began: Instant,
-}
-
-impl Drop for Stopwatch<'_> {
-    #[cold]
-    fn drop(&mut self) {
-        self.runtime.tell(self.call, || Event::Waited(self.began.elapsed()));
-    }
-}
-
 impl Runtime {
-    /// Times a wait of `call`, if there is a tool to hear of it.
-    #[inline]
-    pub fn stopwatch(&self, call: Call) -> Option<Stopwatch<'_>> {
-        (!self.tools.is_empty()).then(|| Stopwatch { runtime: self, call, began: Instant::now() })
-    }
-
-    /// Like [`stopwatch`](Self::stopwatch), for an operation that has something to wait for only over a network.
-    #[inline]
-    pub fn network_stopwatch(&self, call: Call) -> Option<Stopwatch<'_>> {
-        self.node.network().and_then(|_| self.stopwatch(call))
-    }
-
     /// Waits in `call` until `done`.
     #[inline]
     pub fn wait(&self, call: Call, mut done: impl FnMut() -> bool) {
@@ -116,5 +135,28 @@ impl Runtime {
                 waiting.pause();
             }
         }
+    }
+
+    /// Does one of the operations of `context` for `call`, and ends the job if it fails.
+    #[inline]
+    pub fn operate<T>(
+        &self,
+        call: Call,
+        context: &Context,
+        operation: impl FnOnce(Operations) -> spml::Result<T>,
+    ) -> T {
+        call.expect(operation(context.on(&self.node, &mut Waiting::new(self, call))))
+    }
+
+    /// Completes the operations of `context`.
+    #[inline]
+    pub fn quiet(&self, call: Call, context: &Context) {
+        self.operate(call, context, |operations| operations.quiet(None));
+    }
+
+    /// Completes the operations of every context but the default one, the library's own too.
+    pub fn quiet_others(&self, call: Call) {
+        self.contexts.for_each(|state| self.quiet(call, &state.context));
+        [&self.own, &self.batched].into_iter().for_each(|context| self.quiet(call, context));
     }
 }

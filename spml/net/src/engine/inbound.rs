@@ -1,98 +1,115 @@
 //! Applying the messages that arrive: in the order they were sent, and checking every offset.
+//!
+//! This runs within the worker's poll, on the library's own buffer. Answers are posted when that has returned.
 
-use super::{Engine, LinkId};
-use crate::wire::{self, RECORD_OVERHEAD, Reader, Record, malformed};
-use crate::{Error, Result};
+use std::ptr;
+use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::fence;
 
-/// How many records ahead of the one being applied are being fetched.
-const LOOKAHEAD: usize = 12;
+use super::connection::{Attachment, ConnectionId, State};
+use super::{Awaited, Engine};
+use crate::memory::Blocks;
+use crate::types::{Error, Result};
+use crate::wire::{Header, Reader, Record, malformed};
+
+/// How far ahead the word of an atomic is fetched, in bytes of records: the processor cannot overlap their cache
+/// misses by itself. It is a multiple of the usual records' sizes.
+const LOOKAHEAD: usize = 16 * 12 * 2;
 
 impl Engine {
-    pub(super) fn receive(&mut self, message: &[u8]) -> Result<()> {
-        let me = self.me.pe;
-        let header = Reader(message)
-            .header()
-            .map_err(|why| Error(format!("PE {me} cannot understand a peer: {why}")))?;
-        let id = self.link_id(header.from);
-        if header.number != self.links[id].applied + 1 {
-            self.links[id].early.insert(header.number, message.to_vec());
+    pub(super) fn receive(&mut self, front: &[u8], back: &[u8]) -> Result<()> {
+        let (me, mut records) = (self.me.pe, Reader::of_parts(front, back));
+        let header =
+            records.header().map_err(|why| Error(format!("PE {me} cannot understand a peer: {why}")))?;
+        let id = self.connection_id(header.from);
+        if header.number != self.connections[id].applied + 1 {
+            self.connections[id].early.insert(header.number, [front, back].concat());
             return Ok(());
         }
         let refused = |why| Error(format!("PE {me} refused a message from PE {}: {why}", header.from.pe));
-        let mut answer = self.apply(id, message).map_err(refused)?;
-        while let link = &mut self.links[id]
-            && let Some(next) = link.early.remove(&(link.applied + 1))
+        let mut answer = self.apply(id, header, records).map_err(refused)?;
+        while let connection = &mut self.connections[id]
+            && let Some(next) = connection.early.remove(&(connection.applied + 1))
         {
-            answer |= self.apply(id, &next).map_err(refused)?;
+            let mut records = Reader::new(&next);
+            answer |= self.apply(id, records.header()?, records).map_err(refused)?;
         }
         if answer {
             self.send(id, false);
         }
+        self.deadlines.met(header.from.pe, Awaited::Answer);
         Ok(())
     }
 
     /// Says whether the sender is waiting for an answer.
-    fn apply(&mut self, id: LinkId, message: &[u8]) -> Result<bool> {
-        let mut records = Reader(message);
-        let header = records.header()?;
+    fn apply(&mut self, id: ConnectionId, header: Header, mut records: Reader) -> Result<bool> {
         let mut answer = header.wants_ack;
-        let mut ahead = Reader(records.0);
-        (0..LOOKAHEAD).for_each(|_| self.prefetch(&mut ahead));
-        while !records.0.is_empty() {
-            self.prefetch(&mut ahead);
+        while !records.rest.is_empty() {
+            let ahead = records.peek(LOOKAHEAD);
             match records.record()? {
-                // SAFETY: the blocks lie in a region, and the record has data for all of them.
-                Record::Put(span, data) => unsafe { self.memory.locate(span)?.scatter(data) },
                 Record::Atomic { word, atomic, fetching } => {
-                    let old = self.memory.update(word, atomic)?;
+                    ahead.inspect(|&place| self.memory.prefetch(place));
+                    let word = self.memory.locate_word(word, atomic.width())?;
                     if fetching {
-                        self.reply(id, word.block)?.extend_from_slice(&atomic.image(old)[..word.block]);
+                        // SAFETY: the word is aligned and lies in a segment.
+                        let mut old = atomic.to_bytes(unsafe { atomic.fetch(word) });
+                        self.reply(id, Blocks::one(old.as_mut_ptr(), atomic.width()))?;
                         answer = true;
+                    } else {
+                        // SAFETY: as above.
+                        unsafe { atomic.update(word) };
                     }
                 }
-                Record::Get(span) => {
-                    let source = self.memory.locate(span)?;
-                    // SAFETY: the blocks lie in a region.
-                    unsafe { source.gather(self.reply(id, source.bytes())?) };
+                Record::Put(to, data) => {
+                    let dest = self.memory.locate(to)?;
+                    // Whoever sees these bytes must also see those of the records before.
+                    fence(Release);
+                    // SAFETY: the blocks lie in a segment, and the record has data for all of them.
+                    unsafe { dest.scatter(data.as_ptr()) };
+                }
+                Record::Get(from) => {
+                    ahead.inspect(|&place| self.memory.prefetch(place));
+                    let source = self.memory.locate(from)?;
+                    self.reply(id, source)?;
+                    // The sender may have read a flag, and a later record may read what the flag guards.
+                    fence(Acquire);
                     answer = true;
                 }
-                Record::Reply(data) => {
-                    let dest = self.links[id].awaited.pop_front();
-                    let dest = dest.filter(|dest| dest.bytes() == data.len()).ok_or_else(malformed)?;
-                    self.awaited_bytes -= data.len() + RECORD_OVERHEAD;
-                    self.links[id].awaited_bytes -= data.len() + RECORD_OVERHEAD;
-                    // SAFETY: the promise made when the reply was asked for; the lengths agree.
-                    unsafe { dest.scatter(data) };
+                Record::Reply(data) => self.connections[id].deliver(data)?,
+                Record::Hello(address) => {
+                    if let state @ State::Unknown = &mut self.connections[id].state {
+                        *state = State::Greeted(address.to_vec());
+                    }
                 }
-                Record::Hello(card) if self.links[id].endpoint.is_none() => self.connect(id, card),
-                Record::Hello(_) => {}
             }
         }
         // Only now, so that a batch that left full of replies meanwhile did not claim to have them all.
-        self.links[id].applied = header.number;
-        self.links[id].acknowledged = header.applied.min(self.links[id].sent);
+        self.connections[id].applied = header.number;
+        self.connections[id].acknowledge(header.applied);
         Ok(answer)
     }
 
-    /// Starts to fetch the word of the next record, if it is an atomic: the processor cannot overlap their
-    /// cache misses by itself.
-    #[inline]
-    fn prefetch(&self, records: &mut Reader) {
-        if !records.0.is_empty() {
-            match records.record() {
-                Ok(Record::Atomic { word, .. }) => self.memory.prefetch(word),
-                Ok(_) => {}
-                Err(_) => records.0 = &[],
-            }
+    /// Answers with `source`. If that is too long to copy, it must lie in a segment.
+    #[inline(always)]
+    fn reply(&mut self, id: ConnectionId, source: Blocks) -> Result<()> {
+        let batch = &mut self.connections[id].batch;
+        // SAFETY: the blocks are a segment's, or the caller's own.
+        if source.bytes() <= self.limits.copied && unsafe { batch.reply(source) }.is_some() {
+            return Ok(());
         }
+        self.reply_in_new_batch(id, source).ok_or_else(malformed)
     }
 
-    fn reply(&mut self, id: LinkId, len: usize) -> Result<&mut Vec<u8>> {
-        if len > self.max_message {
-            return Err(malformed());
+    #[inline(never)]
+    fn reply_in_new_batch(&mut self, id: ConnectionId, source: Blocks) -> Option<()> {
+        self.open_batch(id);
+        let connection = &mut self.connections[id];
+        if source.bytes() <= self.limits.copied {
+            // SAFETY: as in `reply`.
+            return unsafe { connection.batch.reply(source) };
         }
-        let batch = self.batch(id, len);
-        wire::begin_reply(batch, len);
-        Ok(batch)
+        let data = ptr::slice_from_raw_parts(source.first, source.block);
+        (source.count == 1 && data.len() <= self.limits.piece).then_some(())?;
+        connection.attach(Attachment { data, counter: None }, |batch| batch.reply_attached(data.len()))
     }
 }

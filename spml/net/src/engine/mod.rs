@@ -1,121 +1,167 @@
-//! Batching, ordering, acknowledgement and deadlines, for any transport. Nothing here blocks or locks.
+//! Batching, ordering, completion and deadlines, for any transport. Nothing here waits or locks.
 //!
-//! - `link`: what is known about one peer, and [`Ticket`]s, which name a point in the traffic to it.
-//! - `ledger`: what one channel is owed, for fence and quiet.
-//! - `outbound`: starting operations, on either route.
-//! - `inbound`: applying the messages that arrive.
+//! An operation first tries the `short` path. Failing that it is [submitted](Engine::submit), and starts at once or
+//! stays `pending` until polling finds that it can.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `short` | small operations to a PE that is ready for them |
+//! | `pending` | any operation; the queues of those that must wait for room or for a fence |
+//! | `operation` | what an operation is, and how it is cut into pieces |
+//! | `outstanding` | which PEs a context has used, for fence and quiet |
+//! | `outbound`, `inbound` | the message route: filling and sending batches; applying those that arrive |
+//! | `connection` | the state of the messages to and from one gateway |
+//! | `native` | the native route |
+//! | `deadlines` | giving up on a peer |
 
+mod connection;
+mod deadlines;
 mod inbound;
-mod ledger;
-mod link;
+mod native;
+mod operation;
 mod outbound;
+mod outstanding;
+mod pending;
+mod short;
 
 use std::collections::VecDeque;
-use std::mem;
-use std::time::{Duration, Instant};
+use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use slab::Slab;
+use sshmem::Span;
 
-use crate::memory::Memory;
-use crate::transport::{Capabilities, Events, Op, Wakeup, Worker};
-use crate::wire::{self, Reader, Station};
-use crate::{Config, Error, Result};
-pub use ledger::Ledger;
-use link::Link;
-pub use link::{LinkId, Ticket};
-use outbound::Flight;
+use crate::hosts::Hosts;
+use crate::memory::HostMemory;
+use crate::transport::{Buffers, Capabilities, Endpoint, Events, Handle, Transport, Wakeup, Worker};
+use crate::types::{Config, Error, Job, Result};
+use crate::wire::{Header, RECORD_OVERHEAD, WorkerId};
+use connection::{Connection, ConnectionId};
+use deadlines::{Awaited, Deadlines};
+use native::{Credit, NativePeer};
+pub use operation::{Action, Departure, Operation, Route, Routes};
+pub use outstanding::Outstanding;
+use pending::Step;
 
-/// How long a broken connection goes unreported. It nearly always means that the peer has ended, and then
-/// the launcher is about to end this PE too and has the better explanation.
-const GRACE: Duration = Duration::from_secs(2);
+/// What a PE's engines and channels have in common.
+pub struct Environment {
+    pub config: Config,
+    pub can: Capabilities,
+    pub job: Arc<dyn Job>,
+    pub hosts: Arc<Hosts>,
+}
 
-/// A gap this long between polls means that the job was stopped, and that time does not count against a peer.
-const SUSPENSION: Duration = Duration::from_secs(5);
+/// The sizes that bound an engine's memory, however many peers it has. They are the same on all PEs.
+struct Limits {
+    /// The size of a full batch.
+    batch: usize,
+    /// The most data that a record has in the batch. A longer piece is attached.
+    copied: usize,
+    /// The longest piece that a message can carry either way.
+    piece: usize,
+    /// How many messages a connection may have unacknowledged. Some transports would buffer any number at a
+    /// receiver that is slower than its senders.
+    window: u64,
+}
+
+impl Limits {
+    /// What the open batches for all hosts take together, unless that would make them very small.
+    const ALL_BATCHES: usize = 4 << 20;
+
+    fn new(can: &Capabilities, hosts: usize) -> Limits {
+        let batch = (Self::ALL_BATCHES / hosts).max(2048).min(can.max_batch);
+        // Pieces of whole words, so that no word of an aligned array is seen half written.
+        let copied = (batch / 2 - Header::LEN - RECORD_OVERHEAD) & !15;
+        let window = (1024 / hosts).clamp(8, 32) as u64;
+        Limits { batch, copied, piece: copied.max(can.max_attachment & !15), window }
+    }
+}
+
+/// All that an operation needs to reach a PE.
+#[derive(Clone, Default)]
+struct Peer {
+    /// The routes that have been set up, and used by the general path.
+    ready: Routes,
+    /// For messages: the connection to its gateway, and its index on its host.
+    connection: u32,
+    index: u16,
+    is_neighbour: bool,
+    native: Option<Rc<NativePeer>>,
+}
 
 /// One worker, and the state of all traffic through it.
 pub struct Engine {
-    /// `None` after shutdown. Comes before the buffers that it may point into, so that it is dropped first.
+    /// `None` while it is polled, and after shutdown. It comes before the memory that it may point into, so that
+    /// it is dropped first.
     worker: Option<Box<dyn Worker>>,
-    me: Station,
-    memory: Memory,
-    max_message: usize,
-    needs_flush: bool,
-    timeout: Duration,
-    /// How many messages a link may have unacknowledged. Some transports would buffer any number at a
-    /// receiver that is slower than its senders.
-    window: u64,
-    /// How many bytes of replies one link may await. Every PE may ask the same peer at once.
-    reply_window: usize,
+    buffers: Buffers,
+    env: Arc<Environment>,
+    me: WorkerId,
+    limits: Limits,
+    memory: HostMemory,
 
-    links: Vec<Link>,
-    link_ids: FxHashMap<Station, LinkId>,
-    pub ledgers: Slab<Ledger>,
+    /// By PE.
+    peers: Vec<Peer>,
+    endpoints: FxHashMap<WorkerId, Endpoint>,
+    /// For each PE that has any, the steps that cannot be taken yet; and how many there are in all.
+    pending: FxHashMap<u32, VecDeque<Step>>,
+    pending_steps: usize,
 
-    /// Links that may have an open batch, oldest first.
-    batching: VecDeque<LinkId>,
-    /// Operations that the worker has, or is yet to accept.
-    flights: Slab<Flight>,
-    /// Links with operations that the worker would not accept.
-    stalled: Vec<LinkId>,
-    /// Links that were greeted and have not answered, with the time of the greeting, oldest first.
-    greeted: VecDeque<(LinkId, Instant)>,
-    /// When deadlines were last checked, and first checked after a suspension.
-    checked: Instant,
-    resumed: Instant,
-    /// The memory that peers may need for the replies that are awaited.
-    awaited_bytes: usize,
-    /// How much has been posted since the last poll.
-    unpolled_bytes: usize,
-    spare_buffers: Vec<Vec<u8>>,
-    events: Events,
+    connections: Vec<Connection>,
+    connection_ids: FxHashMap<WorkerId, ConnectionId>,
+    /// The connections that may have an open batch, and those that have messages for the worker.
+    batching: Vec<ConnectionId>,
+    stalled: Vec<ConnectionId>,
 
-    /// A broken connection, and when it was noticed.
-    broken: Option<(Error, Instant)>,
+    credit: Credit,
+    /// The program's operations, and those that the credit allows.
+    operations: u64,
+    /// Whether enough has been started since the last poll to call for another.
+    pub wants_poll: bool,
+    deadlines: Deadlines,
     /// Once set, no memory of the program's is touched again.
     failure: Option<Error>,
-    /// Whether shutdown has begun, so that peers are expected to go away.
-    leaving: bool,
 }
 
 // SAFETY: the pointers inside are to memory that callers have promised to keep valid, for any thread, until
-// their operations are complete.
+// their operations are complete. No `Rc` inside has a clone outside, and both libraries let any one thread at a
+// time use a worker.
 unsafe impl Send for Engine {}
 
 impl Engine {
-    pub fn new(
-        worker: Box<dyn Worker>,
-        can: &Capabilities,
-        config: &Config,
-        lane: u16,
-        memory: Memory,
-    ) -> Engine {
-        Engine {
-            worker: Some(worker),
-            me: Station { pe: config.pe, lane },
-            memory,
-            max_message: can.max_message,
-            needs_flush: can.needs_flush,
-            timeout: config.connect_timeout,
-            window: (2048 / config.n_pes).clamp(8, 64).into(),
-            reply_window: ((64 << 20) / config.n_pes as usize).max(can.max_message),
-            links: Vec::new(),
-            link_ids: FxHashMap::default(),
-            ledgers: Slab::new(),
-            batching: VecDeque::new(),
-            flights: Slab::new(),
+    /// Makes this PE's worker number `index`, through which peers' adapters can reach `segments`.
+    ///
+    /// # Safety
+    /// The segments must outlive the engine.
+    pub unsafe fn new(
+        transport: &dyn Transport,
+        env: Arc<Environment>,
+        index: u16,
+        segments: &[Span],
+    ) -> Result<Engine> {
+        let buffers = Buffers::default();
+        Ok(Engine {
+            // SAFETY: the caller's promise.
+            worker: Some(unsafe { transport.worker(segments, buffers.clone()) }?),
+            buffers,
+            me: WorkerId { pe: env.config.pe, worker: index },
+            limits: Limits::new(&env.can, env.hosts.count()),
+            memory: HostMemory::new(env.job.clone(), env.hosts.clone()),
+            peers: vec![Peer::default(); env.config.n_pes as usize],
+            endpoints: FxHashMap::default(),
+            pending: FxHashMap::default(),
+            pending_steps: 0,
+            connections: Vec::new(),
+            connection_ids: FxHashMap::default(),
+            batching: Vec::new(),
             stalled: Vec::new(),
-            greeted: VecDeque::new(),
-            checked: Instant::now(),
-            resumed: Instant::now(),
-            awaited_bytes: 0,
-            unpolled_bytes: 0,
-            spare_buffers: Vec::new(),
-            events: Events::default(),
-            broken: None,
+            credit: Credit::default(),
+            operations: 0,
+            wants_poll: false,
+            deadlines: Deadlines::new(env.config.connect_timeout.unwrap_or(env.config.link_timeout)),
             failure: None,
-            leaving: false,
-        }
+            env,
+        })
     }
 
     #[inline]
@@ -123,121 +169,88 @@ impl Engine {
         self.failure.clone().map_or(Ok(()), Err)
     }
 
+    /// A number that grows with the program's operations, so that two readings tell whether it is at work.
+    pub fn operations(&self) -> u64 {
+        self.operations - self.credit.left() as u64
+    }
+
+    pub fn address(&self) -> Vec<u8> {
+        self.worker.as_ref().map_or_else(Vec::new, |worker| worker.address().to_vec())
+    }
+
     pub fn endpoints(&self) -> usize {
-        self.links.iter().filter(|link| link.endpoint.is_some()).count()
+        self.endpoints.len()
     }
 
-    /// The link to `pe`, unless this is first contact.
+    /// The PE that must answer for an operation on `pe` by `route`.
+    pub fn contact(&self, pe: u32, route: Route) -> u32 {
+        if route == Route::Message { self.env.hosts.gateway(pe) } else { pe }
+    }
+
+    /// Sets up `route` to `pe`, unless its [contact](Self::contact) has no endpoint. Says whether it is ready.
     #[inline]
-    pub fn link_to(&self, pe: u32) -> Option<LinkId> {
-        self.link_ids.get(&Station { pe, lane: 0 }).copied().filter(|&id| self.links[id].endpoint.is_some())
+    pub fn prepare(&mut self, pe: u32, route: Route) -> bool {
+        self.peers[pe as usize].ready.contains(route) || self.prepare_first(pe, route)
     }
 
-    /// Makes first contact with `pe`, unless that has happened meanwhile.
-    pub fn greet(&mut self, pe: u32, card: &[u8]) -> Result<LinkId> {
+    #[cold]
+    fn prepare_first(&mut self, pe: u32, route: Route) -> bool {
+        let contact = WorkerId::first(self.contact(pe, route));
+        let Some(&endpoint) = self.endpoints.get(&contact) else { return false };
+        if route == Route::Message {
+            self.peers[pe as usize].connection = self.greet(contact) as u32;
+            self.peers[pe as usize].index = self.env.hosts.index(pe);
+        } else if self.peers[pe as usize].native.is_none() {
+            self.peers[pe as usize].native = Some(NativePeer::new(endpoint));
+            self.deadlines.watch(pe, Awaited::Answer);
+        }
+        let peer = &mut self.peers[pe as usize];
+        (peer.ready, peer.is_neighbour) = (peer.ready | route.into(), self.env.job.is_neighbour(pe));
+        true
+    }
+
+    /// Makes an endpoint to `peer`, unless there is one.
+    pub fn connect(&mut self, peer: WorkerId, address: &[u8]) -> Result<()> {
         self.check()?;
-        let id = self.link_id(Station { pe, lane: 0 });
-        if self.links[id].endpoint.is_none() {
-            self.connect(id, card);
-            self.check()?;
-            let card = self.worker.as_ref().map_or_else(Vec::new, |worker| worker.card().to_vec());
-            wire::write_hello(self.batch(id, 0), &card);
-            self.greeted.push_back((id, Instant::now()));
-            self.send(id, true);
+        if let Some(worker) = self.worker.as_mut().filter(|_| !self.endpoints.contains_key(&peer)) {
+            let endpoint = worker.connect(address).map_err(|why| self.unreachable(peer.pe, why))?;
+            self.endpoints.insert(peer, endpoint);
         }
-        Ok(id)
+        Ok(())
     }
 
-    fn link_id(&mut self, peer: Station) -> LinkId {
-        *self.link_ids.entry(peer).or_insert_with(|| {
-            self.links.push(Link::new(peer));
-            self.links.len() - 1
-        })
-    }
-
-    fn connect(&mut self, id: LinkId, card: &[u8]) {
-        match self.worker.as_mut().map(|worker| worker.connect(card)) {
-            Some(Ok(endpoint)) => self.links[id].endpoint = Some(endpoint),
-            Some(Err(why)) => self.fail(self.unreachable(id, why)),
-            None => {}
-        }
-    }
-
-    /// Serves peers and finishes operations. Says whether anything happened.
+    /// Serves peers, finishes operations and starts those that were pending. Says whether anything happened.
     pub fn poll(&mut self) -> Result<bool> {
-        let Some(worker) = &mut self.worker else { return Ok(false) };
-        if let Some(failure) = &self.failure {
-            return Err(failure.clone());
-        }
-        let polled = worker.poll(&mut self.events);
-        let happened = polled.unwrap_or_else(|why| {
-            self.break_off(Error(format!("the network failed at PE {}: {why}", self.me.pe)));
-            false
-        });
-        if happened {
-            self.handle_events();
-        }
+        let Some(mut worker) = self.worker.take_if(|_| self.failure.is_none()) else {
+            return self.check().map(|()| false);
+        };
+        let mut happened = worker.poll(self);
+        self.worker = Some(worker);
         if !self.stalled.is_empty() {
-            self.retry();
+            happened |= self.post_stalled();
         }
-        // Last, or the answers sent above could keep this PE from ever starting anything of its own.
-        self.unpolled_bytes = 0;
-        self.check_deadlines();
+        if self.pending_steps > 0 && self.failure.is_none() {
+            happened |= self.resume_all();
+        }
+        if happened {
+            self.memory.notify();
+            // Sleepers take the lock before they sleep, which orders this.
+            self.env.job.sleepers(self.me.pe).notify();
+        }
+        if self.deadlines.are_due() {
+            self.check_deadlines();
+        }
+        self.wants_poll = false;
         self.check().map(|()| happened)
     }
 
-    fn handle_events(&mut self) {
-        let mut events = mem::take(&mut self.events);
-        for (token, outcome) in events.finished.drain(..) {
-            self.finish(token, outcome);
-        }
-        let mut messages = Reader(&events.messages);
-        while !messages.0.is_empty() && self.failure.is_none() {
-            if let Err(why) = messages.field().and_then(|message| self.receive(message)) {
-                self.fail(why);
-            }
-        }
-        events.messages.clear();
-        for (endpoint, why) in events.broken.drain(..) {
-            if let Some(id) = self.links.iter().position(|link| link.endpoint == Some(endpoint)) {
-                self.break_off(self.unreachable(id, why));
-            }
-        }
-        self.events = events;
+    /// The PE that `handle` is an endpoint to.
+    fn pe_of(&self, handle: Handle) -> Option<u32> {
+        self.endpoints.iter().find(|(_, endpoint)| endpoint.handle == handle).map(|(peer, _)| peer.pe)
     }
 
-    fn check_deadlines(&mut self) {
-        while self.greeted.front().is_some_and(|&(id, _)| self.links[id].acknowledged > 0) {
-            self.greeted.pop_front();
-        }
-        if self.greeted.is_empty() && self.stalled.is_empty() && self.broken.is_none() {
-            return;
-        }
-        let now = Instant::now();
-        if now - mem::replace(&mut self.checked, now) > SUSPENSION {
-            self.resumed = now;
-        }
-        let stalled = self.stalled.iter().map(|&id| (id, self.links[id].stalled_since));
-        let mut waits = self.greeted.front().copied().into_iter().chain(stalled);
-        let late = waits.find(|&(_, since)| now - since.max(self.resumed) > self.timeout);
-        match (&self.broken, late) {
-            (Some((why, since)), _) if late.is_some() || since.elapsed() > GRACE => self.fail(why.clone()),
-            (_, Some((id, _))) => {
-                let why = format!("no answer in {} s (SHMEM_CONNECT_TIMEOUT)", self.timeout.as_secs_f32());
-                self.fail(self.unreachable(id, Error(why)));
-            }
-            _ => {}
-        }
-    }
-
-    fn unreachable(&self, id: LinkId, why: Error) -> Error {
-        Error(format!("PE {} cannot reach PE {}: {why}", self.me.pe, self.links[id].peer.pe))
-    }
-
-    fn break_off(&mut self, why: Error) {
-        if !self.leaving {
-            self.broken.get_or_insert((why, Instant::now()));
-        }
+    fn unreachable(&self, pe: u32, why: Error) -> Error {
+        Error(format!("PE {} cannot reach PE {pe}: {why}", self.me.pe))
     }
 
     fn fail(&mut self, why: Error) {
@@ -248,27 +261,47 @@ impl Engine {
         self.worker.as_mut().map_or(Wakeup::Never, |worker| worker.arm())
     }
 
-    /// Whether nothing is under way, so that only a peer can give this engine work.
+    /// Whether nothing is under way or waiting to be, so that only a peer can give this engine work.
     pub fn is_idle(&self) -> bool {
-        self.flights.is_empty() && self.greeted.is_empty() && self.broken.is_none()
+        self.worker.as_ref().is_none_or(|worker| worker.is_idle())
+            && self.pending_steps == 0
+            && self.stalled.is_empty()
+            && self.batching.iter().all(|&id| !self.connections[id].batch.is_open())
     }
 
-    /// From now on a connection that breaks is no failure.
+    /// From now on a peer that goes away is no failure.
     pub fn expect_departures(&mut self) {
-        self.leaving = true;
+        self.deadlines.cancel();
     }
 
-    /// Starts to close every endpoint.
-    pub fn hang_up(&mut self) {
-        for id in 0..self.links.len() {
-            self.launch(id, Flight::new(id, Op::Close));
-            self.links[id].closed = true;
-        }
+    /// Starts to close every endpoint, or goes on with that; and says whether it is done. Nothing is sent after.
+    pub fn hang_up(&mut self) -> bool {
+        self.connections.iter_mut().for_each(Connection::close);
+        self.peers.iter_mut().for_each(|peer| peer.ready = Routes::NONE);
+        self.credit = Credit::default();
+        self.worker.as_mut().is_none_or(|worker| worker.hang_up())
     }
 
     /// Destroys the worker. Later operations fail.
     pub fn stop(&mut self) {
-        self.worker = None;
+        (self.worker, self.credit) = (None, Credit::default());
         self.fail(Error("the network has been shut down".into()));
+    }
+}
+
+impl Events for Engine {
+    fn received(&mut self, front: &[u8], back: &[u8]) {
+        if self.failure.is_none()
+            && let Err(why) = self.receive(front, back)
+        {
+            self.fail(why);
+        }
+    }
+
+    fn failed(&mut self, peer: Option<Handle>, why: Error) {
+        self.deadlines.report_later(match peer.and_then(|handle| self.pe_of(handle)) {
+            Some(pe) => self.unreachable(pe, why),
+            None => Error(format!("the network failed at PE {}: {why}", self.me.pe)),
+        });
     }
 }

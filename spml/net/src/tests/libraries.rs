@@ -26,8 +26,8 @@ fn exercise(choice: Choice, provider: Option<&str>, forced: &[&str]) {
         return eprintln!("skipped: {why}");
     }
     for force in forced {
-        let pes = job::start(2, |base| open(config(force, base)).unwrap());
-        job::run(&pes, |pe| programs::all(pe, 7, 300));
+        let pes = job::start(&[0, 1], |base| open(config(force, base)).unwrap());
+        job::run(&pes, |pe| programs::all(pe, 7, 200, &[8, 256, 1000, 4096, 8000, 16 << 10, 32_464, 60_000]));
     }
 }
 

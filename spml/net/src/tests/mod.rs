@@ -5,17 +5,22 @@ mod job;
 mod libraries;
 mod programs;
 
+use std::ptr::null_mut;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
 
-use crate::engine::Engine;
-use crate::memory::Memory;
-use crate::wire::{self, Header, Reader, Span, Station};
+use crate::Completion::Deferred;
+use crate::hosts::Hosts;
+use crate::memory::{Blocks, HostMemory, Place};
+use crate::transport::SMALL;
+use crate::wire::{self, Batch, Header, Reader, WorkerId};
 use crate::*;
-use fake::Fabric;
-use job::SEGMENT;
+use fake::{Kind, MAX_ATTACHMENT, MAX_BATCH, MAX_TRANSFER, Switch};
+use job::{Cluster, SEGMENT, View, Yield};
+use programs::add;
 
 /// A small seeded generator (xorshift).
 pub struct Random(u64);
@@ -37,100 +42,189 @@ impl Random {
     }
 }
 
-fn fake_job(n_pes: u32, adjust: impl Fn(&mut Config)) -> (Fabric, Vec<job::Pe>) {
-    let fabric = Fabric::default();
-    let pes = job::start(n_pes, |mut config| {
+fn fake_job(kind: Kind, hosts: &[u64], adjust: impl Fn(&mut Config)) -> (Switch, Vec<job::Pe>) {
+    let switch = Switch::default();
+    let pes = job::start(hosts, |mut config| {
         adjust(&mut config);
-        Opened { config, transport: fabric.transport(0, false, false) }
+        Opened { config, transport: switch.transport(0, kind) }
     });
-    (fabric, pes)
+    (switch, pes)
 }
 
 fn at(pe: u32, offset: usize) -> Remote {
     Remote { pe, segment: 0, offset }
 }
 
+fn increment(channel: &Channel, at: Remote) {
+    // SAFETY: nothing is fetched.
+    unsafe { programs::atomic(channel, at, add(1), null_mut()) }
+}
+
+/// A way to wait for operations that must not.
+struct Never;
+
+impl Wait for Never {
+    fn pause_for(&mut self, pe: u32, _: bool) {
+        panic!("it waited for PE {pe}");
+    }
+}
+
 #[test]
-fn order_holds_over_a_transport_that_keeps_none() {
-    let kinds = [(false, false), (true, false), (true, true)];
-    for (seed, (hardware, native_atomics)) in (0..6).zip(kinds.into_iter().cycle()) {
-        let (fabric, batching) = (Fabric::default(), if seed < 3 { Batching::Auto } else { Batching::Off });
-        let pes = job::start(3, |config| Opened {
+fn every_route_matches_the_model_over_a_transport_that_keeps_no_order() {
+    let thresholds = [4, 8, 208, SMALL, MAX_BATCH, MAX_ATTACHMENT & !15, MAX_TRANSFER & !15, 4096, 20_000];
+    for (seed, kind) in
+        (0..9).zip([Kind::Software, Kind::Hardware, Kind::HardwareAtomics].into_iter().cycle())
+    {
+        let (switch, batching) = (Switch::default(), if seed < 6 { Batching::Auto } else { Batching::Off });
+        let open = |config| Opened {
             config: Config { batching, ..config },
-            transport: fabric.transport(seed, hardware, native_atomics),
-        });
-        job::run(&pes, |pe| programs::all(pe, seed * 10, 400));
+            transport: switch.transport(seed, kind),
+        };
+        job::run(&job::start(&[0, 1, 0, 1, 2], open), |pe| programs::all(pe, seed * 100, 300, &thresholds));
     }
 }
 
 #[test]
 fn small_operations_share_messages_unless_batching_is_off() {
     let messages = |batching| {
-        let (fabric, pes) = fake_job(2, |config| config.batching = batching);
-        let channel = pes[0].network.channel(false).unwrap();
-        (0..3000).for_each(|_| channel.atomic(at(1, 0), programs::add(1)).unwrap());
-        channel.quiet().unwrap();
-        assert_eq!(pes[1].word(at(1, 0)).load(Relaxed), 3000);
-        fabric.messages()
+        let (switch, pes) = fake_job(Kind::Software, &[0, 1], |config| config.batching = batching);
+        let channel = pes[0].network.channel(false);
+        (0..3000).for_each(|_| increment(&channel, at(1, 0)));
+        channel.quiet(None, &mut Yield).unwrap();
+        assert_eq!(pes[0].cluster.word(at(1, 0)).load(Relaxed), 3000);
+        switch.messages()
     };
     assert!(messages(Batching::Auto) < 1000);
     assert!(messages(Batching::Off) >= 3000);
 }
 
 #[test]
-fn only_peers_that_are_used_get_endpoints() {
-    let (_, pes) = fake_job(4, |_| {});
-    pes[0].network.channel(false).unwrap().fetch(at(2, 0), programs::add(1)).unwrap();
-    assert_eq!(pes.iter().map(|pe| pe.network.endpoints()).collect::<Vec<_>>(), [1, 0, 1, 0]);
+fn batches_and_endpoints_are_for_hosts() {
+    for kind in [Kind::Software, Kind::Hardware] {
+        let (switch, pes) = fake_job(kind, &[0, 1, 1, 1, 1, 1, 1, 1, 1, 2], |_| {});
+        let (channel, mut got) = (pes[0].network.channel(false), [[0; 8]; 400]);
+        channel.session(true);
+        for (index, dest) in (0..).zip(&mut got) {
+            increment(&channel, at(1 + index % 8, 0));
+            // SAFETY: the destination outlives the quiet.
+            unsafe {
+                channel.get(
+                    dest.as_mut_ptr(),
+                    at(1 + index % 8, 0),
+                    Strides::contiguous(8),
+                    Deferred,
+                    &mut Yield,
+                )
+            }
+            .unwrap();
+        }
+        channel.quiet(None, &mut Yield).unwrap();
+        assert!(
+            (1..=8).all(|pe| pes[0].cluster.word(at(pe, 0)).load(Relaxed) == 50)
+                && got[399] == 50u64.to_ne_bytes()
+        );
+        assert!(switch.messages() < 200, "{}", switch.messages());
+        assert_eq!(
+            pes.iter().map(|pe| pe.network.endpoints()).collect::<Vec<_>>(),
+            [1, 1, 0, 0, 0, 0, 0, 0, 0, 0]
+        );
+    }
 }
 
 #[test]
-fn a_peer_that_never_answers_is_given_up() {
-    let (fabric, pes) = fake_job(3, |config| config.connect_timeout = Duration::from_millis(50));
-    fabric.unplug(2);
-    let why = pes[1].network.channel(false).unwrap().fetch(at(2, 0), programs::add(1)).unwrap_err();
-    assert_eq!(why.0, "PE 1 cannot reach PE 2: no answer in 0.05 s (SHMEM_CONNECT_TIMEOUT)");
+fn a_gateway_wakes_the_pe_that_it_writes_to() {
+    let (_, pes) = fake_job(Kind::Software, &[0, 1, 1], |_| {});
+    let (sleepers, channel) = (pes[2].network.sleepers(), pes[0].network.channel(false));
+    let announced = sleepers.announce();
+    increment(&channel, at(2, 0));
+    assert!(sleepers.sleep(announced, Duration::from_secs(30)));
+    assert_eq!((pes[2].cluster.word(at(2, 0)).load(Relaxed), pes[2].network.endpoints()), (1, 0));
+}
+
+#[test]
+fn the_short_path_takes_over_after_first_contact() {
+    for kind in [Kind::Software, Kind::HardwareAtomics] {
+        let (_, pes) = fake_job(kind, &[0, 1], |_| {});
+        let channel = pes[0].network.channel(false);
+        // SAFETY: nothing is fetched.
+        let is_short = |pe| unsafe { programs::try_atomic(&channel, at(pe, 0), add(1), null_mut()) };
+        assert!(!is_short(1) && !is_short(2) && !is_short(u32::MAX));
+        programs::wait_until(|| {
+            channel.quiet(None, &mut Yield).unwrap();
+            increment(&channel, at(1, 0));
+            is_short(1)
+        });
+    }
+}
+
+#[test]
+fn signals_and_atomics_do_not_wait_for_a_silent_peer() {
+    for kind in [Kind::Software, Kind::Hardware, Kind::HardwareAtomics] {
+        let (switch, pes) = fake_job(kind, &[0, 1], |_| {});
+        let (channel, data) = (pes[0].network.channel(false), vec![7; SEGMENT / 2]);
+        switch.set_unplugged(1, true);
+        // SAFETY: the data outlives the quiet, and nothing is fetched.
+        unsafe {
+            channel
+                .put_signal(
+                    Some((at(1, 8), data.as_ptr(), data.len())),
+                    (at(1, 0), add(1)),
+                    Deferred,
+                    &mut Never,
+                )
+                .unwrap();
+            channel.fence(&mut Never).unwrap();
+            channel.atomic(at(1, 0), add(1), null_mut(), &mut Never).unwrap();
+        }
+        switch.set_unplugged(1, false);
+        programs::wait_until(|| pes[1].cluster.word(at(1, 0)).load(Relaxed) == 2);
+        assert_eq!(pes[1].cluster.word(at(1, SEGMENT / 2)).load(Relaxed), 0x0707_0707_0707_0707);
+        channel.quiet(None, &mut Yield).unwrap();
+    }
+}
+
+#[test]
+fn a_peer_that_never_answers_is_given_up_unless_it_is_stopped() {
+    for kind in [Kind::Software, Kind::HardwareAtomics] {
+        let (switch, pes) =
+            fake_job(kind, &[0, 1, 2], |config| config.link_timeout = Duration::from_millis(50));
+        let (cluster, since) = (&pes[0].cluster, Instant::now());
+        switch.set_unplugged(2, true);
+        cluster.stopped.store(true, Relaxed);
+        let why = std::thread::scope(|scope| {
+            scope.spawn(|| {
+                std::thread::sleep(Duration::from_millis(300));
+                cluster.stopped.store(false, Relaxed);
+            });
+            (
+                pes[1].network.channel(false).fetch(at(2, 0), add(1), &mut Yield).unwrap_err().0,
+                since.elapsed(),
+            )
+        });
+        assert_eq!(why.0, "PE 1 cannot reach PE 2: no answer in 0.05 s (SHMEM_LINK_TIMEOUT)");
+        assert!(why.1 > Duration::from_millis(300));
+    }
 }
 
 #[test]
 fn the_target_refuses_what_is_outside_its_memory() {
-    let refusal = |place: Remote, version| {
-        let (fabric, pes) = fake_job(2, |_| {});
-        let mut message = vec![0; Header::LEN];
-        Header { from: Station { pe: 0, lane: 0 }, number: 1, applied: 0, wants_ack: false }
-            .write(&mut message);
-        wire::write_atomic(&mut message, place, programs::add(1), false);
+    let refusal = |place: Place, version| {
+        let (switch, pes) = fake_job(Kind::Software, &[0, 1], |_| {});
+        let mut batch = Batch::default();
+        batch.open(Vec::new(), MAX_BATCH);
+        batch.atomic(place, add(1), null_mut()).unwrap();
+        let mut message =
+            batch.seal(Header { from: WorkerId::first(0), number: 1, applied: 0, wants_ack: false });
         message[0] = version;
-        fabric.deliver(1, &message);
-        pes[1].network.channel(false).unwrap().fetch(at(0, 0), programs::add(0)).unwrap_err().0
+        switch.deliver(1, &message, &[]);
+        pes[1].network.channel(false).fetch(at(0, 0), add(0), &mut Yield).unwrap_err().0
     };
-    let outside = "PE 1 refused a message from PE 0: an access of 8 bytes at offset 1048576 of segment 0 is outside symmetric memory";
-    assert_eq!(refusal(at(1, SEGMENT), wire::VERSION), outside);
-    assert!(refusal(Remote { segment: 3, ..at(1, 0) }, wire::VERSION).contains("outside symmetric memory"));
-    assert!(refusal(at(1, 4), wire::VERSION).contains("not aligned"));
-    assert!(refusal(at(1, 0), 9).contains("version 9 of the network protocol"));
-}
-
-#[test]
-fn answering_peers_leaves_room_for_operations_of_its_own() {
-    let fabric = Fabric::default();
-    let transport = fabric.transport(0, false, false);
-    let mut bytes = [0u8; 400];
-    let regions = [Region { base: bytes.as_mut_ptr(), len: bytes.len() }; 3];
-    // SAFETY: the bytes outlive both.
-    let (worker, memory) = unsafe { (transport.worker(&regions).unwrap(), Memory::new(regions)) };
-    let card = worker.card().to_vec();
-    let mut engine = Engine::new(worker, transport.capabilities(), &job::config(0, 2), 0, memory);
-    // The worker stands in for the peer too, and must not hear itself.
-    fabric.unplug(0);
-    let link = engine.greet(1, &card).unwrap();
-
-    let mut message = vec![0; Header::LEN];
-    Header { from: Station { pe: 1, lane: 0 }, number: 1, applied: 0, wants_ack: false }.write(&mut message);
-    (0..20).for_each(|_| wire::write_get(&mut message, Span::new(at(0, 0), Strides::contiguous(400))));
-    fabric.deliver(0, &message);
-    engine.poll().unwrap();
-    assert!(engine.has_room(link));
+    let outside = "PE 1 refused a message from PE 0: an access at offset 1048576 of segment 0 is outside symmetric memory";
+    assert_eq!(refusal(Place::new(0, 0, SEGMENT), wire::VERSION), outside);
+    assert!(refusal(Place::new(0, 3, 0), wire::VERSION).contains("outside symmetric memory"));
+    assert!(refusal(Place::new(1, 0, 0), wire::VERSION).contains("outside symmetric memory"));
+    assert!(refusal(Place::new(0, 0, 4), wire::VERSION).contains("not aligned"));
+    assert!(refusal(Place::new(0, 0, 0), 9).contains("version 9 of the network protocol"));
 }
 
 #[test]
@@ -139,6 +233,25 @@ fn an_unknown_forced_mode_is_named() {
         let why =
             open(Config { ofi_force: Some(format!("mr_local,{word}")), ..job::config(0, 1) }).err().unwrap();
         assert!(why.0.starts_with(&format!("SHMEM_OFI_FORCE: \"{word}\" is not one of")), "{why}");
+    }
+}
+
+#[test]
+fn blocks_are_found_exactly_when_all_of_them_are_inside() {
+    let hosts = Arc::new(Hosts::new(0, 1, |_| 0));
+    let (mut memory, mut random) =
+        (HostMemory::new(Arc::new(View(Cluster::new(&[0]), 0)), hosts), Random::new(1));
+    for _ in 0..5000 {
+        let offset = [0, SEGMENT - 100][random.below(2)] + random.below(120);
+        let (block, count) = (1 + random.below(20), 1 + random.below(8));
+        let stride = [random.below(60) as isize - 30, random.next() as isize][random.below(2)];
+        let mut starts = (0..count).map(|index| offset as i128 + index as i128 * stride as i128);
+        let inside = starts.all(|start| start >= 0 && start + block as i128 <= SEGMENT as i128);
+        let blocks = Blocks { first: Place::new(0, 0, offset), block, count, stride };
+        assert_eq!(memory.locate(blocks).is_ok(), inside, "{blocks:?}");
+        if random.below(4) == 0 {
+            memory.notify();
+        }
     }
 }
 
@@ -151,22 +264,8 @@ proptest! {
     })]
 
     #[test]
-    fn a_span_is_found_exactly_when_all_its_blocks_are_inside(
-        offset in 0..120usize,
-        block in 1..20usize,
-        count in 1..8usize,
-        stride in prop_oneof![-30..30isize, any::<isize>()],
-    ) {
-        // SAFETY: nothing is read or written.
-        let memory = unsafe { Memory::new([Region { base: std::ptr::null_mut(), len: 100 }; 3]) };
-        let mut starts = (0..count).map(|index| offset as i128 + index as i128 * stride as i128);
-        let inside = starts.all(|start| start >= 0 && start + block as i128 <= 100);
-        prop_assert_eq!(memory.locate(Span { segment: 0, offset, block, count, stride }).is_ok(), inside);
-    }
-
-    #[test]
-    fn reading_any_bytes_fails_or_advances(bytes in prop::collection::vec(prop_oneof![0..6u8, any::<u8>()], 0..64)) {
-        let mut reader = Reader(&bytes);
-        prop_assert!(reader.record().is_err() || reader.0.len() + 8 <= bytes.len());
+    fn reading_any_bytes_fails_or_advances(bytes in prop::collection::vec(prop_oneof![0..9u8, any::<u8>()], 0..64)) {
+        let mut reader = Reader::new(&bytes);
+        prop_assert!(reader.record().is_err() || reader.rest.len() + 8 <= bytes.len());
     }
 }

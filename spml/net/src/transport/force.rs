@@ -1,6 +1,6 @@
 //! `SHMEM_OFI_FORCE`: takes the paths that only some hardware needs, so that they can be tested anywhere.
 
-use crate::{Error, Result};
+use crate::types::{Error, Result};
 
 /// A greeting, with the longest endpoint name, must fit in one message.
 const LEAST_MAX_MSG_SIZE: usize = 512;

@@ -1,141 +1,28 @@
-//! What a communication library must provide, and the choice between the libraries.
+//! The choice between the communication libraries.
 //!
-//! A transport need not keep anything in order, retry, or be thread-safe: the engine sees to all that.
+//! `worker` says what a library must provide, and `requests` has the memory that it holds. `ucx` and `ofi` are the
+//! libraries. `force` and `signals` serve both.
 
 pub mod signals;
 
 mod force;
 mod ofi;
+mod requests;
 mod ucx;
+mod worker;
 
-use std::os::fd::RawFd;
 use std::path::Path;
 
-use crate::{Atomic, Choice, Config, Error, Finding, Region, Remote, Result};
+pub use requests::{Buffers, Counter, REQUESTS, Request, Requests, SMALL};
+pub use worker::*;
+
+use crate::types::{Choice, Config, Error, Finding, Result};
 use force::Force;
 
-/// What the layers above need to know about an open library.
-#[derive(Clone, Debug)]
-pub struct Capabilities {
-    /// The library, its version and what it runs over.
-    pub description: String,
-    /// The part of the description that must be the same at both ends.
-    pub protocol: String,
-    /// Whether native operations are cheap enough to use for everything, as on RDMA hardware.
-    pub hardware: bool,
-    /// Whether registering memory commits and pins it.
-    pub pins_memory: bool,
-    /// Whether atomics take the native route. If not, the target's CPU applies them.
-    pub native_atomics: bool,
-    /// Whether a finished [`Op::Put`] or [`Op::Atomic`] may still be on its way, until an [`Op::Flush`].
-    pub needs_flush: bool,
-    /// The size of a full batch.
-    pub max_message: usize,
-    /// The most that one native put or get may move.
-    pub max_transfer: usize,
-    /// The size above which a native put or get beats messages, where there is no hardware.
-    pub bulk: usize,
-}
-
-/// An open library.
-pub trait Transport: Send + Sync {
-    fn capabilities(&self) -> &Capabilities;
-
-    /// Makes a worker through which peers can reach `regions`.
-    ///
-    /// # Safety
-    /// The regions must outlive it.
-    unsafe fn worker(&self, regions: &[Region]) -> Result<Box<dyn Worker>>;
-}
-
-/// A worker's number for a peer.
-pub type Endpoint = usize;
-/// The engine's number for an operation.
-pub type Token = usize;
-
-/// An address on the network, with the queues behind it.
-pub trait Worker: Send {
-    /// All that a peer needs in order to [connect](Self::connect): the address and the regions' keys.
-    fn card(&self) -> &[u8];
-
-    fn connect(&mut self, card: &[u8]) -> Result<Endpoint>;
-
-    /// Starts `op`, without blocking.
-    ///
-    /// # Safety
-    /// Its memory must stay valid until it has finished.
-    unsafe fn post(&mut self, to: Endpoint, op: Op, token: Token) -> Result<Posted>;
-
-    /// Makes progress, without blocking, and says whether there was any.
-    fn poll(&mut self, events: &mut Events) -> Result<bool>;
-
-    /// Prepares for a sleep that traffic will end.
-    fn arm(&mut self) -> Wakeup;
-}
-
-#[derive(Clone, Copy)]
-pub enum Op {
-    /// A message for the peer's [`Events`].
-    Send {
-        data: *const u8,
-        len: usize,
-    },
-    Put {
-        to: Remote,
-        source: *const u8,
-        len: usize,
-    },
-    Get {
-        dest: *mut u8,
-        from: Remote,
-        len: usize,
-    },
-    Atomic {
-        at: Remote,
-        atomic: Atomic,
-        fetching: bool,
-        cell: *mut AtomicCell,
-    },
-    /// Finishes when all earlier operations have taken effect at the peer.
-    Flush,
-    /// The last operation on an endpoint.
-    Close,
-}
-
-/// The memory of a native atomic. Each field is an [image](Atomic::image).
-#[repr(C, align(8))]
-pub struct AtomicCell {
-    pub operand: [u8; 8],
-    pub compare: [u8; 8],
-    pub result: [u8; 8],
-}
-
-pub enum Posted {
-    Finished,
-    /// Its token will turn up in [`Events::finished`].
-    Started,
-    /// Nothing was done: poll, and post it again.
-    Again,
-}
-
-pub enum Wakeup {
-    /// This descriptor becomes readable when there is something to poll.
-    On(RawFd),
-    /// There is something to poll already.
-    Now,
-    /// The transport cannot tell.
-    Never,
-}
-
-/// What polling found.
-#[derive(Default)]
-pub struct Events {
-    pub finished: Vec<(Token, Result<()>)>,
-    /// Endpoints that stopped working, and why.
-    pub broken: Vec<(Endpoint, Error)>,
-    /// The messages that arrived, each as a [field](crate::wire::write_field).
-    pub messages: Vec<u8>,
-}
+/// The kernel moves TCP's data in packets of just under 64 KiB, and each costs as much as 30 KiB of copying. So a full
+/// batch is one packet, and a long transfer is cut into pieces of three, which the target copies as the next arrives.
+const TCP_BATCH: usize = 65_024;
+const TCP_ATTACHMENT: usize = 3 * TCP_BATCH;
 
 /// Opens the library that `config` asks for.
 pub fn open(config: &Config) -> Result<Box<dyn Transport>> {

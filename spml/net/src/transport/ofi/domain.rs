@@ -5,10 +5,11 @@ use std::os::fd::RawFd;
 use std::ptr::{self, null_mut};
 
 use libfabric_sys::*;
+use sshmem::AtomicOp;
 
 use super::{Info, check};
 use crate::transport::Wakeup;
-use crate::{AtomicOp, Result};
+use crate::types::Result;
 
 /// How many completions the queue must hold: all receives and all operations under way.
 const QUEUE_SIZE: usize = 1024;

@@ -1,15 +1,15 @@
-//! Registration: of the regions for peers, and of local buffers for providers that want that too.
+//! Registration: of the segments for peers, and of local buffers for providers that want that too.
 
 use std::ffi::c_void;
-use std::ops::Range;
 use std::ptr::{self, null_mut};
 
 use libfabric_sys::*;
+use sshmem::Span;
 
 use super::domain::{Domain, Object};
-use super::{MAX_MESSAGE, Ofi, check};
+use super::{EAGER, Ofi, check};
 use crate::transport::registration_failed;
-use crate::{Region, Result};
+use crate::types::Result;
 
 /// How many small operations on unregistered memory can be under way.
 const STAGING_BUFFERS: usize = 32;
@@ -31,7 +31,8 @@ pub struct Registrar {
     must_bind: bool,
     pinned: bool,
     next_key: u16,
-    lasting: Vec<(Range<usize>, Object<fid_mr>)>,
+    lasting: Vec<(Span, Object<fid_mr>)>,
+    staging: Vec<u8>,
     free_staging: Vec<*mut u8>,
     staging_descriptor: *mut c_void,
 }
@@ -66,20 +67,21 @@ impl Registrar {
             pinned: ofi.capabilities.pins_memory,
             next_key: 0,
             lasting: Vec::new(),
+            staging: Vec::new(),
             free_staging: Vec::new(),
             staging_descriptor: null_mut(),
         }
     }
 
-    /// How much memory [`stage_in`](Self::stage_in) needs.
-    pub fn staging_len(&self) -> usize {
-        if self.local { STAGING_BUFFERS * MAX_MESSAGE } else { 0 }
-    }
-
-    /// Takes `buffers` as staging buffers, in memory that has `descriptor`.
-    pub fn stage_in(&mut self, buffers: impl Iterator<Item = *mut u8>, descriptor: *mut c_void) {
-        self.free_staging.extend(buffers);
-        self.staging_descriptor = descriptor;
+    /// Makes the staging buffers, if the provider needs descriptors.
+    pub fn make_staging(&mut self) -> Result<()> {
+        if self.local {
+            self.staging = vec![0; STAGING_BUFFERS * EAGER];
+            let first = self.staging.as_mut_ptr();
+            self.staging_descriptor = self.adopt(Span { start: first as usize, len: self.staging.len() })?;
+            self.free_staging.extend((0..STAGING_BUFFERS).map(|index| first.wrapping_add(index * EAGER)));
+        }
+        Ok(())
     }
 
     fn register(&mut self, data: *mut u8, len: usize, access: u32) -> Result<Object<fid_mr>> {
@@ -111,22 +113,28 @@ impl Registrar {
         Ok(registration)
     }
 
-    fn keep(&mut self, region: Region, access: u32) -> Result<&fid_mr> {
-        let registration = self.register(region.base, region.len, access)?;
+    fn keep(&mut self, span: Span, access: u32) -> Result<&fid_mr> {
+        let registration = self.register(span.start as *mut u8, span.len, access)?;
         let raw = registration.0;
-        self.lasting.push((region.base.addr()..region.base.addr() + region.len, registration));
+        self.lasting.push((span, registration));
         // SAFETY: the registration is open for as long as `self`.
         Ok(unsafe { &*raw })
     }
 
-    /// Opens `region` to peers, and gives its key.
-    pub fn expose(&mut self, region: Region) -> Result<u64> {
-        Ok(self.keep(region, LOCAL_ACCESS | FI_REMOTE_READ | FI_REMOTE_WRITE)?.key)
+    /// Opens `segment` to peers, and gives its key.
+    pub fn expose(&mut self, segment: Span) -> Result<u64> {
+        Ok(self.keep(segment, LOCAL_ACCESS | FI_REMOTE_READ | FI_REMOTE_WRITE)?.key)
     }
 
     /// Gives the descriptor for buffers that last as long as the worker.
-    pub fn adopt(&mut self, buffers: Region) -> Result<*mut c_void> {
+    pub fn adopt(&mut self, buffers: Span) -> Result<*mut c_void> {
         Ok(if self.local { self.keep(buffers, LOCAL_ACCESS)?.mem_desc } else { null_mut() })
+    }
+
+    /// Whether local memory needs a [`lease`](Self::lease), unless it has been [adopted](Self::adopt).
+    #[inline(always)]
+    pub fn needs_descriptors(&self) -> bool {
+        self.local
     }
 
     /// Prepares `len` bytes at `data` for an operation, which `writes` them or only reads them.
@@ -135,21 +143,18 @@ impl Registrar {
     /// # Safety
     /// The memory must stay valid until the lease is [released](Self::release).
     pub unsafe fn lease(&mut self, data: *mut u8, len: usize, writes: bool) -> Result<Option<Lease>> {
-        if !self.local {
-            return Ok(Some(Lease { data, descriptor: null_mut(), backing: Backing::InPlace }));
-        }
-        let covers = |range: &Range<usize>| range.start <= data.addr() && data.addr() + len <= range.end;
-        // SAFETY: the registrations are open, a staging buffer holds `MAX_MESSAGE` bytes, and the caller
+        let covers = |span: &Span| span.offset_of(data.addr(), len).is_some();
+        // SAFETY: the registrations are open, a staging buffer holds `EAGER` bytes, and the caller
         // answers for `data`.
         unsafe {
-            if let Some((_, registration)) = self.lasting.iter().find(|(range, _)| covers(range)) {
+            if let Some((_, registration)) = self.lasting.iter().find(|(span, _)| covers(span)) {
                 return Ok(Some(Lease {
                     data,
                     descriptor: (*registration.0).mem_desc,
                     backing: Backing::InPlace,
                 }));
             }
-            if len > MAX_MESSAGE {
+            if len > EAGER {
                 // Asking to write would fail on constants.
                 let registration = self.register(data, len, if writes { FI_READ } else { FI_WRITE })?;
                 let descriptor = (*registration.0).mem_desc;
@@ -167,10 +172,10 @@ impl Registrar {
         }
     }
 
-    /// Ends a lease, whose operation either `succeeded` or is abandoned.
-    pub fn release(&mut self, lease: Lease, succeeded: bool) {
+    /// Ends a lease, whose operation has finished.
+    pub fn release(&mut self, lease: Lease) {
         if let Backing::Staged(home) = lease.backing {
-            if let Some((data, len)) = home.filter(|_| succeeded) {
+            if let Some((data, len)) = home {
                 // SAFETY: the promise made to `lease`.
                 unsafe { ptr::copy_nonoverlapping(lease.data, data, len) };
             }

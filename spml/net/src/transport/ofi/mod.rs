@@ -1,20 +1,29 @@
 //! libfabric: loading it and choosing a provider. `domain` owns the objects, `memory` registers local
 //! buffers, and `worker` moves the data.
 
+mod call;
 mod domain;
 mod memory;
+mod receives;
 mod worker;
 
 use std::ffi::{CStr, CString, c_char};
 use std::ptr;
 
 use libfabric_sys::*;
+use sshmem::Span;
 
-use super::{Capabilities, Force, Transport, Worker, distinct, settings};
-use crate::{Error, Finding, Region, Result};
+use super::{Buffers, Capabilities, Force, TCP_ATTACHMENT, TCP_BATCH, Transport, Worker, distinct, settings};
+use crate::types::{Error, Finding, Result};
 
-/// The size of a receive buffer. A message this long is still sent eagerly by the rxm layer.
-const MAX_MESSAGE: usize = 16 << 10;
+/// A message this long is still sent eagerly by the rxm layer.
+const EAGER: usize = 16 << 10;
+const AGAIN: isize = -(FI_EAGAIN as isize);
+
+/// Over TCP, the rxm layer of libfabric 1.17 sends longer messages than this by rendezvous, which takes three times as long.
+const EAGER_LIMIT: &str = "FI_OFI_RXM_EAGER_LIMIT";
+/// Room for what comes before an attachment.
+const FRONT: usize = 256;
 /// Providers that the CPU drives, best first.
 const SOFTWARE: [&str; 6] = ["tcp", "net", "sockets", "udp", "shm", "sm2"];
 /// Providers that match on hosts without their hardware, or only wrap others: used only if named.
@@ -153,9 +162,9 @@ impl Transport for Ofi {
         &self.capabilities
     }
 
-    unsafe fn worker(&self, regions: &[Region]) -> Result<Box<dyn Worker>> {
+    unsafe fn worker(&self, segments: &[Span], buffers: Buffers) -> Result<Box<dyn Worker>> {
         // SAFETY: the caller's promise.
-        Ok(Box::new(unsafe { worker::OfiWorker::new(self, regions) }?))
+        Ok(Box::new(unsafe { worker::OfiWorker::new(self, segments, buffers) }?))
     }
 }
 
@@ -177,16 +186,21 @@ pub fn open(provider: Option<&str>, force: Force) -> Result<Box<dyn Transport>> 
         }
     }
     let max_transfer = info.get().2.max_msg_size.min(force.max_msg_size.unwrap_or(usize::MAX));
+    let is_plain = !hardware && !force.mr_local && force.max_msg_size.is_none();
+    if is_plain && std::env::var_os(EAGER_LIMIT).is_none() {
+        // SAFETY: libfabric has no other way to be told. This is in init, which no other call may overlap.
+        unsafe { std::env::set_var(EAGER_LIMIT, (TCP_ATTACHMENT + FRONT).to_string()) };
+    }
     let capabilities = Capabilities {
         description: format!("{} over {} on {}", name(library), info.provider(), info.device()),
         protocol: format!("libfabric over {}", info.provider()),
         hardware,
         pins_memory: rdma,
         native_atomics,
-        needs_flush: false,
-        max_message: MAX_MESSAGE.min(max_transfer),
+        miscomputes_own_bitwise: false,
+        max_batch: if is_plain { TCP_BATCH } else { EAGER.min(max_transfer) },
+        max_attachment: if is_plain { TCP_ATTACHMENT } else { 0 },
         max_transfer,
-        bulk: if hardware { 4096 } else { 24 << 10 },
     };
     Ok(Box::new(Ofi { info, force, capabilities }))
 }

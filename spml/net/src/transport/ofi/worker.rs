@@ -1,289 +1,456 @@
-//! A libfabric endpoint, in a domain of its own. Its card is its name, then each region's base address and key.
+//! A libfabric endpoint, in a domain of its own. Its address is its name, then each segment's base and key.
 
+use std::collections::VecDeque;
 use std::ffi::c_void;
-use std::mem::offset_of;
-use std::ptr::null_mut;
-use std::slice;
+use std::mem::{self, MaybeUninit};
 
 use libfabric_sys::*;
+use sshmem::{Atomic, AtomicOp, Span};
 
+use super::call::{Call, Function};
 use super::domain::{Object, Queues, opcode};
-use super::memory::{Lease, Registrar};
-use super::{MAX_MESSAGE, Ofi, check};
-use crate::transport::{AtomicCell, Endpoint, Events, Op, Posted, Token, Wakeup, Worker};
+use super::memory::Registrar;
+use super::receives::Receives;
+use super::{AGAIN, FRONT, Ofi, check};
+use crate::transport::{
+    Buffers, Counter, Endpoint, Events, Handle, Operands, REQUESTS, RemoteSegment, Request, Requests, SMALL,
+    Status, Wakeup, Worker,
+};
+use crate::types::{Error, Result};
 use crate::wire::{Reader, write_field};
-use crate::{AtomicOp, Error, Region, Remote, Result};
 
-/// How many receives are posted, and how many other operations can be under way.
-const RECEIVES: usize = 32;
-const OPERATIONS: usize = 256;
-
-const AGAIN: isize = -(FI_EAGAIN as isize);
+/// How many completions are read at a time.
+const COMPLETIONS: usize = 64;
 
 /// The fields from `endpoint` on are in the order of closing.
 pub struct OfiWorker {
     library: &'static Library,
-    card: Vec<u8>,
-    peers: Vec<Peer>,
+    address: Vec<u8>,
     inject_size: usize,
-    /// Receives that the provider would not take yet.
-    unposted: Vec<usize>,
-    receive_descriptor: *mut c_void,
-    free_operations: Vec<usize>,
+    /// The operations that the provider has refused, and whether it has accepted any of those lately.
+    refused: VecDeque<*mut Request<Call>>,
+    has_relented: bool,
+    failures: Vec<(Option<Handle>, Error)>,
+    buffers: Buffers,
 
     endpoint: Object<fid_ep>,
-    operations: Vec<Option<(Token, Lease)>>,
+    requests: Requests<Call>,
     registrar: Registrar,
     queues: Queues,
-    /// The provider's scratch space for each receive, then for each operation. A completion names its entry.
-    contexts: Vec<fi_context2>,
-    /// The receive buffers, then the staging buffers; words, so that atomics' operands are aligned.
-    buffers: Vec<u64>,
-}
-
-// SAFETY: `FI_THREAD_DOMAIN` lets any one thread at a time use a domain, and this one is not shared.
-unsafe impl Send for OfiWorker {}
-
-struct Peer {
-    address: fi_addr_t,
-    /// The base address and key of each region.
-    regions: Vec<(u64, u64)>,
+    receives: Receives,
 }
 
 impl OfiWorker {
     /// # Safety
-    /// The regions must outlive the worker.
-    pub unsafe fn new(ofi: &Ofi, regions: &[Region]) -> Result<OfiWorker> {
-        let info = &ofi.info;
-        let cannot_start = |why| Error(format!("cannot start {} ({why})", ofi.capabilities.description));
+    /// The segments must outlive the worker.
+    pub unsafe fn new(ofi: &Ofi, segments: &[Span], buffers: Buffers) -> Result<OfiWorker> {
+        let (info, can) = (&ofi.info, &ofi.capabilities);
+        let cannot_start = |why| Error(format!("cannot start {} ({why})", can.description));
         let queues = Queues::open(info).map_err(cannot_start)?;
         let endpoint = queues.endpoint(info).map_err(cannot_start)?;
-        let registrar = Registrar::new(ofi, &queues.domain, &endpoint);
-        let len = RECEIVES * MAX_MESSAGE + registrar.staging_len();
         let mut worker = OfiWorker {
             library: info.library,
-            card: Vec::new(),
-            peers: Vec::new(),
+            address: Vec::new(),
             // SAFETY: libfabric fills in every part of an entry.
             inject_size: unsafe { (*info.get().0.tx_attr).inject_size },
-            unposted: (0..RECEIVES).collect(),
-            receive_descriptor: null_mut(),
-            free_operations: (0..OPERATIONS).collect(),
+            refused: VecDeque::new(),
+            has_relented: false,
+            failures: Vec::new(),
+            requests: Requests::new(buffers.clone()),
+            buffers,
+            registrar: Registrar::new(ofi, &queues.domain, &endpoint),
             endpoint,
-            operations: (0..OPERATIONS).map(|_| None).collect(),
-            registrar,
             queues,
-            contexts: vec![fi_context2::default(); RECEIVES + OPERATIONS],
-            buffers: vec![0; len / 8],
+            receives: Receives::new(can.max_batch.max(can.max_attachment + FRONT)),
         };
-        write_field(&mut worker.card, &worker.queues.name(&worker.endpoint).map_err(cannot_start)?);
-        for region in regions {
-            let base = if info.needs(FI_MR_VIRT_ADDR) { region.base.addr() as u64 } else { 0 };
-            let key = if region.len == 0 { 0 } else { worker.registrar.expose(*region)? };
-            worker.card.extend([base, key].into_iter().flat_map(u64::to_le_bytes));
+        write_field(&mut worker.address, &worker.queues.name(&worker.endpoint).map_err(cannot_start)?);
+        for segment in segments {
+            let base = if info.needs(FI_MR_VIRT_ADDR) { segment.start as u64 } else { 0 };
+            let key = if segment.len == 0 { 0 } else { worker.registrar.expose(*segment)? };
+            worker.address.extend([base, key].into_iter().flat_map(u64::to_le_bytes));
         }
-        let base = worker.buffer(0);
-        worker.receive_descriptor = worker.registrar.adopt(Region { base, len })?;
-        let staging = (RECEIVES..len / MAX_MESSAGE).map(|index| base.wrapping_add(index * MAX_MESSAGE));
-        worker.registrar.stage_in(staging, worker.receive_descriptor);
+        let descriptor = worker.registrar.adopt(worker.requests.span())?;
+        // SAFETY: the provider has no request yet.
+        worker.requests.all().for_each(|request| unsafe { Call::prepare(request, descriptor) });
+        worker.receives.descriptor = worker.registrar.adopt(worker.receives.span())?;
+        worker.registrar.make_staging()?;
         worker.post_receives().map_err(cannot_start)?;
         Ok(worker)
     }
 
-    fn buffer(&mut self, index: usize) -> *mut u8 {
-        self.buffers.as_mut_ptr().cast::<u8>().wrapping_add(index * MAX_MESSAGE)
-    }
-
-    fn context(&mut self, index: usize) -> *mut c_void {
-        self.contexts.as_mut_ptr().wrapping_add(index).cast()
-    }
-
+    #[inline]
     fn post_receives(&mut self) -> Result<()> {
-        while let Some(&index) = self.unposted.last() {
-            let (ep, buffer, context) = (self.endpoint.0, self.buffer(index).cast(), self.context(index));
-            // SAFETY: the buffer and the context outlive the endpoint, and are not in use.
-            match unsafe {
-                call!(ep, msg.recv(ep, buffer, MAX_MESSAGE, self.receive_descriptor, FI_ADDR_UNSPEC, context))
-            } {
-                AGAIN => break,
-                code => check(self.library, "fi_recv", code)?,
+        // SAFETY: the endpoint is open, and is closed first.
+        unsafe { self.receives.post(self.library, self.endpoint.0) }
+    }
+
+    /// Starts the operation that `request`, which has been taken, describes.
+    #[inline(always)]
+    unsafe fn start(&mut self, request: *mut Request<Call>, function: Function) {
+        // SAFETY: the contract is that of the trait's operations.
+        unsafe {
+            let code = Call::issue(request, function, self.endpoint.0);
+            if code != 0 {
+                self.not_started(request, function, code);
             }
-            self.unposted.pop();
         }
-        Ok(())
     }
 
-    /// The address and key of `place`.
-    fn resolve(&self, peer: Endpoint, place: Remote) -> Result<(u64, u64)> {
-        let region = self.peers[peer].regions.get(usize::from(place.segment));
-        let (base, key) = region.ok_or_else(|| Error(format!("it has no segment {}", place.segment)))?;
-        Ok((base + place.offset as u64, *key))
+    #[cold]
+    #[inline(never)]
+    unsafe fn not_started(&mut self, request: *mut Request<Call>, function: Function, code: isize) {
+        // SAFETY: the provider has not taken the request.
+        let call = unsafe { &mut (*request).own };
+        call.function = function;
+        match check(self.library, function.name(), code) {
+            Err(why) if code != AGAIN => self.failures.push((Some(call.peer(function)), why)),
+            _ => self.refused.push_back(request),
+        }
     }
 
-    /// Starts `op` on the memory of `lease`, and says whether it was accepted.
-    ///
-    /// # Safety
-    /// The lease must be for `op`, and both it and the context stay valid until the operation has finished.
-    unsafe fn start(&self, peer: Endpoint, op: Op, lease: &Lease, context: *mut c_void) -> Result<bool> {
-        let (ep, addr, mut descriptor) = (self.endpoint.0, self.peers[peer].address, lease.descriptor);
-        let desc = &raw mut descriptor;
-        let local = |len| iovec { iov_base: lease.data.cast(), iov_len: len };
-        let delivered = u64::from(FI_COMPLETION | FI_DELIVERY_COMPLETE);
-        // SAFETY: the caller's promise. The provider is done with the descriptions when it returns.
-        let (function, code) = unsafe {
-            match op {
-                Op::Send { len, .. } => {
-                    let message = fi_msg { msg_iov: &local(len), desc, iov_count: 1, addr, context, data: 0 };
-                    (
-                        "fi_sendmsg",
-                        call!(ep, msg.sendmsg(ep, &message, (FI_COMPLETION | FI_INJECT_COMPLETE).into())),
-                    )
-                }
-                Op::Put { to: place, len, .. } | Op::Get { from: place, len, .. } => {
-                    let (address, key) = self.resolve(peer, place)?;
-                    let (msg_iov, rma_iov) = (&local(len), &fi_rma_iov { addr: address, len, key });
-                    let message = fi_msg_rma {
-                        msg_iov,
-                        desc,
-                        iov_count: 1,
-                        addr,
-                        rma_iov,
-                        rma_iov_count: 1,
-                        context,
-                        data: 0,
-                    };
-                    match op {
-                        Op::Put { .. } => ("fi_writemsg", call!(ep, rma.writemsg(ep, &message, delivered))),
-                        _ => ("fi_readmsg", call!(ep, rma.readmsg(ep, &message, FI_COMPLETION.into()))),
+    /// Starts a message, write or read of `len` bytes at `local`.
+    #[inline(always)]
+    unsafe fn start_transfer(
+        &mut self,
+        request: *mut Request<Call>,
+        function: Function,
+        local: *const u8,
+        len: usize,
+    ) {
+        // SAFETY: the request has been taken, and is not yet the provider's.
+        unsafe {
+            (*request).own.local[0] = iovec { iov_base: local.cast_mut().cast(), iov_len: len };
+            if self.registrar.needs_descriptors() && local != Request::data(request) {
+                (*request).own.function = function;
+                return self.restart(request);
+            }
+            self.start(request, function)
+        }
+    }
+
+    /// Starts an operation that was refused or that needs a lease, and takes the lease if it has none.
+    #[inline(never)]
+    unsafe fn restart(&mut self, request: *mut Request<Call>) {
+        // SAFETY: the provider does not have the request. The lease is kept until the completion.
+        unsafe {
+            let (data, call) = (Request::data(request), &mut (*request).own);
+            let (function, iovec { iov_base, iov_len }) = (call.function, call.local[0]);
+            let is_atomic = matches!(function, Function::Update | Function::Fetch);
+            if self.registrar.needs_descriptors()
+                && !is_atomic
+                && call.lease.is_none()
+                && iov_base != data.cast()
+            {
+                match self.registrar.lease(iov_base.cast(), iov_len, function == Function::Read) {
+                    Ok(Some(lease)) => {
+                        (call.local[0].iov_base, call.descriptors[0]) = (lease.data.cast(), lease.descriptor);
+                        call.lease = Some(lease);
                     }
+                    Ok(None) => return self.refused.push_back(request),
+                    Err(why) => return self.failures.push((Some(call.peer(function)), why)),
                 }
-                Op::Atomic { at, atomic, fetching, .. } => {
-                    let (address, key) = self.resolve(peer, at)?;
-                    let field = |offset| fi_ioc { addr: lease.data.add(offset).cast(), count: 1 };
-                    let compare = &field(offset_of!(AtomicCell, compare));
-                    let result = &mut field(offset_of!(AtomicCell, result));
-                    let message = &fi_msg_atomic {
-                        msg_iov: &field(offset_of!(AtomicCell, operand)),
-                        desc,
-                        iov_count: 1,
-                        addr,
-                        rma_iov: &fi_rma_ioc { addr: address, count: 1, key },
-                        rma_iov_count: 1,
-                        datatype: if atomic.wide { FI_UINT64 } else { FI_UINT32 },
-                        op: opcode(atomic.op),
-                        context,
-                        data: 0,
-                    };
-                    let code = if atomic.op == AtomicOp::CompareSwap {
-                        call!(
-                            ep,
-                            atomic.compwritemsg(ep, message, compare, desc, 1, result, desc, 1, delivered)
-                        )
-                    } else if fetching {
-                        call!(ep, atomic.readwritemsg(ep, message, result, desc, 1, delivered))
-                    } else {
-                        call!(ep, atomic.writemsg(ep, message, delivered))
-                    };
-                    ("fi_atomicmsg", code)
-                }
-                Op::Flush | Op::Close => unreachable!("these have no memory to lease"),
             }
-        };
-        if code == AGAIN { Ok(false) } else { check(self.library, function, code).map(|()| true) }
+            self.start(request, function)
+        }
     }
 
-    /// Deals with the completion of whatever had `context`. `outcome` has the length of a received message.
-    fn complete(&mut self, context: *mut c_void, outcome: Result<usize>, events: &mut Events) -> Result<()> {
-        let index = context.addr().wrapping_sub(self.context(0).addr()) / size_of::<fi_context2>();
-        if index < RECEIVES {
-            self.unposted.push(index);
-            // SAFETY: the provider has written that much of the buffer, and is done with it.
-            write_field(&mut events.messages, unsafe { slice::from_raw_parts(self.buffer(index), outcome?) });
-        } else if let Some((token, lease)) = self.operations.get_mut(index - RECEIVES).and_then(Option::take)
-        {
-            self.free_operations.push(index - RECEIVES);
-            self.registrar.release(lease, outcome.is_ok());
-            events.finished.push((token, outcome.map(drop)));
-        } else {
+    /// Tries the refused operations until one is refused again. That one goes to the back, so that a peer which is
+    /// slow to connect holds up no other. Says whether any was accepted.
+    #[cold]
+    fn retry(&mut self) -> bool {
+        let mut any = false;
+        while let Some(request) = self.refused.pop_front() {
+            // SAFETY: the provider has refused the request, whose memory is valid until it finishes.
+            unsafe { self.restart(request) };
+            if self.refused.back() == Some(&request) {
+                break;
+            }
+            any = true;
+        }
+        self.has_relented |= any;
+        any
+    }
+
+    /// Starts a write or read between `len` bytes at `local` and at `address` of a segment.
+    #[inline(always)]
+    unsafe fn start_rma(
+        &mut self,
+        function: Function,
+        (request, local): (*mut Request<Call>, *const u8),
+        len: usize,
+        (addr, at): (u64, &RemoteSegment),
+    ) {
+        // SAFETY: the request has been taken, and is not yet the provider's.
+        unsafe {
+            ((*request).own.transfer.addr, (*request).own.remote) =
+                (at.handle, fi_rma_iov { addr, len, key: at.key });
+            self.start_transfer(request, function, local, len)
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn write_copy(&mut self, source: *const u8, len: usize, to: (u64, &RemoteSegment)) {
+        // SAFETY: the contract is that of the trait's operations.
+        unsafe {
+            self.start_rma(
+                Function::Write,
+                self.requests.take_with_copy(to.1.unfinished.get(), source, len),
+                len,
+                to,
+            )
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn write(
+        &mut self,
+        source: *const u8,
+        len: usize,
+        to: (u64, &RemoteSegment),
+        by: Option<Counter>,
+    ) {
+        // SAFETY: the contract is that of the trait's operations.
+        unsafe {
+            match self.registrar.needs_descriptors() && len <= SMALL {
+                true => self.write_copy(source, len, to),
+                false => self.start_rma(Function::Write, (self.requests.take(by), source), len, to),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn read(
+        &mut self,
+        mut dest: *mut u8,
+        len: usize,
+        from: (u64, &RemoteSegment),
+        by: Option<Counter>,
+    ) {
+        // SAFETY: the contract is that of the trait's operations.
+        unsafe {
+            let request = self.requests.take(by);
+            if self.registrar.needs_descriptors() && len <= SMALL {
+                Request::deliver_to(request, mem::replace(&mut dest, Request::data(request)), len);
+            }
+            self.start_rma(Function::Read, (request, dest), len, from)
+        }
+    }
+
+    /// Takes a request for an atomic, whose operand it writes.
+    #[inline(always)]
+    unsafe fn take_atomic(
+        &mut self,
+        (address, at): (u64, &RemoteSegment),
+        (op, wide, operand): (AtomicOp, bool, [u8; 8]),
+        by: Option<Counter>,
+    ) -> *mut Request<Call> {
+        // SAFETY: the caller has been promised a free request.
+        unsafe {
+            let request = self.requests.take(by.or(at.unfinished.get()));
+            (*Request::data(request).cast::<Operands>()).operand = operand;
+            let Call { atomic, word, .. } = &mut (*request).own;
+            (atomic.addr, atomic.op, atomic.datatype) =
+                (at.handle, opcode(op), if wide { FI_UINT64 } else { FI_UINT32 });
+            (word.addr, word.key) = (address, at.key);
+            request
+        }
+    }
+
+    /// The request whose context this is, if it is one's.
+    #[inline(always)]
+    fn request_of(&self, context: *mut c_void) -> Option<*mut Request<Call>> {
+        self.requests.span().offset_of(context.addr(), 0).map(|_| context.cast())
+    }
+
+    #[inline(never)]
+    fn end_lease(&mut self, request: *mut Request<Call>) {
+        // SAFETY: the provider is done with the request.
+        let call = unsafe { &mut (*request).own };
+        call.descriptors[0] = call.data_descriptor;
+        call.lease.take().into_iter().for_each(|lease| self.registrar.release(lease));
+    }
+
+    #[inline]
+    fn complete(&mut self, entries: &[fi_cq_msg_entry], events: &mut dyn Events) {
+        let may_be_leased = self.registrar.needs_descriptors();
+        for entry in entries {
+            if let Some(request) = self.request_of(entry.op_context) {
+                if may_be_leased {
+                    self.end_lease(request);
+                }
+                // SAFETY: the provider is done with the request.
+                unsafe { self.requests.finish(request) };
+            } else if let Some(message) = self.receives.take(entry.op_context, entry.len) {
+                events.received(message, &[]);
+            }
+        }
+    }
+
+    #[cold]
+    fn read_failure(&mut self) {
+        let (queue, mut failure) = (self.queues.completions.0, Padded::<fi_cq_err_entry>::default());
+        // SAFETY: the queue is open, and there is room for any version of the entry.
+        if unsafe { call!(queue, ops.readerr(queue, failure.as_mut_ptr(), 0)) } > 0 {
+            let outcome = check(self.library, "libfabric", -(failure.0.err.abs().max(1) as isize));
+            let function =
+                if failure.0.flags & u64::from(FI_ATOMIC) != 0 { Function::Update } else { Function::Write };
             // An injected message has no context, but can still fail.
-            outcome?;
+            // SAFETY: the provider is done with the request.
+            let peer =
+                self.request_of(failure.0.op_context).map(|request| unsafe { (*request).own.peer(function) });
+            self.receives.take(failure.0.op_context, 0);
+            self.failures.extend(outcome.err().map(|why| (peer, why)));
         }
-        Ok(())
-    }
-}
-
-impl Worker for OfiWorker {
-    fn card(&self) -> &[u8] {
-        &self.card
     }
 
-    fn connect(&mut self, card: &[u8]) -> Result<Endpoint> {
-        let mut card = Reader(card);
-        let mut peer = Peer { address: self.queues.insert(card.field()?)?, regions: Vec::new() };
-        while !card.0.is_empty() {
-            peer.regions.push((card.u64()?, card.u64()?));
-        }
-        self.peers.push(peer);
-        Ok(self.peers.len() - 1)
-    }
-
-    unsafe fn post(&mut self, peer: Endpoint, op: Op, token: Token) -> Result<Posted> {
-        let (data, len, writes) = match op {
-            Op::Send { data, len } if len <= self.inject_size => {
-                let ep = self.endpoint.0;
-                // SAFETY: the provider copies the message before it returns.
-                return match unsafe { call!(ep, msg.inject(ep, data.cast(), len, self.peers[peer].address)) }
-                {
-                    AGAIN => Ok(Posted::Again),
-                    code => check(self.library, "fi_inject", code).map(|()| Posted::Finished),
-                };
-            }
-            Op::Send { data, len } | Op::Put { source: data, len, .. } => (data.cast_mut(), len, false),
-            Op::Get { dest, len, .. } => (dest, len, true),
-            Op::Atomic { cell, .. } => (cell.cast(), size_of::<AtomicCell>(), true),
-            // A write finishes only once it is delivered, and the provider owns the connections.
-            Op::Flush | Op::Close => return Ok(Posted::Finished),
-        };
-        let Some(&slot) = self.free_operations.last() else { return Ok(Posted::Again) };
-        // SAFETY: the caller's promise.
-        let Some(lease) = unsafe { self.registrar.lease(data, len, writes) }? else {
-            return Ok(Posted::Again);
-        };
-        let context = self.context(RECEIVES + slot);
-        // SAFETY: the lease and the slot are kept until the operation's completion.
-        let accepted = unsafe { self.start(peer, op, &lease, context) };
-        if accepted != Ok(true) {
-            self.registrar.release(lease, false);
-            return accepted.map(|_| Posted::Again);
-        }
-        self.free_operations.pop();
-        self.operations[slot] = Some((token, lease));
-        Ok(Posted::Started)
-    }
-
-    fn poll(&mut self, events: &mut Events) -> Result<bool> {
+    fn read_completions(&mut self, events: &mut dyn Events) -> Result<bool> {
         // Left until now, so that the answer to a message does not wait for it.
         self.post_receives()?;
-        let (queue, mut entries) = (self.queues.completions.0, [fi_cq_msg_entry::default(); 16]);
+        let (queue, mut entries) =
+            (self.queues.completions.0, [MaybeUninit::<fi_cq_msg_entry>::uninit(); COMPLETIONS]);
         // SAFETY: the queue is open and has entries of this format.
-        match unsafe { call!(queue, ops.read(queue, entries.as_mut_ptr().cast(), entries.len())) } {
+        match unsafe { call!(queue, ops.read(queue, entries.as_mut_ptr().cast(), COMPLETIONS)) } {
             0 | AGAIN => return Ok(false),
-            code if code == -(FI_EAVAIL as isize) => {
-                let mut failure = Padded::<fi_cq_err_entry>::default();
-                // SAFETY: the queue is open, and there is room for any version of the entry.
-                if unsafe { call!(queue, ops.readerr(queue, failure.as_mut_ptr(), 0)) } > 0 {
-                    let outcome = check(self.library, "libfabric", -(failure.0.err.abs().max(1) as isize));
-                    self.complete(failure.0.op_context, outcome.map(|()| 0), events)?;
-                }
-            }
+            code if code == -(FI_EAVAIL as isize) => self.read_failure(),
             count => {
                 check(self.library, "fi_cq_read", count)?;
-                for entry in &entries[..count as usize] {
-                    self.complete(entry.op_context, Ok(entry.len), events)?;
-                }
+                // SAFETY: the provider has written so many.
+                self.complete(unsafe { entries[..count as usize].assume_init_ref() }, events);
             }
         }
         Ok(true)
+    }
+}
+
+/// The trait's conditions are all that these need.
+impl Worker for OfiWorker {
+    fn address(&self) -> &[u8] {
+        &self.address
+    }
+
+    fn connect(&mut self, address: &[u8]) -> Result<Endpoint> {
+        let mut fields = Reader::new(address);
+        let mut endpoint = Endpoint { handle: self.queues.insert(fields.field()?)?, ..Endpoint::default() };
+        for key in endpoint.keys.iter_mut().take(fields.rest.len() / 16) {
+            *key = (fields.u64()?, fields.u64()?);
+        }
+        Ok(endpoint)
+    }
+
+    fn free_requests(&self) -> usize {
+        self.requests.free()
+    }
+
+    fn is_idle(&self) -> bool {
+        self.requests.free() == REQUESTS
+    }
+
+    unsafe fn send(&mut self, to: Handle, front: Vec<u8>, back: *const [u8], by: Option<Counter>) {
+        let (ep, len) = (self.endpoint.0, front.len());
+        // SAFETY: see above. An injected message is copied before the call returns.
+        unsafe {
+            if back.is_empty()
+                && len <= self.inject_size
+                && call!(ep, msg.inject(ep, front.as_ptr().cast(), len, to)) == 0
+            {
+                return self.buffers.give_back(front);
+            }
+            let request = self.requests.take(by);
+            // A provider that needs descriptors is given no second part.
+            (*request).own.local[1] = iovec { iov_base: back.cast_mut().cast(), iov_len: back.len() };
+            (*request).own.transfer.addr = to;
+            self.start_transfer(request, Function::Send, Request::keep(request, front), len)
+        }
+    }
+
+    unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) {
+        // SAFETY: see above.
+        unsafe {
+            if len != 8 {
+                return self.write_copy(source, len, (address, to));
+            }
+            let copy = self.requests.take_with_copy(to.unfinished.get(), source, 8);
+            self.start_rma(Function::Write, copy, 8, (address, to))
+        }
+    }
+
+    unsafe fn put(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment, by: Counter) {
+        // SAFETY: see above.
+        unsafe { self.write(source, len, (address, to), Some(by)) }
+    }
+
+    unsafe fn get(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment, by: Counter) {
+        // SAFETY: see above.
+        unsafe { self.read(dest, len, (address, from), Some(by)) }
+    }
+
+    unsafe fn put_nbi(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status {
+        // SAFETY: see above.
+        unsafe { self.write(source, len, (address, to), to.unfinished.get()) };
+        0
+    }
+
+    unsafe fn get_nbi(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment) -> Status {
+        // SAFETY: see above.
+        unsafe { self.read(dest, len, (address, from), from.unfinished.get()) };
+        0
+    }
+
+    unsafe fn update(
+        &mut self,
+        op: AtomicOp,
+        operand: [u8; 8],
+        wide: bool,
+        address: u64,
+        at: &RemoteSegment,
+    ) {
+        // SAFETY: see above.
+        unsafe {
+            let request = self.take_atomic((address, at), (op, wide, operand), None);
+            self.start(request, Function::Update)
+        }
+    }
+
+    unsafe fn fetch(
+        &mut self,
+        atomic: Atomic,
+        result: *mut u8,
+        address: u64,
+        at: &RemoteSegment,
+        by: Option<Counter>,
+    ) {
+        // SAFETY: see above.
+        unsafe {
+            let request = self.take_atomic(
+                (address, at),
+                (atomic.op, atomic.wide, atomic.to_bytes(atomic.operand)),
+                by,
+            );
+            (*Request::data(request).cast::<Operands>()).compare = atomic.to_bytes(atomic.compare);
+            if !result.is_null() {
+                Request::deliver_to(request, result, atomic.width());
+            }
+            self.start(request, Function::Fetch)
+        }
+    }
+
+    fn poll(&mut self, events: &mut dyn Events) -> bool {
+        let happened = self.read_completions(events).unwrap_or_else(|why| {
+            self.failures.push((None, why));
+            false
+        });
+        let accepted = !self.refused.is_empty() && self.retry();
+        while let Some((peer, why)) = self.failures.pop() {
+            events.failed(peer, why);
+        }
+        happened || accepted
+    }
+
+    fn take_refusing(&mut self) -> Option<Handle> {
+        // SAFETY: the provider does not have these requests.
+        let peers =
+            self.refused.iter().map(|&request| unsafe { (*request).own.peer((*request).own.function) });
+        peers.min().filter(|_| !mem::take(&mut self.has_relented))
     }
 
     fn arm(&mut self) -> Wakeup {

@@ -1,5 +1,6 @@
-//! UCX: loading it and making a context. `worker` moves the data, and `log` catches what UCX would print.
+//! UCX: loading it and making a context. `worker` moves the data, `callbacks` hears of it, and `log` catches what UCX would print.
 
+mod callbacks;
 mod log;
 mod worker;
 
@@ -7,10 +8,11 @@ use std::ffi::{CStr, CString};
 use std::ptr;
 use std::sync::Arc;
 
+use sshmem::Span;
 use ucx_sys::*;
 
-use super::{Capabilities, Force, Transport, Worker, distinct, settings};
-use crate::{Error, Finding, Region, Result};
+use super::{Buffers, Capabilities, Force, TCP_ATTACHMENT, TCP_BATCH, Transport, Worker, distinct, settings};
+use crate::types::{Error, Finding, Result};
 
 /// The settings that decide which transports and devices UCX may use.
 const SELECTORS: [&str; 2] = ["UCX_TLS", "UCX_NET_DEVICES"];
@@ -18,11 +20,12 @@ const SELECTORS: [&str; 2] = ["UCX_TLS", "UCX_NET_DEVICES"];
 const RDMA: [&str; 5] = ["rc", "dc", "ud", "srd", "ugni"];
 
 /// What suits us better than UCX's defaults for TCP: a name, its value, and the user's settings that overrule it.
-const TCP_DEFAULTS: [(&str, &CStr, &[&str]); 2] = [
+const TCP_DEFAULTS: [(&str, &CStr, &[&str]); 3] = [
     // A blocking connect to a dead address would outlast any timeout of ours.
     ("CONN_NB", c"y", &["CONN_NB"]),
-    // Each segment is a system call, and the default is 8 KiB. This is as large as a receiver's.
-    ("TX_SEG_SIZE", c"64k", &["TX_SEG_SIZE", "RX_SEG_SIZE"]),
+    // Each segment is a system call, and the default is 8 KiB. These hold the longest message.
+    ("TX_SEG_SIZE", c"192k", &["TX_SEG_SIZE", "RX_SEG_SIZE"]),
+    ("RX_SEG_SIZE", c"192k", &["TX_SEG_SIZE", "RX_SEG_SIZE"]),
 ];
 
 pub fn load() -> Result<&'static Library> {
@@ -137,11 +140,11 @@ impl Transport for Ucx {
         &self.capabilities
     }
 
-    unsafe fn worker(&self, regions: &[Region]) -> Result<Box<dyn Worker>> {
+    unsafe fn worker(&self, segments: &[Span], buffers: Buffers) -> Result<Box<dyn Worker>> {
         let _warnings = log::Held::until_dropped();
         // SAFETY: the caller's promise.
         Ok(Box::new(unsafe {
-            worker::UcxWorker::new(self.context.clone(), regions, self.capabilities.pins_memory)
+            worker::UcxWorker::new(self.context.clone(), segments, buffers, self.capabilities.pins_memory)
         }?))
     }
 }
@@ -167,10 +170,12 @@ pub fn open(n_pes: u32, force: Force) -> Result<Box<dyn Transport>> {
         hardware,
         pins_memory: rdma,
         native_atomics: hardware && !cpu_atomics_asked,
-        needs_flush: true,
-        max_message: if hardware { 8000 } else { 32 << 10 },
+        // UCX's `self` transport does those with the processor. Debian 12's build of it is miscompiled, and takes the
+        // word's old value for the operand. Nothing tells such a build from a sound one.
+        miscomputes_own_bitwise: true,
+        max_batch: if hardware { 8000 } else { TCP_BATCH },
+        max_attachment: if hardware { 0 } else { TCP_ATTACHMENT },
         max_transfer: force.max_msg_size.unwrap_or(usize::MAX),
-        bulk: if hardware { 4096 } else { 32 << 10 },
     };
     Ok(Box::new(Ucx { context: Arc::new(context), capabilities }))
 }

@@ -1,61 +1,57 @@
-//! A UCX worker. Its card is its address, then each region's base address and packed key.
+//! A UCX worker. Its address is UCX's, then each segment's base and packed key.
+//!
+//! An operation that nobody waits for is left to UCX with no request of ours, unless it needs one's memory. A flush
+//! completes them all.
 
-use std::cell::RefCell;
 use std::ffi::c_void;
 use std::os::fd::RawFd;
+use std::rc::Rc;
 use std::sync::Arc;
 use std::{ptr, slice};
 
+use sshmem::{Atomic, AtomicOp, Span};
 use ucx_sys::*;
 
+use super::callbacks::{Call, Shared, on_error, on_message};
 use super::{Context, check, log};
-use crate::transport::{Endpoint, Events, Op, Posted, Token, Wakeup, Worker, registration_failed};
+use crate::transport::{
+    Buffers, Counter, Endpoint, Events, Handle, Operands, REQUESTS, RemoteSegment, Request, Status, Wakeup,
+    Worker, registration_failed,
+};
+use crate::types::{Error, Result};
 use crate::wire::{Reader, malformed, write_field};
-use crate::{AtomicOp, Error, Region, Remote, Result};
 
 /// The one kind of active message.
 const MESSAGE: u32 = 0;
 
+const TRACKED: u32 = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA;
+
 pub struct UcxWorker {
     library: &'static Library,
     handle: ucp_worker_h,
+    /// UCX holds its address.
+    shared: Rc<Shared>,
+    /// A request that has been taken for the next operation on one word.
+    spare: *mut Request<Call>,
     wakeup: Option<RawFd>,
-    card: Vec<u8>,
+    address: Vec<u8>,
     registrations: Vec<ucp_mem_h>,
-    peers: Vec<Peer>,
-    /// Asked for their status at each poll. With no callbacks, completion has nothing to race with.
-    requests: Vec<(*mut c_void, Token)>,
-    /// Boxed, since UCX holds its address.
-    inbox: Box<RefCell<Inbox>>,
+    endpoints: Vec<ucp_ep_h>,
+    keys: Vec<ucp_rkey_h>,
+    /// UCX's requests for the endpoints that are closing.
+    closing: Vec<*mut c_void>,
     context: Arc<Context>,
-}
-
-// SAFETY: the worker is in serialized mode, and its callbacks run only within calls on it.
-unsafe impl Send for UcxWorker {}
-
-/// What the callbacks leave for the next poll.
-#[derive(Default)]
-struct Inbox {
-    messages: Vec<u8>,
-    broken: Vec<(ucp_ep_h, ucs_status_t)>,
-}
-
-struct Peer {
-    handle: ucp_ep_h,
-    regions: Vec<PeerRegion>,
-}
-
-struct PeerRegion {
-    base: u64,
-    packed_key: Vec<u8>,
-    /// Null until first used.
-    key: ucp_rkey_h,
 }
 
 impl UcxWorker {
     /// # Safety
-    /// The regions must outlive the worker.
-    pub unsafe fn new(context: Arc<Context>, regions: &[Region], pinned: bool) -> Result<UcxWorker> {
+    /// The segments must outlive the worker.
+    pub unsafe fn new(
+        context: Arc<Context>,
+        segments: &[Span],
+        buffers: Buffers,
+        pinned: bool,
+    ) -> Result<UcxWorker> {
         let library = context.library;
         let cannot_start = |why| Error(format!("cannot make a UCX worker ({why})"));
         let parameters = ucp_worker_params_t {
@@ -67,26 +63,31 @@ impl UcxWorker {
         // SAFETY: the context is open and the pointers are valid.
         check(library, unsafe { (library.ucp_worker_create)(context.handle, &parameters, &mut handle) })
             .map_err(cannot_start)?;
+        let shared = Shared::new(library, buffers);
         let mut worker = UcxWorker {
             library,
             handle,
+            // SAFETY: all are free.
+            spare: unsafe { shared.requests.take(None) },
+            shared,
             wakeup: None,
-            card: Vec::new(),
+            address: Vec::new(),
             registrations: Vec::new(),
-            peers: Vec::new(),
-            requests: Vec::new(),
-            inbox: Box::default(),
+            endpoints: Vec::new(),
+            keys: Vec::new(),
+            closing: Vec::new(),
             context,
         };
         worker.listen().map_err(cannot_start)?;
-        for region in regions {
-            worker.register(region).map_err(|why| registration_failed(region.len, pinned, why))?;
+        for segment in segments {
+            worker.register(segment).map_err(|why| registration_failed(segment.len, pinned, why))?;
         }
         Ok(worker)
     }
 
-    fn inbox_pointer(&self) -> *mut c_void {
-        ptr::from_ref(&*self.inbox).cast_mut().cast()
+    #[inline(always)]
+    fn shared_pointer(&self) -> *mut c_void {
+        Rc::as_ptr(&self.shared).cast_mut().cast()
     }
 
     fn listen(&mut self) -> Result<()> {
@@ -100,17 +101,17 @@ impl UcxWorker {
             id: MESSAGE,
             flags: UCP_AM_FLAG_WHOLE_MSG,
             cb: Some(on_message),
-            arg: self.inbox_pointer(),
+            arg: self.shared_pointer(),
         };
         let mut attributes =
             ucp_worker_attr_t { field_mask: UCP_WORKER_ATTR_FIELD_ADDRESS.into(), ..Default::default() };
         let mut fd = -1;
-        // SAFETY: the worker is open, the inbox outlives it, and the address is read before its release.
+        // SAFETY: the worker is open, what it shares outlives it, and the address is read before its release.
         unsafe {
             check(library, (library.ucp_worker_set_am_recv_handler)(self.handle, &handler))?;
             check(library, (library.ucp_worker_query)(self.handle, &mut attributes))?;
             write_field(
-                &mut self.card,
+                &mut self.address,
                 slice::from_raw_parts(attributes.address.cast(), attributes.address_length),
             );
             (library.ucp_worker_release_address)(self.handle, attributes.address);
@@ -119,187 +120,324 @@ impl UcxWorker {
         Ok(())
     }
 
-    fn register(&mut self, region: &Region) -> Result<()> {
-        self.card.extend((region.base.addr() as u64).to_le_bytes());
-        if region.len == 0 {
-            write_field(&mut self.card, &[]);
+    fn register(&mut self, segment: &Span) -> Result<()> {
+        self.address.extend((segment.start as u64).to_le_bytes());
+        if segment.len == 0 {
+            write_field(&mut self.address, &[]);
             return Ok(());
         }
         let (library, context) = (self.library, self.context.handle);
         let parameters = ucp_mem_map_params_t {
             field_mask: (UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH).into(),
-            address: region.base.cast(),
-            length: region.len,
+            address: segment.start as *mut c_void,
+            length: segment.len,
             ..Default::default()
         };
         let (mut registration, mut key, mut len) = (ptr::null_mut(), ptr::null_mut(), 0);
-        // SAFETY: the region outlives the worker, and the key is read before its release.
+        // SAFETY: the segment outlives the worker, and the key is read before its release.
         unsafe {
             check(library, (library.ucp_mem_map)(context, &parameters, &mut registration))?;
             self.registrations.push(registration);
             check(library, (library.ucp_rkey_pack)(context, registration, &mut key, &mut len))?;
-            write_field(&mut self.card, slice::from_raw_parts(key.cast(), len));
+            write_field(&mut self.address, slice::from_raw_parts(key.cast(), len));
             (library.ucp_rkey_buffer_release)(key);
         }
         Ok(())
     }
 
-    /// The address and key of `place`.
-    fn resolve(&mut self, peer: Endpoint, place: Remote) -> Result<(u64, ucp_rkey_h)> {
-        let Peer { handle, regions } = &mut self.peers[peer];
-        let region =
-            regions.get_mut(usize::from(place.segment)).filter(|region| !region.packed_key.is_empty());
-        let region = region.ok_or_else(|| Error(format!("it has no segment {}", place.segment)))?;
-        if region.key.is_null() {
-            let packed = region.packed_key.as_ptr().cast();
-            // SAFETY: the endpoint is open, and the key is as its worker packed it.
-            check(self.library, unsafe {
-                (self.library.ucp_ep_rkey_unpack)(*handle, packed, &mut region.key)
-            })?;
+    /// Has `post` start an operation on `peer` for `request`, which has been taken, with parameters that have `fields`.
+    #[inline(always)]
+    unsafe fn start(
+        &self,
+        (request, peer): (*mut Request<Call>, Handle),
+        fields: u32,
+        post: impl FnOnce(&Library, ucp_ep_h, *const ucp_request_param_t) -> ucs_status_ptr_t,
+    ) {
+        // SAFETY: the request is ours until it is posted, and again if the operation finishes at once.
+        unsafe {
+            ((*request).own.parameters.op_attr_mask, (*request).own.peer) = (TRACKED | fields, peer);
+            match ucs_ptr_status(post(self.library, peer as _, &raw const (*request).own.parameters)) {
+                UCS_OK => self.shared.requests.finish(request),
+                UCS_INPROGRESS => {}
+                status => self.shared.fail(Some(peer), status),
+            }
         }
-        Ok((region.base + place.offset as u64, region.key))
     }
 
-    /// Keys must go before their endpoint.
-    fn destroy_keys(&mut self, peer: Endpoint) {
-        for region in self.peers[peer].regions.drain(..).filter(|region| !region.key.is_null()) {
-            // SAFETY: the key was unpacked, and is forgotten here.
-            unsafe { (self.library.ucp_rkey_destroy)(region.key) };
+    /// Like [`start`](Self::start), for an operation whose source is `word` and that nearly always finishes at once. It
+    /// uses the spare request, which is replaced only if UCX keeps it.
+    #[inline(always)]
+    unsafe fn start_with_word(
+        &mut self,
+        word: [u8; 8],
+        fields: u32,
+        post: impl FnOnce(&Library, *const c_void, *mut ucp_request_param_t) -> ucs_status_ptr_t,
+    ) {
+        let request = self.spare;
+        // SAFETY: the spare request is ours until UCX says that it keeps it.
+        unsafe {
+            Request::data(request).cast::<[u8; 8]>().write(word);
+            (*request).own.parameters.op_attr_mask = TRACKED | fields;
+            let outcome =
+                post(self.library, Request::data(request).cast(), &raw mut (*request).own.parameters);
+            if !outcome.is_null() {
+                self.replace_spare(outcome);
+            }
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    unsafe fn replace_spare(&mut self, outcome: ucs_status_ptr_t) {
+        if ucs_ptr_status(outcome) != UCS_INPROGRESS {
+            self.shared.fail(None, ucs_ptr_status(outcome));
+        }
+        // SAFETY: the operation was promised a free request, and has not taken it.
+        unsafe {
+            self.spare = self.shared.requests.take(None);
+            (*self.spare).own.peer = 0;
+        }
+    }
+
+    /// Puts from `source`, which is the memory of `request` or stays valid until that has finished.
+    #[inline(always)]
+    unsafe fn start_put(
+        &self,
+        (request, source): (*mut Request<Call>, *const u8),
+        len: usize,
+        address: u64,
+        to: &RemoteSegment,
+    ) {
+        // SAFETY: the contract is that of the trait's operations.
+        unsafe {
+            self.start((request, to.handle), 0, |ucx, endpoint, parameters| {
+                (ucx.ucp_put_nbx)(endpoint, source.cast(), len, address, to.key as _, parameters)
+            })
+        }
+    }
+
+    #[inline(never)]
+    unsafe fn inject_copy(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) {
+        // SAFETY: the contract is that of the trait's operations.
+        unsafe { self.start_put(self.shared.requests.take_with_copy(None, source, len), len, address, to) }
+    }
+
+    /// Keys must go before their endpoints.
+    fn destroy_keys(&mut self) {
+        // SAFETY: each key was unpacked, and is forgotten here.
+        self.keys.drain(..).for_each(|key| unsafe { (self.library.ucp_rkey_destroy)(key) });
     }
 }
 
+/// Handles and keys are UCX's own, which `connect` made and only `hang_up` ends. With the trait's condition, that is
+/// why each operation is sound.
 impl Worker for UcxWorker {
-    fn card(&self) -> &[u8] {
-        &self.card
+    fn address(&self) -> &[u8] {
+        &self.address
     }
 
-    fn connect(&mut self, card: &[u8]) -> Result<Endpoint> {
-        let mut card = Reader(card);
-        let address = Some(card.field()?).filter(|address| !address.is_empty()).ok_or_else(malformed)?;
-        let mut regions = Vec::new();
-        while !card.0.is_empty() {
-            regions.push(PeerRegion {
-                base: card.u64()?,
-                packed_key: card.field()?.to_vec(),
-                key: ptr::null_mut(),
-            });
-        }
+    fn connect(&mut self, address: &[u8]) -> Result<Endpoint> {
+        let (library, mut fields) = (self.library, Reader::new(address));
+        let address = Some(fields.field()?).filter(|address| !address.is_empty()).ok_or_else(malformed)?;
         // The handler comes without UCP_ERR_HANDLING_MODE_PEER, which rules out transports and protocols.
         let parameters = ucp_ep_params_t {
             field_mask: (UCP_EP_PARAM_FIELD_REMOTE_ADDRESS | UCP_EP_PARAM_FIELD_ERR_HANDLER).into(),
             address: address.as_ptr().cast(),
-            err_handler: ucp_err_handler_t { cb: Some(on_error), arg: self.inbox_pointer() },
+            err_handler: ucp_err_handler_t { cb: Some(on_error), arg: self.shared_pointer() },
             ..Default::default()
         };
         let mut handle = ptr::null_mut();
         // SAFETY: the worker is open, and the address is as a worker gave it.
-        check(self.library, unsafe { (self.library.ucp_ep_create)(self.handle, &parameters, &mut handle) })?;
-        self.peers.push(Peer { handle, regions });
-        Ok(self.peers.len() - 1)
+        check(library, unsafe { (library.ucp_ep_create)(self.handle, &parameters, &mut handle) })?;
+        self.endpoints.push(handle);
+        let mut endpoint = Endpoint { handle: handle as Handle, ..Endpoint::default() };
+        for remote in &mut endpoint.keys {
+            let (base, packed) =
+                if fields.rest.is_empty() { break } else { (fields.u64()?, fields.field()?) };
+            let mut key = ptr::null_mut();
+            if !packed.is_empty() {
+                // SAFETY: the endpoint is open, and the key is as its worker packed it.
+                check(library, unsafe {
+                    (library.ucp_ep_rkey_unpack)(handle, packed.as_ptr().cast(), &mut key)
+                })?;
+                self.keys.push(key);
+            }
+            *remote = (base, key as u64);
+        }
+        Ok(endpoint)
     }
 
-    unsafe fn post(&mut self, peer: Endpoint, op: Op, token: Token) -> Result<Posted> {
-        let (library, endpoint) = (self.library, self.peers[peer].handle);
-        let mut parameters = ucp_request_param_t::default();
-        // SAFETY: the endpoint is open until `Op::Close`, and the caller keeps the memory valid.
-        let request = unsafe {
-            match op {
-                Op::Send { data, len } => {
-                    // Or UCX would send even a few bytes by its zero-copy protocol, which is slower for them.
-                    parameters.op_attr_mask = UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FLAG_FAST_CMPL;
-                    parameters.flags = UCP_AM_SEND_FLAG_EAGER;
-                    (library.ucp_am_send_nbx)(
-                        endpoint,
-                        MESSAGE,
-                        ptr::null(),
-                        0,
-                        data.cast(),
-                        len,
-                        &parameters,
-                    )
-                }
-                Op::Put { to, source, len } => {
-                    let (address, key) = self.resolve(peer, to)?;
-                    (library.ucp_put_nbx)(endpoint, source.cast(), len, address, key, &parameters)
-                }
-                Op::Get { dest, from, len } => {
-                    let (address, key) = self.resolve(peer, from)?;
-                    (library.ucp_get_nbx)(endpoint, dest.cast(), len, address, key, &parameters)
-                }
-                Op::Atomic { at, atomic, fetching, cell } => {
-                    let (address, key) = self.resolve(peer, at)?;
-                    parameters.op_attr_mask = UCP_OP_ATTR_FIELD_DATATYPE;
-                    parameters.datatype = ucp_dt_make_contig(atomic.width());
-                    if fetching {
-                        parameters.op_attr_mask |= UCP_OP_ATTR_FIELD_REPLY_BUFFER;
-                        parameters.reply_buffer = (&raw mut (*cell).result).cast();
-                    }
-                    let mut operand = &raw const (*cell).operand;
-                    if atomic.op == AtomicOp::CompareSwap {
-                        // UCX takes the value to compare as the operand, and the new one in the reply buffer.
-                        (*cell).result = (*cell).operand;
-                        operand = &raw const (*cell).compare;
-                    }
-                    (library.ucp_atomic_op_nbx)(
-                        endpoint,
-                        opcode(atomic.op),
-                        operand.cast(),
-                        1,
-                        address,
-                        key,
-                        &parameters,
-                    )
-                }
-                Op::Flush => (library.ucp_ep_flush_nbx)(endpoint, &parameters),
-                Op::Close => {
-                    self.destroy_keys(peer);
-                    (library.ucp_ep_close_nbx)(endpoint, &parameters)
-                }
+    fn free_requests(&self) -> usize {
+        self.shared.requests.free()
+    }
+
+    fn is_idle(&self) -> bool {
+        self.free_requests() + 1 == REQUESTS
+    }
+
+    unsafe fn send(&mut self, to: Handle, front: Vec<u8>, back: *const [u8], by: Option<Counter>) {
+        // Without FAST_CMPL, UCX would send even a few bytes by its zero-copy protocol, which is slower for them.
+        let (fields, len) = (UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FLAG_FAST_CMPL, front.len());
+        // SAFETY: see above.
+        unsafe {
+            let request = self.shared.requests.take(by);
+            let front = ptr::slice_from_raw_parts(Request::keep(request, front), len);
+            let (header, data) =
+                if back.is_empty() { (ptr::from_ref(&[][..]), front) } else { (front, back) };
+            self.start((request, to), fields, |ucx, endpoint, parameters| {
+                (ucx.ucp_am_send_nbx)(
+                    endpoint,
+                    MESSAGE,
+                    header.cast(),
+                    header.len(),
+                    data.cast(),
+                    data.len(),
+                    parameters,
+                )
+            })
+        }
+    }
+
+    unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) {
+        // SAFETY: see above.
+        unsafe {
+            if len != 8 {
+                return self.inject_copy(source, len, address, to);
             }
+            self.start_with_word(source.cast::<[u8; 8]>().read(), 0, |ucx, word, parameters| {
+                (ucx.ucp_put_nbx)(to.handle as _, word, len, address, to.key as _, parameters)
+            })
+        }
+    }
+
+    unsafe fn put(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment, by: Counter) {
+        // SAFETY: see above.
+        unsafe { self.start_put((self.shared.requests.take(Some(by)), source), len, address, to) }
+    }
+
+    unsafe fn get(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment, by: Counter) {
+        // SAFETY: see above.
+        unsafe {
+            self.start((self.shared.requests.take(Some(by)), from.handle), 0, |ucx, endpoint, parameters| {
+                (ucx.ucp_get_nbx)(endpoint, dest.cast(), len, address, from.key as _, parameters)
+            })
+        }
+    }
+
+    unsafe fn put_nbi(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status {
+        // SAFETY: see above.
+        unsafe { (self.library.ucp_put_nbi)(to.handle as _, source.cast(), len, address, to.key as _) }
+    }
+
+    unsafe fn get_nbi(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment) -> Status {
+        // SAFETY: see above.
+        unsafe { (self.library.ucp_get_nbi)(from.handle as _, dest.cast(), len, address, from.key as _) }
+    }
+
+    unsafe fn update(
+        &mut self,
+        op: AtomicOp,
+        operand: [u8; 8],
+        wide: bool,
+        address: u64,
+        at: &RemoteSegment,
+    ) {
+        // SAFETY: see above.
+        unsafe {
+            self.start_with_word(operand, UCP_OP_ATTR_FIELD_DATATYPE, |ucx, operand, parameters| {
+                (*parameters).datatype = datatype(wide);
+                (ucx.ucp_atomic_op_nbx)(
+                    at.handle as _,
+                    opcode(op),
+                    operand,
+                    1,
+                    address,
+                    at.key as _,
+                    parameters,
+                )
+            })
+        }
+    }
+
+    unsafe fn fetch(
+        &mut self,
+        atomic: Atomic,
+        result: *mut u8,
+        address: u64,
+        at: &RemoteSegment,
+        by: Option<Counter>,
+    ) {
+        // UCX takes the value to compare as the operand, and the new one in the reply buffer.
+        let (operand, reply) = match atomic.op {
+            AtomicOp::Fetch => (0, 0),
+            AtomicOp::CompareSwap => (atomic.compare, atomic.operand),
+            _ => (atomic.operand, 0),
         };
-        match ucs_ptr_status(request) {
-            UCS_INPROGRESS => {
-                self.requests.push((request, token));
-                Ok(Posted::Started)
+        // SAFETY: see above.
+        unsafe {
+            let request = self.shared.requests.take(by.or(at.unfinished.get()));
+            let operands = Request::data(request).cast::<Operands>();
+            ((*operands).operand, (*operands).result) = (atomic.to_bytes(operand), atomic.to_bytes(reply));
+            if !result.is_null() {
+                Request::deliver_to(request, result, atomic.width());
             }
-            status => check(library, status).map(|()| Posted::Finished),
+            (*request).own.parameters.datatype = datatype(atomic.wide);
+            let (fields, operand) =
+                (UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER, &raw const (*operands).operand);
+            self.start((request, at.handle), fields, |ucx, endpoint, parameters| {
+                (ucx.ucp_atomic_op_nbx)(
+                    endpoint,
+                    opcode(atomic.op),
+                    operand.cast(),
+                    1,
+                    address,
+                    at.key as _,
+                    parameters,
+                )
+            })
         }
     }
 
-    fn poll(&mut self, events: &mut Events) -> Result<bool> {
-        let library = self.library;
-        // SAFETY: the worker is open, and the inbox is not borrowed.
-        let progressed = unsafe { (library.ucp_worker_progress)(self.handle) } > 0;
-        // SAFETY: each request is UCX's until it is freed here, and then forgotten.
-        self.requests.retain(|&(request, token)| unsafe {
-            let status = (library.ucp_request_check_status)(request);
-            if status != UCS_INPROGRESS {
-                (library.ucp_request_free)(request);
-                events.finished.push((token, check(library, status)));
-            }
-            status == UCS_INPROGRESS
-        });
-        let mut inbox = self.inbox.borrow_mut();
-        std::mem::swap(&mut events.messages, &mut inbox.messages);
-        for (handle, status) in inbox.broken.drain(..) {
-            let peer = self.peers.iter().position(|peer| peer.handle == handle);
-            events.broken.extend(peer.zip(check(library, status).err()));
+    unsafe fn flush(&mut self, peer: &RemoteSegment) {
+        // SAFETY: see above.
+        unsafe {
+            let request = self.shared.requests.take(peer.unfinished.get());
+            self.start((request, peer.handle), 0, |ucx, endpoint, parameters| {
+                (ucx.ucp_ep_flush_nbx)(endpoint, parameters)
+            })
         }
-        Ok(progressed
-            || !events.messages.is_empty()
-            || !events.finished.is_empty()
-            || !events.broken.is_empty())
+    }
+
+    fn poll(&mut self, events: &mut dyn Events) -> bool {
+        // SAFETY: the worker is open.
+        self.shared.deliver(events, || unsafe { (self.library.ucp_worker_progress)(self.handle) } > 0)
     }
 
     fn arm(&mut self) -> Wakeup {
         let Some(fd) = self.wakeup else { return Wakeup::Never };
         // SAFETY: the worker is open.
         match unsafe { (self.library.ucp_worker_arm)(self.handle) } {
-            UCS_OK if self.inbox.borrow().messages.is_empty() => Wakeup::On(fd),
+            UCS_OK if !self.shared.has_news() => Wakeup::On(fd),
             UCS_OK | UCS_ERR_BUSY => Wakeup::Now,
             _ => Wakeup::Never,
         }
+    }
+
+    fn hang_up(&mut self) -> bool {
+        let library = self.library;
+        self.destroy_keys();
+        // SAFETY: each endpoint is open and each request UCX's, until it is forgotten here.
+        unsafe {
+            let parameters = ucp_request_param_t::default();
+            let requests =
+                self.endpoints.drain(..).map(|endpoint| (library.ucp_ep_close_nbx)(endpoint, &parameters));
+            self.closing.extend(requests.filter(|&request| ucs_ptr_status(request) == UCS_INPROGRESS));
+            let closed = self
+                .closing
+                .extract_if(.., |request| (library.ucp_request_check_status)(*request) != UCS_INPROGRESS);
+            closed.for_each(|request| (library.ucp_request_free)(request));
+        }
+        self.closing.is_empty()
     }
 }
 
@@ -307,10 +445,10 @@ impl Drop for UcxWorker {
     fn drop(&mut self) {
         // What UCX has to say about unfinished business is of no use by now.
         let _warnings = log::Held::until_dropped();
-        (0..self.peers.len()).for_each(|peer| self.destroy_keys(peer));
+        self.destroy_keys();
         // SAFETY: each handle is open, and this is its last use.
         unsafe {
-            self.requests.iter().for_each(|&(request, _)| (self.library.ucp_request_free)(request));
+            self.closing.iter().for_each(|&request| (self.library.ucp_request_free)(request));
             (self.library.ucp_worker_destroy)(self.handle);
             for &registration in &self.registrations {
                 (self.library.ucp_mem_unmap)(self.context.handle, registration);
@@ -320,9 +458,15 @@ impl Drop for UcxWorker {
     }
 }
 
+#[inline(always)]
+fn datatype(wide: bool) -> ucp_datatype_t {
+    ucp_dt_make_contig(4 << u8::from(wide))
+}
+
+#[inline(always)]
 fn opcode(op: AtomicOp) -> ucp_atomic_op_t {
     match op {
-        // A fetch comes with an operand of zero.
+        // A fetch adds zero.
         AtomicOp::Fetch | AtomicOp::Add => UCP_ATOMIC_OP_ADD,
         AtomicOp::Swap => UCP_ATOMIC_OP_SWAP,
         AtomicOp::CompareSwap => UCP_ATOMIC_OP_CSWAP,
@@ -330,27 +474,4 @@ fn opcode(op: AtomicOp) -> ucp_atomic_op_t {
         AtomicOp::Or => UCP_ATOMIC_OP_OR,
         AtomicOp::Xor => UCP_ATOMIC_OP_XOR,
     }
-}
-
-unsafe extern "C" fn on_message(
-    inbox: *mut c_void,
-    _header: *const c_void,
-    _header_len: usize,
-    data: *mut c_void,
-    len: usize,
-    parameters: *const ucp_am_recv_param_t,
-) -> ucs_status_t {
-    // SAFETY: the argument is the worker's inbox, and an eager message's data is there during the call.
-    unsafe {
-        if len > 0 && (*parameters).recv_attr & u64::from(UCP_AM_RECV_ATTR_FLAG_RNDV) == 0 {
-            let inbox = &*inbox.cast::<RefCell<Inbox>>();
-            write_field(&mut inbox.borrow_mut().messages, slice::from_raw_parts(data.cast(), len));
-        }
-    }
-    UCS_OK
-}
-
-unsafe extern "C" fn on_error(inbox: *mut c_void, endpoint: ucp_ep_h, status: ucs_status_t) {
-    // SAFETY: the argument is the worker's inbox.
-    unsafe { &*inbox.cast::<RefCell<Inbox>>() }.borrow_mut().broken.push((endpoint, status));
 }

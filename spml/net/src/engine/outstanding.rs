@@ -1,0 +1,184 @@
+//! Which PEs a context has used, and by which routes, so that its fence and quiet involve only those.
+//!
+//! Operations are not counted. A PE is marked at its first use after a fence or a quiet, and from then on the short
+//! path reads one entry, which is there only while the route is *open*.
+
+use std::num::NonZeroU32;
+use std::ptr::NonNull;
+
+use super::native::NativePeer;
+use super::{Peer, Route, Routes};
+use crate::memory::Place;
+
+#[derive(Default)]
+pub struct Outstanding {
+    /// These are by PE, and each is empty until it is first needed. A route is open while an operation may start on it
+    /// with no more ado.
+    marks: Vec<Mark>,
+    open_messages: Vec<Option<Recipient>>,
+    open_transfers: Vec<Option<NonNull<NativePeer>>>,
+    open_atomics: Vec<Option<NonNull<NativePeer>>>,
+    /// The PEs that have been used since the last fence, and all that may have operations under way.
+    recent: Vec<u32>,
+    all: Vec<u32>,
+    /// Those of `all` that are neighbours.
+    neighbours: Vec<u32>,
+    /// Counts fences. A quiet starts with one, and so can tell whether another thread has come between.
+    fences: u64,
+}
+
+// SAFETY: the pointers are to peers of the context's engine, and are followed only under its lock.
+unsafe impl Send for Outstanding {}
+
+/// Where the records for a PE go: the number of the connection, counted from one, and the place of its first segment.
+#[derive(Clone, Copy)]
+pub struct Recipient {
+    pub connection: NonZeroU32,
+    pub first_segment: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Mark {
+    /// The routes of the operations since the last fence, and of those before it that may not be complete.
+    recent: Routes,
+    fenced: Routes,
+    /// Whether an operation may be pending, so that later ones must queue behind it.
+    pending: bool,
+    in_recent: bool,
+    in_all: bool,
+}
+
+impl Outstanding {
+    /// The entry of `pe`, any number, if the message route to it is open.
+    #[inline(always)]
+    pub fn recipient(&self, pe: u32) -> Option<Recipient> {
+        *self.open_messages.get(pe as usize)?
+    }
+
+    /// The same for a native `route`.
+    #[inline(always)]
+    pub fn native_peer(&self, pe: u32, route: Route) -> Option<NonNull<NativePeer>> {
+        *if route == Route::Atomic { &self.open_atomics } else { &self.open_transfers }.get(pe as usize)?
+    }
+
+    pub fn is_open(&self, pe: u32, route: Route) -> bool {
+        if route == Route::Message {
+            self.recipient(pe).is_some()
+        } else {
+            self.native_peer(pe, route).is_some()
+        }
+    }
+
+    /// Whether an operation may be pending.
+    #[inline]
+    pub fn has_pending(&self, pe: u32) -> bool {
+        self.marks.get(pe as usize).is_some_and(|mark| mark.pending)
+    }
+
+    /// The PEs for which one may be.
+    pub fn with_pending(&self) -> Vec<u32> {
+        self.all.iter().copied().filter(|&pe| self.has_pending(pe)).collect()
+    }
+
+    /// The routes of fenced operations that one on `route` could overtake.
+    #[inline]
+    pub fn obstacle(&self, pe: u32, route: Route) -> Routes {
+        self.marks.get(pe as usize).map_or(Routes::NONE, |mark| mark.fenced.overtaken_by(route))
+    }
+
+    /// Notes an operation on one of `peers`, which has started or is `pending`, and is behind its obstacle.
+    #[inline]
+    pub(super) fn record(&mut self, peers: &[Peer], pe: u32, route: Route, pending: bool) {
+        if self.marks.is_empty() {
+            self.marks.resize(peers.len(), Mark::default());
+        }
+        let mark = &mut self.marks[pe as usize];
+        if mark.fenced.overtaken_by(route) != Routes::NONE {
+            // What it waits behind is only what it could overtake.
+            let left = mark.fenced.contains(Route::Message) && route == Route::Message;
+            mark.fenced = if left { Route::Message.into() } else { Routes::NONE };
+        }
+        (mark.recent, mark.pending) = (mark.recent | route.into(), pending);
+        if !std::mem::replace(&mut mark.in_recent, true) {
+            self.recent.push(pe);
+        }
+        if !std::mem::replace(&mut mark.in_all, true) {
+            self.all.push(pe);
+            self.neighbours.extend(peers[pe as usize].is_neighbour.then_some(pe));
+        }
+        if pending { self.close(pe) } else { self.open(peers, pe, route) }
+    }
+
+    #[inline]
+    fn open(&mut self, peers: &[Peer], pe: u32, route: Route) {
+        fn entry<T: Clone>(table: &mut Vec<Option<T>>, n_pes: usize, pe: u32) -> &mut Option<T> {
+            table.resize(n_pes, None);
+            &mut table[pe as usize]
+        }
+        let (peer, n_pes) = (&peers[pe as usize], peers.len());
+        let native = peer.native.as_deref().map(NonNull::from);
+        match route {
+            Route::Message => {
+                let first_segment = Place::new(peer.index, 0, 0).segment as u32;
+                let connection = NonZeroU32::MIN.saturating_add(peer.connection);
+                *entry(&mut self.open_messages, n_pes, pe) = Some(Recipient { connection, first_segment });
+            }
+            Route::Transfer => *entry(&mut self.open_transfers, n_pes, pe) = native,
+            Route::Atomic => *entry(&mut self.open_atomics, n_pes, pe) = native,
+        }
+    }
+
+    #[inline]
+    fn close(&mut self, pe: u32) {
+        self.open_messages.get_mut(pe as usize).map(Option::take);
+        self.open_transfers.get_mut(pe as usize).map(Option::take);
+        self.open_atomics.get_mut(pe as usize).map(Option::take);
+    }
+
+    /// The neighbours that may have operations under way.
+    pub fn neighbours(&self) -> &[u32] {
+        &self.neighbours
+    }
+
+    /// Has later operations on `pe` follow the earlier ones.
+    #[inline]
+    pub fn fence_pe(&mut self, pe: u32) {
+        self.fences += 1;
+        if let Some(mark) = self.marks.get_mut(pe as usize) {
+            (mark.fenced, mark.recent) = (mark.fenced | mark.recent, Routes::NONE);
+            self.close(pe);
+        }
+    }
+
+    /// Has later operations on each PE follow the earlier ones.
+    pub fn fence(&mut self) {
+        while let Some(pe) = self.recent.pop() {
+            self.fence_pe(pe);
+            self.marks[pe as usize].in_recent = false;
+        }
+    }
+
+    /// Starts a quiet of `pes`, or of all. Gives what it must complete, and what to pass to `end_quiet` then.
+    pub fn begin_quiet(&mut self, pes: Option<&[u32]>) -> (Vec<(u32, Routes)>, u64) {
+        self.fence();
+        let fenced = |&pe: &u32| Some((pe, self.marks.get(pe as usize).filter(|mark| mark.in_all)?.fenced));
+        (pes.unwrap_or(&self.all).iter().filter_map(fenced).collect(), self.fences)
+    }
+
+    /// Forgets the operations that were `completed`, unless a fence has mixed later ones with them.
+    pub fn end_quiet(&mut self, completed: &[(u32, Routes)], fences: u64) {
+        if fences != self.fences {
+            return;
+        }
+        for &(pe, _) in completed {
+            let mark = &mut self.marks[pe as usize];
+            *mark = if mark.in_recent { Mark { fenced: Routes::NONE, ..*mark } } else { Mark::default() };
+        }
+        self.all.retain(|&pe| self.marks[pe as usize].in_all);
+        self.neighbours.retain(|&pe| self.marks[pe as usize].in_all);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.all.is_empty()
+    }
+}

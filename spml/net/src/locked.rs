@@ -1,0 +1,120 @@
+//! An engine behind its lock, shared by the program and the progress thread.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::thread;
+
+use crate::engine::Engine;
+use crate::lock::{self, BiasedLock};
+use crate::types::{Result, Wait};
+use crate::wake::Waker;
+
+pub type Guard<'a> = lock::Guard<'a, Engine>;
+
+/// The flags are hints about who should do the work, and the lock orders the work itself, so all are relaxed.
+pub struct LockedEngine {
+    pub lock: BiasedLock<Engine>,
+    /// Set by each poll of the program's, and cleared when a wait ends and when the progress thread looks.
+    pub polling: AtomicBool,
+    /// Set by the progress thread to have the program's next poll send all batches.
+    pub overdue: AtomicBool,
+    /// Set by the progress thread while traffic will wake it, and before a long sleep.
+    pub listening: AtomicBool,
+    pub dozing: AtomicBool,
+    /// The engine's count of operations when the program last tested for something.
+    operations_at_test: AtomicU64,
+    progress_thread: Arc<Waker>,
+}
+
+impl LockedEngine {
+    pub fn new(engine: Engine, progress_thread: Arc<Waker>) -> Arc<LockedEngine> {
+        Arc::new(LockedEngine {
+            lock: BiasedLock::new(engine),
+            polling: false.into(),
+            overdue: false.into(),
+            listening: false.into(),
+            dozing: true.into(),
+            operations_at_test: 0.into(),
+            progress_thread,
+        })
+    }
+
+    /// Unlocks, and leaves whatever is unfinished to the progress thread.
+    #[inline]
+    pub fn leave(&self, engine: Guard<'_>) {
+        if self.dozing.load(Relaxed) && !engine.is_idle() {
+            self.dozing.store(false, Relaxed);
+            drop(engine);
+            self.progress_thread.wake();
+        }
+    }
+
+    /// Polls for the program.
+    pub fn poll(&self, engine: &mut Engine) -> Result<bool> {
+        self.polling.store(true, Relaxed);
+        if self.overdue.load(Relaxed) {
+            self.overdue.store(false, Relaxed);
+            engine.send_all_batches();
+        }
+        engine.poll()
+    }
+
+    /// Polls for a program that is starting operations, until nothing happens or a few times.
+    pub fn poll_while_busy(&self, engine: &mut Engine) -> Result<()> {
+        for _ in 0..4 {
+            if !self.poll(engine)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Polls, unless another thread is at work here. Open batches leave first if the program `is_waiting`, or has
+    /// started nothing since it last came here: one that tests between its puts still gets them batched.
+    pub fn progress(&self, is_waiting: bool) -> Result<bool> {
+        let Some(mut engine) = self.lock.try_lock() else {
+            // If that is the progress thread, it can stand back now.
+            self.polling.store(true, Relaxed);
+            thread::yield_now();
+            return Ok(false);
+        };
+        if is_waiting || self.operations_at_test.load(Relaxed) == engine.operations() {
+            engine.send_all_batches();
+        }
+        self.operations_at_test.store(engine.operations(), Relaxed);
+        let happened = self.poll(&mut engine)?;
+        self.leave(engine);
+        Ok(happened)
+    }
+
+    /// Says that the program is about to sleep, so that the progress thread must take the traffic.
+    pub fn hand_over(&self) {
+        self.polling.store(false, Relaxed);
+        if !self.listening.load(Relaxed) {
+            self.progress_thread.wake();
+        }
+    }
+
+    /// Polls for as long as `awaited` names a PE, and lets other threads have the engine in between.
+    #[inline]
+    pub fn wait<'a>(
+        &'a self,
+        mut engine: Guard<'a>,
+        wait: &mut dyn Wait,
+        mut awaited: impl FnMut(&mut Engine) -> Option<u32>,
+    ) -> Result<Guard<'a>> {
+        while awaited(&mut engine).is_some() {
+            let busy = self.poll(&mut engine)?;
+            let Some(pe) = awaited(&mut engine) else { break };
+            drop(engine);
+            if self.lock.is_wanted() {
+                thread::yield_now();
+            }
+            wait.pause_for(pe, busy);
+            engine = self.lock.lock();
+        }
+        self.polling.store(false, Relaxed);
+        Ok(engine)
+    }
+}

@@ -1,0 +1,222 @@
+//! The memory that a library holds while an operation is under way: a fixed pool of requests, and buffers.
+
+use std::cell::{Cell, RefCell};
+use std::mem;
+use std::ptr::{self, NonNull};
+use std::rc::Rc;
+
+use sshmem::Span;
+
+/// How many requests a worker has.
+pub const REQUESTS: usize = 512;
+/// The most data that a request holds, and so the longest operation on the short path.
+pub const SMALL: usize = 256;
+
+/// Counts operations that have not finished. It is used only under the engine's lock.
+#[derive(Clone, Copy)]
+pub struct Counter(NonNull<Cell<u32>>);
+
+impl Counter {
+    /// # Safety
+    /// `count` must stay where it is until it is zero again, or the engine has failed.
+    #[inline(always)]
+    pub unsafe fn new(count: &Cell<u32>) -> Counter {
+        Counter(count.into())
+    }
+
+    #[inline(always)]
+    pub fn add(self, change: i32) {
+        // SAFETY: the promise made to `new`.
+        let count = unsafe { self.0.as_ref() };
+        count.set(count.get().wrapping_add_signed(change));
+    }
+}
+
+/// Spare buffers. There are never more than were once in use together, and the windows bound that.
+#[derive(Clone, Default)]
+pub struct Buffers(Rc<RefCell<Vec<Vec<u8>>>>);
+
+impl Buffers {
+    /// An empty buffer, with room if one has been given back.
+    pub fn take(&self) -> Vec<u8> {
+        self.0.borrow_mut().pop().unwrap_or_default()
+    }
+
+    pub fn give_back(&self, mut buffer: Vec<u8>) {
+        buffer.clear();
+        self.0.borrow_mut().push(buffer);
+    }
+}
+
+/// The memory of one operation. It starts with the library's own part.
+#[repr(C)]
+pub struct Request<T> {
+    pub own: T,
+    /// Words, so that an atomic's operands are aligned.
+    data: [u64; SMALL / 8],
+    next_free: *mut Request<T>,
+    counter: Option<Counter>,
+    /// Whether it has either of the two things below.
+    has_more: bool,
+    /// Where its data goes when it finishes, and how much of it.
+    result: (*mut u8, usize),
+    /// The operation's source, if that is too long for the data.
+    buffer: Vec<u8>,
+}
+
+/// Each of these needs a request of a pool, that the library has not been given or is done with.
+impl<T> Request<T> {
+    /// Where it has room for [`SMALL`] bytes.
+    #[inline(always)]
+    pub fn data(request: *mut Self) -> *mut u8 {
+        request.cast::<u8>().wrapping_add(mem::offset_of!(Self, data))
+    }
+
+    /// Has the first `len` bytes of its data copied to `result`, which must be writable then, when it finishes.
+    #[inline(always)]
+    pub unsafe fn deliver_to(request: *mut Self, result: *mut u8, len: usize) {
+        // SAFETY: see above.
+        unsafe { ((*request).has_more, (*request).result) = (true, (result, len)) };
+    }
+
+    /// Has it keep `buffer` until it finishes, and gives where the bytes are.
+    #[inline]
+    pub unsafe fn keep(request: *mut Self, buffer: Vec<u8>) -> *const u8 {
+        // SAFETY: see above.
+        unsafe {
+            ((*request).has_more, (*request).buffer) = (true, buffer);
+            (*request).buffer.as_ptr()
+        }
+    }
+}
+
+/// A library's callbacks share it with the worker, hence the cells.
+pub struct Requests<T> {
+    /// Owned. It is a raw pointer because the library writes to the requests that it holds.
+    pool: *mut [Request<T>],
+    first_free: Cell<*mut Request<T>>,
+    free: Cell<usize>,
+    buffers: Buffers,
+}
+
+impl<T: Default> Requests<T> {
+    pub fn new(buffers: Buffers) -> Self {
+        let request = |_| Request {
+            own: T::default(),
+            data: [0; _],
+            next_free: ptr::null_mut(),
+            counter: None,
+            has_more: false,
+            result: (ptr::null_mut(), 0),
+            buffer: Vec::new(),
+        };
+        let pool = Box::into_raw((0..REQUESTS).map(request).collect());
+        let requests = Requests { pool, first_free: Cell::new(ptr::null_mut()), free: 0.into(), buffers };
+        // SAFETY: each is in the pool, and not yet listed as free.
+        requests.all().for_each(|request| unsafe { requests.finish(request) });
+        requests
+    }
+}
+
+impl<T> Requests<T> {
+    pub fn all(&self) -> impl Iterator<Item = *mut Request<T>> + use<T> {
+        let first = self.pool.cast::<Request<T>>();
+        (0..REQUESTS).map(move |index| first.wrapping_add(index))
+    }
+
+    #[inline(always)]
+    pub fn span(&self) -> Span {
+        Span { start: self.pool.cast::<u8>() as usize, len: REQUESTS * size_of::<Request<T>>() }
+    }
+
+    pub fn free(&self) -> usize {
+        self.free.get()
+    }
+
+    /// The request that [`take`](Self::take) would give; null if none is free.
+    #[inline(always)]
+    pub fn next(&self) -> *mut Request<T> {
+        self.first_free.get()
+    }
+
+    /// Takes the next request, which holds a count of `counter` until it finishes.
+    ///
+    /// # Safety
+    /// One must be free.
+    #[inline(always)]
+    pub unsafe fn take(&self, counter: Option<Counter>) -> *mut Request<T> {
+        let request = self.next();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.first_free.set((*request).next_free);
+            (*request).counter = counter;
+        }
+        self.free.set(self.free.get() - 1);
+        counter.inspect(|counter| counter.add(1));
+        request
+    }
+
+    /// Takes a request as [`take`](Self::take) does, and copies `source` into it. Gives it, and where the copy is.
+    ///
+    /// # Safety
+    /// One must be free, and the source readable.
+    #[inline(always)]
+    pub unsafe fn take_with_copy(
+        &self,
+        counter: Option<Counter>,
+        source: *const u8,
+        len: usize,
+    ) -> (*mut Request<T>, *const u8) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let request = self.take(counter);
+            if len > SMALL {
+                return (request, self.keep_copy(request, std::slice::from_raw_parts(source, len)));
+            }
+            sshmem::copy(Request::data(request), source, len);
+            (request, Request::data(request))
+        }
+    }
+
+    #[cold]
+    unsafe fn keep_copy(&self, request: *mut Request<T>, source: &[u8]) -> *const u8 {
+        let mut buffer = self.buffers.take();
+        buffer.extend_from_slice(source);
+        // SAFETY: the request has just been taken.
+        unsafe { Request::keep(request, buffer) }
+    }
+
+    /// # Safety
+    /// The request must have been taken, and the library be done with it.
+    #[inline(always)]
+    pub unsafe fn finish(&self, request: *mut Request<T>) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if (*request).has_more {
+                self.finish_more(&mut *request);
+            }
+            (*request).counter.inspect(|counter| counter.add(-1));
+            (*request).next_free = self.first_free.replace(request);
+        }
+        self.free.set(self.free.get() + 1);
+    }
+
+    #[inline(never)]
+    fn finish_more(&self, request: &mut Request<T>) {
+        request.has_more = false;
+        if let (result, len @ 1..) = mem::replace(&mut request.result, (ptr::null_mut(), 0)) {
+            // SAFETY: the promise made to `deliver_to`.
+            unsafe { sshmem::copy(result, request.data.as_ptr().cast(), len) };
+        }
+        if request.buffer.capacity() > 0 {
+            self.buffers.give_back(mem::take(&mut request.buffer));
+        }
+    }
+}
+
+impl<T> Drop for Requests<T> {
+    fn drop(&mut self) {
+        // SAFETY: the pool came from a box, and the library has let go of it.
+        drop(unsafe { Box::from_raw(self.pool) });
+    }
+}

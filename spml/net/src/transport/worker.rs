@@ -1,0 +1,165 @@
+//! What a communication library must provide. It need not keep anything in order, or be thread-safe.
+
+use std::cell::Cell;
+use std::os::fd::RawFd;
+
+use sshmem::{Atomic, AtomicOp, Span};
+
+use super::requests::{Buffers, Counter};
+use crate::types::{Error, MAX_SEGMENTS, Result};
+
+/// What the layers above need to know about an open library.
+#[derive(Clone, Debug)]
+pub struct Capabilities {
+    /// The library, its version and what it runs over.
+    pub description: String,
+    /// The part of the description that must be the same at both ends.
+    pub protocol: String,
+    /// Whether it has native operations that are worth using, as on RDMA hardware. If not, it only sends messages.
+    pub hardware: bool,
+    /// Whether registering memory commits and pins it.
+    pub pins_memory: bool,
+    /// Whether atomics take the native route. If not, the target's CPU applies them.
+    pub native_atomics: bool,
+    /// Whether a native and, or or xor that fetches may go wrong on this PE's own memory.
+    pub miscomputes_own_bitwise: bool,
+    /// The size of a full batch.
+    pub max_batch: usize,
+    /// The longest second part of a [message](Worker::send); zero if it cannot have one.
+    pub max_attachment: usize,
+    /// The most that one native put or get may move.
+    pub max_transfer: usize,
+}
+
+/// An open library.
+pub trait Transport: Send + Sync {
+    fn capabilities(&self) -> &Capabilities;
+
+    /// Makes a worker through which peers can reach `segments`. It gives the messages that it has sent to `buffers`.
+    ///
+    /// # Safety
+    /// The segments must outlive it.
+    unsafe fn worker(&self, segments: &[Span], buffers: Buffers) -> Result<Box<dyn Worker>>;
+}
+
+/// A worker's name for a peer.
+pub type Handle = u64;
+
+/// A peer, and the base address and key of each of its segments.
+#[derive(Clone, Copy, Default)]
+pub struct Endpoint {
+    pub handle: Handle,
+    pub keys: [(u64, u64); MAX_SEGMENTS],
+}
+
+/// All that a native operation needs to reach one segment of a peer.
+#[repr(C)]
+pub struct RemoteSegment {
+    pub handle: Handle,
+    pub base: u64,
+    pub key: u64,
+    /// What counts the operations that no caller waits for.
+    pub unfinished: Cell<Option<Counter>>,
+}
+
+impl RemoteSegment {
+    /// The address that the library has for the byte at `offset`.
+    #[inline(always)]
+    pub fn at(&self, offset: usize) -> u64 {
+        self.base + offset as u64
+    }
+}
+
+/// Below zero if an operation could not start.
+pub type Status = i8;
+
+/// An address on the network, with the queues behind it.
+///
+/// No operation blocks or is refused. Each needs a [free request](Self::free_requests), and its local memory to stay
+/// valid until it has finished: those are their safety conditions. One that is given a counter holds a count of it
+/// until it is done with that memory. Any other has finished, and taken effect, when its segment's counter is zero and
+/// a later [flush](Self::flush) has finished. A failure turns up in a later poll.
+pub trait Worker {
+    /// All that a peer needs in order to [connect](Self::connect), the segments' keys included.
+    fn address(&self) -> &[u8];
+
+    fn connect(&mut self, address: &[u8]) -> Result<Endpoint>;
+
+    fn free_requests(&self) -> usize;
+
+    /// Whether no request is under way.
+    fn is_idle(&self) -> bool;
+
+    /// Sends a message in two parts, of which the second may be empty. They may arrive joined.
+    unsafe fn send(&mut self, to: Handle, front: Vec<u8>, back: *const [u8], by: Option<Counter>);
+
+    /// A put that is done with its source on return.
+    unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment);
+
+    unsafe fn put(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment, by: Counter);
+
+    unsafe fn get(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment, by: Counter);
+
+    /// These two take their arguments in UCX's order and give its status, so that there they are little but a jump.
+    unsafe fn put_nbi(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status;
+
+    unsafe fn get_nbi(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment) -> Status;
+
+    /// An add, and, or or xor that fetches nothing. The operand is [as it lies in memory](Atomic::to_bytes).
+    unsafe fn update(&mut self, op: AtomicOp, operand: [u8; 8], wide: bool, address: u64, at: &RemoteSegment);
+
+    /// Any atomic. What the word held goes to `result`, unless that is null.
+    unsafe fn fetch(
+        &mut self,
+        atomic: Atomic,
+        result: *mut u8,
+        address: u64,
+        at: &RemoteSegment,
+        by: Option<Counter>,
+    );
+
+    /// Has the segment's counter count all the earlier operations on its peer, for a library that does not count each.
+    unsafe fn flush(&mut self, _peer: &RemoteSegment) {}
+
+    /// Makes progress, and says whether there was any.
+    fn poll(&mut self, events: &mut dyn Events) -> bool;
+
+    /// A peer for which the library has refused everything since the last call, if there is one.
+    fn take_refusing(&mut self) -> Option<Handle> {
+        None
+    }
+
+    /// Prepares for a sleep that traffic will end.
+    fn arm(&mut self) -> Wakeup;
+
+    /// Starts to close every endpoint, unless it has; and says whether they are closed. Polling gets them there.
+    fn hang_up(&mut self) -> bool {
+        true
+    }
+}
+
+/// The data of an atomic's request. Each field has the word [as it lies in memory](Atomic::to_bytes).
+#[repr(C, align(8))]
+pub struct Operands {
+    pub result: [u8; 8],
+    pub operand: [u8; 8],
+    pub compare: [u8; 8],
+}
+
+pub enum Wakeup {
+    /// This descriptor becomes readable when there is something to poll.
+    On(RawFd),
+    /// There is something to poll already.
+    Now,
+    /// The transport cannot tell.
+    Never,
+}
+
+/// Hears what polling finds.
+pub trait Events {
+    /// A message has arrived, in two parts or with one of them empty.
+    fn received(&mut self, front: &[u8], back: &[u8]);
+
+    /// Something has failed, for this peer if that is known. An operation that fails never finishes.
+    fn failed(&mut self, peer: Option<Handle>, why: Error);
+}

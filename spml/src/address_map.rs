@@ -1,0 +1,201 @@
+//! The short path: from a symmetric address and a PE to a pointer, or to a place for the network, in a few
+//! instructions.
+//!
+//! The map is a cache of where neighbours' segments are mapped, filled on first use. Anything it does not know is a
+//! miss, and the caller takes a longer path: a PE on another host, a bad PE or address, a call before init, or any
+//! call while the job is checked or profiled. So none of those costs a hit anything. It has an entry for every PE, so
+//! that neighbours may have any numbers, but only the pages with neighbours' entries are ever written.
+//!
+//! The bounds change only in init and finalize, which no other call may overlap, so they are plain memory, which
+//! the compiler can fold into its comparisons. Entries are relaxed: one publishes nothing but a mapping, which the
+//! kernel has already made for all threads.
+
+use std::num::NonZero;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::{hint, ptr};
+
+use sshmem::{Segment, Span};
+
+use crate::net::{Remote, SMALL};
+
+/// What a pointer is wanted for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Loads and stores.
+    Plain,
+    /// Atomics, which some jobs must send through the network even to a neighbour.
+    Atomic,
+    /// A get or an atomic whose result the program may be waiting for. In a job with a network it always misses,
+    /// so that the caller can [note the read](crate::Node::note_read).
+    Awaited,
+}
+
+#[derive(Clone, Copy)]
+#[repr(C, align(64))]
+struct Bounds {
+    /// For each kind of access, how many PEs can be hit: all or none.
+    reach: [u32; 3],
+    /// Whether all PEs are known to have the same statics.
+    common_statics: bool,
+    /// The offsets in the heap at which any small operation fits, so that its length need not be added.
+    heap_before_last_bytes: usize,
+    segments: [Mapped; Segment::COUNT],
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Mapped {
+    /// Where the segment lies here.
+    span: Span,
+    /// By PE, where that one's is mapped, or zero.
+    bases: *const AtomicUsize,
+}
+
+const CLOSED: Bounds = Bounds {
+    reach: [0; 3],
+    common_statics: false,
+    heap_before_last_bytes: 0,
+    segments: [Mapped { span: Span { start: 0, len: 0 }, bases: ptr::null() }; _],
+};
+
+static mut BOUNDS: Bounds = CLOSED;
+
+#[inline(always)]
+fn bounds() -> Bounds {
+    // SAFETY: the callers of `Entries::open` and `Entries::drop` keep them apart from all other calls.
+    unsafe { BOUNDS }
+}
+
+#[inline(always)]
+fn offset_in(segment: Segment, address: *const u8, len: usize) -> Option<usize> {
+    bounds().segments[segment as usize].span.offset_of(address as usize, len)
+}
+
+/// Where `pe` has the `len` bytes at `address`, if the map knows.
+///
+/// Pass 1 for a scalar: an aligned one cannot straddle the end of a segment.
+#[inline(always)]
+pub fn find(access: Access, address: *const u8, len: usize, pe: u32) -> Option<*mut u8> {
+    find_in([Segment::Heap, Segment::Statics], access, address, len, pe)
+}
+
+/// Like [`find`] for one byte, in the library's own segment too.
+#[inline(always)]
+pub(crate) fn find_any(address: *const u8, pe: u32) -> Option<*mut u8> {
+    find_in([Segment::Runtime, Segment::Heap, Segment::Statics], Access::Plain, address, 1, pe)
+}
+
+#[inline(always)]
+fn find_in<const N: usize>(
+    segments: [Segment; N],
+    access: Access,
+    address: *const u8,
+    len: usize,
+    pe: u32,
+) -> Option<*mut u8> {
+    (pe < bounds().reach[access as usize]).then_some(())?;
+    // The PE is tested first, so that one on another host misses at once.
+    let first = base(segments[0], pe)?;
+    if let Some(offset) = offset_in(segments[0], address, len) {
+        return Some((first.get() + offset) as *mut u8);
+    }
+    hint::cold_path();
+    for &segment in &segments[1..] {
+        if let Some(offset) = offset_in(segment, address, len) {
+            return Some((base(segment, pe)?.get() + offset) as *mut u8);
+        }
+    }
+    None
+}
+
+/// The entry of `pe`, which must be within reach.
+#[inline(always)]
+fn base(segment: Segment, pe: u32) -> Option<NonZero<usize>> {
+    // SAFETY: while the reach is not zero, there is an entry for each PE within it.
+    NonZero::new(unsafe { &*bounds().segments[segment as usize].bases.add(pe as usize) }.load(Relaxed))
+}
+
+/// What the network calls the `len` bytes at `address` of `pe`, if the map is open and they are in the heap, or else
+/// in the `STATICS`. The PE is not checked, and the length must be at most [`SMALL`].
+#[inline(always)]
+pub fn remote<const STATICS: bool>(address: *const u8, len: usize, pe: u32) -> Option<Remote> {
+    if STATICS {
+        let offset = offset_in(Segment::Statics, address, len).filter(|_| bounds().common_statics)?;
+        return Some(Remote { pe, segment: Segment::Statics as u8, offset });
+    }
+    let offset = address.addr().wrapping_sub(bounds().segments[Segment::Heap as usize].span.start);
+    (offset < bounds().heap_before_last_bytes).then_some(Remote { pe, segment: Segment::Heap as u8, offset })
+}
+
+/// Whether the map is open and has `len` bytes at `address` in the heap or the statics.
+#[inline(always)]
+pub fn covers(address: *const u8, len: usize) -> bool {
+    offset_in(Segment::Heap, address, len).is_some() || offset_in(Segment::Statics, address, len).is_some()
+}
+
+/// Whether the map is open and the job has no network, so that ordering takes only a processor fence.
+#[inline(always)]
+pub fn is_local() -> bool {
+    bounds().reach[Access::Awaited as usize] != 0
+}
+
+/// What kind of job the map is opened for.
+pub(crate) struct Policy {
+    pub has_network: bool,
+    pub cpu_atomics: bool,
+    pub common_statics: bool,
+}
+
+/// The entries of the map. It closes when they are dropped.
+pub(crate) struct Entries {
+    n_pes: u32,
+    bases: Box<[AtomicUsize]>,
+}
+
+impl Entries {
+    pub fn new(n_pes: u32) -> Self {
+        // SAFETY: zero is a valid entry.
+        Self { n_pes, bases: unsafe { Box::new_zeroed_slice(Segment::COUNT * n_pes as usize).assume_init() } }
+    }
+
+    fn of(&self, segment: Segment) -> &[AtomicUsize] {
+        &self.bases[segment as usize * self.n_pes as usize..][..self.n_pes as usize]
+    }
+
+    /// Opens the map on these entries. `span` says where each segment lies here.
+    ///
+    /// # Safety
+    /// No other thread may be using the map, now or when the entries are dropped.
+    pub unsafe fn open(&self, span: impl Fn(Segment) -> Span, policy: Policy) {
+        let reach =
+            [true, policy.cpu_atomics, !policy.has_network].map(|all| if all { self.n_pes } else { 0 });
+        let segments =
+            Segment::ALL.map(|segment| Mapped { span: span(segment), bases: self.of(segment).as_ptr() });
+        let heap_before_last_bytes = span(Segment::Heap).len.saturating_sub(SMALL);
+        // SAFETY: the caller's promise.
+        unsafe {
+            BOUNDS = Bounds { reach, common_statics: policy.common_statics, heap_before_last_bytes, segments }
+        };
+    }
+
+    /// Remembers where a segment of `pe` is mapped. The others are found only once its heap and the library's own
+    /// segment are remembered.
+    #[inline]
+    pub fn remember(&self, segment: Segment, pe: u32, base: usize) {
+        let entry = &self.of(segment)[pe as usize];
+        // Tested first, so that threads on the general path do not fight over the cache line.
+        if entry.load(Relaxed) == 0 {
+            entry.store(base, Relaxed);
+        }
+    }
+}
+
+impl Drop for Entries {
+    fn drop(&mut self) {
+        if bounds().segments[0].bases == self.bases.as_ptr() {
+            // SAFETY: the promise made to `open`.
+            unsafe { BOUNDS = CLOSED };
+        }
+    }
+}
