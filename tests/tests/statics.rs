@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
-use shmem_tests::{Build, Job, api_build, bin, command, have, have_program, prefix, root, run, scratch};
+use shmem_tests::beds::Cluster;
+use shmem_tests::{
+    Build, Job, api_build, bin, command, compile, have, have_program, prefix, root, run, scratch,
+};
 
 const PROGRAMS: [&str; 4] = ["early", "fork", "threads", "large"];
 
@@ -84,5 +87,23 @@ fn a_program_that_loads_the_library_later_keeps_its_statics_private() {
     let host = Build::new("tests/c/statics/host.c").flags(["-Wl,--as-needed", "-ldl"]).finish();
     for global in ["0", "1"] {
         passes(Job::new(&host).args([prefix().join("lib/libshmem.so")]).args([global]));
+    }
+}
+
+#[test]
+fn constants_are_read_from_the_pe_that_is_named() {
+    let ok = |job: Job| assert_eq!(job.pes(3).run().succeeds_quietly().stdout, "ok\n");
+    for flags in
+        [&["-fPIE", "-pie"][..], &["-fno-PIE", "-no-pie"], &["-static-libshmem"], &["-Wl,-z,norelro"]]
+    {
+        ok(Job::new(Build::new("tests/c/constants.c").flags(flags.iter().copied()).finish()));
+    }
+    let job = Job::new(compile("tests/c/constants.c"));
+    ok(job.clone().options(["--check"]));
+    let Some(cluster) = Cluster::new(2) else { return };
+    let job = cluster.launch(job).env("UCX_TLS", "tcp,self").options(["-H", "node1,node2:2"]);
+    for transport in ["ucx", "ofi"] {
+        ok(job.clone().options(["--spml", transport]));
+        ok(job.clone().options(["--spml", transport]).env("SHMEM_OFI_FORCE", "hardware"));
     }
 }
