@@ -11,12 +11,14 @@
 //! | `slot` | the symmetric flags and mailboxes of one team |
 //! | `members` | which PEs a team has, and how they are spread over hosts |
 //! | [`psync`] | the one collective that needs no slot, by which an active set gets one |
+//! | [`lock`] | the two lock algorithms, over a trait of their own |
 //! | [`kernel`] | vectorized element-wise operations for reductions |
 //! | `model` | the flags and mailboxes under loom, whose atomics the crate's unit tests are built with |
 
 mod between;
 mod host;
 pub mod kernel;
+pub mod lock;
 mod members;
 #[cfg(test)]
 mod model;

@@ -35,6 +35,17 @@ struct Pe {
     number: u32,
 }
 
+/// Waits until `done`.
+pub fn wait(mut done: impl FnMut() -> bool) {
+    for polls in (1..).take_while(|_| !done()) {
+        // Two members that wait can take turns for ever, and further turns show nothing new.
+        if polls > 2 {
+            loom::skip_branch();
+        }
+        loom::thread::yield_now();
+    }
+}
+
 /// Loom's own stacks are too small for a slot.
 fn spawn<T: Send + 'static>(body: impl FnOnce() -> T + Send + 'static) -> loom::thread::JoinHandle<T> {
     loom::thread::Builder::new().stack_size(1 << 18).spawn(body).unwrap()
@@ -130,14 +141,8 @@ impl TeamOps for Pe {
 
     fn fence(&self) {}
 
-    fn wait(&self, mut done: impl FnMut() -> bool) {
-        for polls in (1..).take_while(|_| !done()) {
-            // Two members that wait can take turns for ever, and further turns show nothing new.
-            if polls > 2 {
-                loom::skip_branch();
-            }
-            loom::thread::yield_now();
-        }
+    fn wait(&self, done: impl FnMut() -> bool) {
+        wait(done);
     }
 
     fn sleep_on(&self, word: &AtomicU32, _: &AtomicU32, done: impl Fn(u32) -> bool) {

@@ -4,7 +4,7 @@
 
 #define MISTAKE(name) if (strcmp(argv[1], name) == 0)
 
-static long *block, psync[SHMEM_SYNC_SIZE], sum, one = 1, last_put;
+static long *block, psync[SHMEM_SYNC_SIZE], lock, sum, one = 1, last_put;
 
 static void tidy_up(void) {
     shmem_barrier_all();
@@ -37,10 +37,20 @@ int main(int argc, char **argv) {
             CHECK((shmem_long_sum_reduce(pair, &sum, &one, 1) == 0) == (me < 2));
             CHECK(sum == (me < 2 ? 2 : 0));
         }
+        MISTAKE("clear a free lock") { if (me == 1) shmem_clear_lock(&lock); }
+        MISTAKE("clear another's lock") {
+            if (me == 0) shmem_set_lock(&lock);
+            shmem_barrier_all();
+            if (me == 1) shmem_clear_lock(&lock), sum = shmem_test_lock(&lock);
+            shmem_barrier_all();
+            CHECK(sum == (me == 1));
+            if (me == 0) shmem_clear_lock(&lock);
+        }
         MISTAKE("destroy the world") shmem_team_destroy(SHMEM_TEAM_WORLD);
         MISTAKE("destroy a team twice") shmem_team_destroy(gone);
         shmem_barrier_all();
     }
+    shmem_set_lock(&lock), shmem_clear_lock(&lock);
     CHECK(block[0] == 5 && block[1] == 5 && shmemx_heap_used() == 64);
 
     delay(left);

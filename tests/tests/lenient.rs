@@ -10,6 +10,8 @@ const MISTAKES: &[(&str, &str)] = &[
     ("free of a static", "is not in the symmetric heap"),
     ("outside the active set", "shmem_barrier: this PE is not in the active set"),
     ("outside the team", "shmem_long_sum_reduce: the team is SHMEM_TEAM_INVALID"),
+    ("clear a free lock", "shmem_clear_lock: this PE does not hold the lock"),
+    ("clear another's lock", "shmem_clear_lock: this PE does not hold the lock"),
     ("destroy the world", "a predefined team cannot be destroyed"),
     ("destroy a team twice", "the team has been destroyed"),
     ("free after finalize", "shmem_free: called after shmem_finalize"),
@@ -46,7 +48,9 @@ fn a_lenient_job_warns_once_and_goes_on() {
 #[test]
 fn a_lenient_job_goes_on_over_a_network() {
     let Some(host) = Host::with_ucx() else { return };
-    for mistake in ["free inside a block", "outside the active set", "exit without finalize"] {
+    for mistake in
+        ["free inside a block", "outside the active set", "clear another's lock", "exit without finalize"]
+    {
         assert_eq!(host.over_ucx(job(mistake)).env("SHMEM_STRICT", "0").run().succeeds().stdout, "ok\n");
     }
 }

@@ -52,11 +52,18 @@ static void arrival_order(long *lock) {
     }
 }
 
+static void many_at_once(void) {
+    static long locks[40];
+    FOR(i, 40) shmem_set_lock(&locks[i]);
+    FOR(i, 40) shmem_clear_lock(&locks[i * 7 % 40]);
+}
+
 int main(void) {
     begin();
     long *on_heap = (long *)shmem_calloc(1, sizeof(long));
     exclusion(&in_statics);
     exclusion(on_heap);
+    many_at_once();
     testing(&in_statics);
     arrival_order(on_heap);
     return end();

@@ -20,6 +20,7 @@ pub enum Mistake {
     BadFree,
     NotAMember,
     BadDestroy,
+    UnheldLock,
     AfterFinalize,
     NoFinalize,
 }

@@ -3,6 +3,7 @@
 //! | Module | Job |
 //! |---|---|
 //! | `team`, `context` | handles, and what they stand for |
+//! | `held_locks` | the locks that this PE holds |
 //! | `events` | what tools are told |
 //! | `runtime` | all of the state, and finding it |
 //! | `symmetric` | checking an address, and saying why it is not symmetric |
@@ -12,6 +13,7 @@
 
 mod context;
 mod events;
+mod held_locks;
 mod lenient;
 mod runtime;
 mod symmetric;

@@ -15,6 +15,7 @@ use sshmem::Caller;
 
 use super::context::{Ctx, CtxState};
 use super::events::{Event, Tool};
+use super::held_locks::HeldLocks;
 use super::team::{ActiveSets, Team, TeamState};
 use crate::base::Call;
 use crate::base::pool::Pool;
@@ -40,7 +41,8 @@ pub(crate) struct Runtime {
     pub heap: Heap,
     pub slots: Slots,
     /// The queued locks that this PE holds or waits for. A queue has one place for a PE, so threads take turns.
-    pub locks: Mutex<HashSet<usize>>,
+    pub queued_locks: Mutex<HashSet<usize>>,
+    pub held_locks: HeldLocks,
     /// The world again, for checked barriers alone.
     pub checked_world: OnceLock<TeamState>,
     pub tools: Vec<Arc<dyn Tool>>,
@@ -98,7 +100,8 @@ impl Runtime {
             own: Context::new(&node, Caller::Library, false),
             batched: Context::batched(&node),
             heap: Heap::new(node.memory().heap(), pinned),
-            locks: Mutex::default(),
+            queued_locks: Mutex::default(),
+            held_locks: HeldLocks::default(),
             checked_world: OnceLock::new(),
             tools: Vec::new(),
             node,

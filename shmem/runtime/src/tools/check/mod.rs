@@ -46,9 +46,7 @@ impl Tool for Checker {
                 call.fail(format_args!("this PE already holds the lock at {lock:#x}"))
             }
             Event::Locked(lock) => _ = locked(&self.locks).insert(lock, thread::current().id()),
-            Event::Unlocking(lock) if locked(&self.locks).remove(&lock).is_none() => {
-                call.fail(format_args!("this PE does not hold the lock at {lock:#x}"))
-            }
+            Event::Unlocking(lock) => _ = locked(&self.locks).remove(&lock),
             _ => {}
         }
     }
