@@ -23,6 +23,8 @@ int main(int argc, char **argv) {
     shmem_team_t pair, gone;
     CHECK(shmem_team_split_strided(SHMEM_TEAM_WORLD, 0, 1, 2, NULL, 0, &pair) == 0);
     CHECK(shmem_team_split_strided(SHMEM_TEAM_WORLD, 0, 1, 3, NULL, 0, &gone) == 0);
+    shmem_ctx_t gone_ctx;
+    CHECK(shmem_team_create_ctx(gone, 0, &gone_ctx) == 0);
     shmem_team_destroy(gone);
 
     FOR(round, 2) {
@@ -47,6 +49,8 @@ int main(int argc, char **argv) {
             if (me == 0) shmem_clear_lock(&lock);
         }
         MISTAKE("destroy the world") shmem_team_destroy(SHMEM_TEAM_WORLD);
+        MISTAKE("destroy the default context") shmem_ctx_destroy(SHMEM_CTX_DEFAULT);
+        MISTAKE("destroy a context after its team") shmem_ctx_destroy(gone_ctx);
         MISTAKE("destroy a team twice") shmem_team_destroy(gone);
         shmem_barrier_all();
     }
@@ -57,6 +61,6 @@ int main(int argc, char **argv) {
     shmem_long_p(&last_put, 7, right);
     MISTAKE("exit without finalize") return 0;
     end();
-    MISTAKE("free after finalize") shmem_free(block), shmem_team_destroy(reversed);
+    MISTAKE("free after finalize") shmem_free(block), shmem_ctx_destroy(reversed_ctx), shmem_team_destroy(reversed);
     return 0;
 }

@@ -13,6 +13,8 @@ const MISTAKES: &[(&str, &str)] = &[
     ("clear a free lock", "shmem_clear_lock: this PE does not hold the lock"),
     ("clear another's lock", "shmem_clear_lock: this PE does not hold the lock"),
     ("destroy the world", "a predefined team cannot be destroyed"),
+    ("destroy the default context", "SHMEM_CTX_DEFAULT cannot be destroyed"),
+    ("destroy a context after its team", "the context has been destroyed"),
     ("destroy a team twice", "the team has been destroyed"),
     ("free after finalize", "shmem_free: called after shmem_finalize"),
     ("exit without finalize", "shmem_finalize"),

@@ -7,8 +7,8 @@ use scoll::Members;
 use spml::address_map::{self, Access};
 use spml::{Context, Operations};
 
-use crate::base::{Call, fatal, locked};
-use crate::state::{Ctx, CtxState, Event, Runtime, Team};
+use crate::base::{Call, locked};
+use crate::state::{Ctx, CtxState, Event, Mistake, Runtime, Team};
 
 impl CtxState {
     /// Where an operation goes that has left the short path, for a `pe` that [`Ctx::far`] gave.
@@ -130,11 +130,17 @@ impl Ctx {
 
     /// Completes the context's operations and destroys it.
     pub fn destroy(self, call: Call) {
-        let runtime = Runtime::of(call);
-        let Some(state) = self.state(runtime, call).filter(|_| !fatal::is_detached()) else { return };
-        if self == Self::DEFAULT {
-            call.fail("SHMEM_CTX_DEFAULT cannot be destroyed");
-        }
+        let Some(runtime) = call.runtime_to_release() else { return };
+        let state = match self {
+            Self::INVALID => return,
+            Self::DEFAULT => {
+                return call.tolerate(Mistake::BadDestroy, "SHMEM_CTX_DEFAULT cannot be destroyed");
+            }
+            _ => self.entry().get(),
+        };
+        let Some(state) = state else {
+            return call.tolerate(Mistake::BadDestroy, "the context has been destroyed");
+        };
         runtime.quiet(call, &state.context);
         if let Some(owner) = state.team.state(runtime, call) {
             locked(&owner.contexts).remove(&self.0);
