@@ -31,6 +31,12 @@ int main(int argc, char **argv) {
     MISTAKE("variable of a library") shmem_getmem(&on_stack, localeconv(), 1, right);
     char *below = block - (8 << 20);
     CHECK(!shmem_addr_accessible(below, right));
+    CHECK(!shmem_ptr(below, me));
+    MISTAKE("put below the heap") shmem_long_p((long *)below, 1, right);
+    MISTAKE("get below the heap") shmem_getmem(&on_stack, below, 1, right);
+    MISTAKE("atomic below the heap") shmem_long_atomic_inc((long *)below, right);
+    static long *const constant = &x;
+    MISTAKE("put to a constant") shmem_putmem((void *)&constant, &x, 1, right);
     MISTAKE("wait below the heap") shmem_long_test((long *)below, SHMEM_CMP_EQ, 0);
     MISTAKE("reduce below the heap") shmem_long_sum_reduce(SHMEM_TEAM_WORLD, (long *)below, &x, 1);
     MISTAKE("past the heap") shmem_getmem(block, block, shmemx_heap_size() + 1, right);

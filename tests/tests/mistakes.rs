@@ -20,6 +20,10 @@ const MISTAKES: &[(&str, &str, &str)] = &[
     ("reduce on the stack", "shmem_long_sum_reduce", "is not symmetric"),
     ("lock on the stack", "shmem_set_lock", "is not symmetric"),
     ("variable of a library", "shmem_getmem", "belongs to the shared library /"),
+    ("put below the heap", "shmem_long_p", "is not symmetric"),
+    ("get below the heap", "shmem_getmem", "is not symmetric"),
+    ("atomic below the heap", "shmem_long_atomic_inc", "is not symmetric"),
+    ("put to a constant", "shmem_putmem", "it is a constant"),
     ("wait below the heap", "shmem_long_test", "is not symmetric"),
     ("reduce below the heap", "shmem_long_sum_reduce", "is not symmetric"),
     ("past the heap", "shmem_getmem", "past the end"),
@@ -206,6 +210,8 @@ fn settings_that_must_agree_but_differ_are_an_error() {
     let script = "SHMEM_SHM=$OSHRUN_PE exec unshare --pid --fork --kill-child $0";
     let job = Job::new("sh").pes(2).args(["-c", script]).args([&hello]).under(host.enter());
     job.time_limit(20).run().fails_with("SHMEM_SHM must be the same");
+    let job = Job::new("sh").pes(2).args(["-c", "SHMEM_CHECK=$OSHRUN_PE exec $0"]).args([&hello]);
+    host.over_ucx(job).time_limit(20).run().fails_with("set up alike").fails_with("SHMEM_CHECK");
     // Programs that follow each other in one job may differ.
     let job = Job::new("sh").pes(3).args(["-c", "$0 && SHMEM_SHM=0 $0 && $0"]).args([&hello]);
     job.under(host.enter()).run().succeeds_quietly();
