@@ -13,12 +13,19 @@ use crate::figures::Figures;
 /// Keeps Open MPI's collectives, which go through MPI, off shared memory too.
 const OPEN_MPI_TCP: &str = "--mca pml ob1 --mca btl tcp,self --mca btl_tcp_if_include lo --mca coll ^sm,han";
 
+/// A remote shell that only gives its command the host's name.
+const OTHER_HOST: &str = r#"unshare -u sh -c 'hostname "$0" && eval "$*"'"#;
+
 /// How the PEs reach each other.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Transport {
     Memory,
     /// Loopback TCP. Ferrite uses the named spml, and the others their own.
     Tcp(&'static str),
+    /// The route that RDMA hardware takes, over a software transport.
+    Native(&'static str),
+    /// Ferrite's first PE on this host, and the rest on another that is reached over loopback TCP.
+    TwoHosts,
 }
 
 #[derive(PartialEq, Eq)]
@@ -96,15 +103,27 @@ impl Contender {
         if self.kind == Kind::OpenMpi && pes > 2 {
             options += " --map-by :oversubscribe";
         }
-        if let Transport::Tcp(spml) = transport {
-            options += &match self.kind {
-                Kind::Ferrite => format!(" --no-shm --spml {spml} -x UCX_TLS=tcp,self"),
-                Kind::OpenMpi => format!(" -x UCX_TLS=tcp,self {OPEN_MPI_TCP}"),
-                Kind::Other => String::new(),
-            };
-        }
+        options += &match (&self.kind, transport) {
+            (Kind::Ferrite, Transport::Tcp(spml)) => format!(" --no-shm --spml {spml} -x UCX_TLS=tcp,self"),
+            (Kind::OpenMpi, Transport::Tcp(_)) => format!(" -x UCX_TLS=tcp,self {OPEN_MPI_TCP}"),
+            (Kind::Ferrite, Transport::Native(spml)) => {
+                format!(
+                    " --no-shm --spml {spml} -x UCX_TLS=posix,self -x FI_PROVIDER=tcp -x SHMEM_OFI_FORCE=hardware"
+                )
+            }
+            (Kind::OpenMpi, Transport::Native(_)) => {
+                " -x UCX_TLS=posix,self --mca pml ob1 --mca btl sm,self".into()
+            }
+            (Kind::Ferrite, Transport::TwoHosts) => {
+                format!(" -H localhost:1,far:{} -x UCX_TLS=tcp,self", pes - 1)
+            }
+            _ => String::new(),
+        };
         let mut words = vec![self.prefix.join("bin/oshrun")];
         words.extend(options.split_whitespace().map(PathBuf::from));
+        if transport == Transport::TwoHosts {
+            words.extend(["--launch-agent", OTHER_HOST].map(PathBuf::from));
+        }
         words.push(self.compile(&self.prefix.join("bin/oshcc"), name)?);
         Ok(Job { words, heap: "256M", is_ours: self.kind == Kind::Ferrite })
     }
@@ -128,7 +147,18 @@ impl Job {
         Self { heap, ..self }
     }
 
-    fn run(&self) -> Result<Output> {
+    /// Runs PE 0 under callgrind, which writes to `profile` what `function` costs.
+    pub fn counting_first_pe(mut self, function: &str, profile: &Path) -> Self {
+        let script = format!(
+            r#"[ "$OMPI_COMM_WORLD_RANK" = 0 ] || exec "$@"
+            exec valgrind -q --tool=callgrind --fair-sched=yes --toggle-collect={function} --compress-strings=no \
+                --compress-pos=no --callgrind-out-file="$0" "$@""#
+        );
+        let program = self.words.pop();
+        self.args(["sh", "-c", &script]).args([profile]).args(program)
+    }
+
+    pub fn run(&self) -> Result<Output> {
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]).env("SHMEM_SYMMETRIC_SIZE", self.heap);
         let output = command

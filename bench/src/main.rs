@@ -4,11 +4,14 @@
 //! |---|---|
 //! | [`contender`] | building and launching a program with one implementation |
 //! | [`figures`] | measuring in turns, and printing medians |
+//! | [`overhead`], [`scatter`] | the benchmarks that count instructions and packets |
 //! | [`plot`] | the picture of a sweep |
 
 mod contender;
 mod figures;
+mod overhead;
 mod plot;
+mod scatter;
 
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
@@ -26,6 +29,10 @@ usage: cargo xtask bench [BENCHMARK] [PREFIX...]
   crowded   its collectives with 8 PEs
   ucx, ofi  the yardstick with 2 PEs over loopback TCP
   sweep     latency and bandwidth by message size, with a plot
+  sweep-ucx, sweep-ofi
+            the same over loopback TCP
+  overhead  the library's own instructions for a small operation on a network, by valgrind
+  scatter   the time and packets of small updates to 1, 16 and 256 PEs on another host
   startup   whole jobs of 2 and 64 PEs; 896 PEs beside 896 empty processes
   growth    what ten times the PEs, allocations and teams cost
   kernels   the allocator and the reduction kernels, by criterion
@@ -50,7 +57,11 @@ fn main() -> Result<()> {
         Some("crowded") => yardstick(&all, 8, Transport::Memory, COLLECTIVES),
         Some("ucx") => yardstick(&all, 2, Transport::Tcp("ucx"), ""),
         Some("ofi") => yardstick(&all, 2, Transport::Tcp("ofi"), ""),
-        Some("sweep") => sweep(&all),
+        Some("sweep") => sweep(&all, Transport::Memory),
+        Some("sweep-ucx") => sweep(&all, Transport::Tcp("ucx")),
+        Some("sweep-ofi") => sweep(&all, Transport::Tcp("ofi")),
+        Some("overhead") => overhead::run(&all),
+        Some("scatter") => scatter::run(&all[0]),
         Some("startup") => startup(&all),
         Some("growth") => growth(&all[0]),
         Some("help") => {
@@ -75,10 +86,10 @@ fn yardstick(all: &[Contender], pes: usize, transport: Transport, cases: &str) -
     Ok(())
 }
 
-fn sweep(all: &[Contender]) -> Result<()> {
+fn sweep(all: &[Contender], transport: Transport) -> Result<()> {
     let mut table = Table::default();
     for contender in all {
-        let job = contender.job("sweep", 2, Transport::Memory)?;
+        let job = contender.job("sweep", 2, transport)?;
         table.column(&contender.name, move || job.figures());
     }
     let (results, path) = (table.measure("ns a put")?, all[0].scratch().join("sweep.svg"));
