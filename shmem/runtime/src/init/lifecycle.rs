@@ -127,5 +127,8 @@ pub unsafe fn finalize(call: Call) {
 
 /// Ends every PE, and the job with `status`.
 pub fn global_exit(status: i32) -> ! {
+    if let Some(runtime) = Runtime::current() {
+        runtime.tell(Call(c"shmem_global_exit"), || Event::Exiting(status));
+    }
     fatal::end_job(status)
 }

@@ -7,12 +7,12 @@ use std::{hint, ptr};
 use bytemuck::Pod;
 use spml::address_map::Access;
 use spml::net::{Channel, Remote};
-use spml::{Atomic, AtomicOp};
+use spml::{Atomic, AtomicOp, Completion, Operations, Strides};
 
 use super::contexts::Target;
 use super::far::{self, Operation};
 use crate::base::Call;
-use crate::state::{Ctx, Runtime};
+use crate::state::{Action, Ctx, Event, Runtime};
 
 /// An operation on a word of type `T`.
 #[derive(Clone, Copy, Debug)]
@@ -64,11 +64,29 @@ impl<T: Pod> Amo<T> {
     }
 }
 
-/// Checks the word of `atomic`, and tells the tools of it.
+/// Checks the word of `atomic`, and tells the tools before and after its `operation`.
 #[inline]
-fn begin(to: &Target, word: *mut u8, atomic: Atomic) {
+fn generally<R>(
+    to: &Target,
+    (word, atomic, fetched): (*mut u8, Atomic, *mut u8),
+    completion: Completion,
+    operation: impl FnOnce(Operations) -> spml::Result<R>,
+) -> R {
     to.require_aligned(word, atomic.width());
-    to.tell(word, atomic.width(), atomic.width());
+    let transfer = || {
+        to.transfer(
+            Action::Atomic(atomic.op),
+            (word, fetched),
+            Strides::contiguous(atomic.width()),
+            completion,
+        )
+    };
+    to.tell(|| Event::Transfer(transfer()));
+    let result = to.operate(operation);
+    if completion == Completion::Blocking || !fetched.is_null() {
+        to.tell(|| Event::Fetched(transfer()));
+    }
+    result
 }
 
 /// An atomic that does not wait. What the word held goes to the pointer by the next quiet, unless that is null.
@@ -93,9 +111,10 @@ impl<A: Deferred> Operation for A {
 
     unsafe fn general(self, to: Target, word: *mut u8) {
         let (atomic, fetched) = self.parts();
-        begin(&to, word, atomic);
-        // SAFETY: the word was seen to be aligned, and the caller vouches for the rest.
-        to.operate(|context| unsafe { context.atomic(word, atomic, fetched, to.pe) })
+        // SAFETY: the word is seen to be aligned first, and the caller vouches for the rest.
+        generally(&to, (word, atomic, fetched), Completion::Deferred, |context| unsafe {
+            context.atomic(word, atomic, fetched, to.pe)
+        })
     }
 }
 
@@ -152,9 +171,10 @@ pub unsafe fn fetch<T: Pod>(call: Call, ctx: Ctx, dest: *mut T, amo: Amo<T>, pe:
             return held;
         }
         let to = ctx.target(call, pe);
-        begin(&to, dest, atomic);
-        // SAFETY: the word was seen to be aligned.
-        to.operate(|context| unsafe { context.fetch(dest, atomic, to.pe) })
+        // SAFETY: the word is seen to be aligned first.
+        generally(&to, (dest, atomic, ptr::null_mut()), Completion::Blocking, |context| unsafe {
+            context.fetch(dest, atomic, to.pe)
+        })
     }
     // SAFETY: the map gives only mapped memory.
     Amo::<T>::typed(unsafe {

@@ -6,7 +6,7 @@ use modex::status;
 use scoll::Mismatch;
 
 use crate::base::{Call, fatal};
-use crate::state::{Argument, Event, Runtime, TeamState};
+use crate::state::{Argument, Effect, Event, Runtime, TeamState};
 
 impl Call {
     /// The result of a step that works only if all members are in this call.
@@ -14,6 +14,17 @@ impl Call {
         outcome.unwrap_or_else(|Mismatch| {
             self.fail("collectives differ: another member is in another call (--check says which)")
         })
+    }
+}
+
+/// Tells the tools when a collective is over.
+#[must_use]
+pub(crate) struct Entered<'a>(&'a Runtime, Call);
+
+impl Drop for Entered<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.tell(self.1, || Event::Left);
     }
 }
 
@@ -26,15 +37,17 @@ impl Runtime {
         call: Call,
         team: &TeamState,
         len: usize,
+        effect: impl FnOnce() -> Effect,
         arguments: impl FnOnce() -> [(&'static str, Argument); N],
-    ) {
+    ) -> Entered<'_> {
         fatal::require_peers(call);
         status::enter(call.0);
         team.entered.store(team.entered.load(Relaxed) + 1, Relaxed);
         if !self.tools.is_empty() {
             let arguments = &arguments();
-            self.tell(call, || Event::Collective { team, len, arguments });
+            self.tell(call, || Event::Collective { team, len, effect: effect(), arguments });
         }
+        Entered(self, call)
     }
 
     /// Quiets the default context and waits for all PEs.

@@ -11,7 +11,7 @@ use scoll::TeamOps;
 
 use crate::base::{Call, Name};
 use crate::memory::Slots;
-use crate::state::{Runtime, TeamState};
+use crate::state::{Effect, Event, Runtime, TeamState};
 
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -38,7 +38,8 @@ pub fn checked_barrier(call: Call, address: *const u8, (len, alignment): (usize,
     unsafe { record.write(ours) };
     // A collective that only some members of a team entered may have left puts under way.
     runtime.quiet_others(call);
-    runtime.enter(call, &runtime.world, 0, || []);
+    runtime.contexts.for_each(|context| runtime.tell(call, || Event::Quiet { context, pes: None }));
+    let _entered = runtime.enter(call, &runtime.world, 0, || Effect::Barrier, || []);
     runtime.barrier(call);
 
     let next = (runtime.pe() + 1) % world.size();

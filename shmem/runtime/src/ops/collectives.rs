@@ -7,7 +7,7 @@ use scoll::{AlltoallShape, Kernel};
 use sshmem::statics;
 
 use crate::base::{Call, fatal};
-use crate::state::{ActiveSet, Argument, Mistake, Runtime, Team, TeamState};
+use crate::state::{ActiveSet, Argument, Effect, Mistake, Pattern, Runtime, Team, TeamState};
 
 /// Who takes part in a collective.
 #[derive(Clone, Copy, Debug)]
@@ -56,7 +56,7 @@ pub fn barrier_all(call: Call) {
         return;
     }
     let runtime = Runtime::of(call);
-    runtime.enter(call, &runtime.world, 0, || []);
+    let _entered = runtime.enter(call, &runtime.world, 0, || Effect::Barrier, || []);
     runtime.barrier(call);
 }
 
@@ -66,17 +66,21 @@ pub fn barrier(call: Call, group: Group) {
         Runtime::of(call).complete(call);
         // SeqCst: the barrier publishes stores only to its members, and a quiet must complete them all.
         fence(SeqCst);
-        sync(call, group);
+        meet(call, group, Effect::Barrier);
     }
 }
 
 /// Waits for the group.
 pub fn sync(call: Call, group: Group) {
-    if fatal::is_detached() {
-        return;
+    if !fatal::is_detached() {
+        meet(call, group, Effect::Sync);
     }
+}
+
+#[inline]
+fn meet(call: Call, group: Group, effect: Effect) {
     group.run(call, |runtime, team| {
-        runtime.enter(call, team, 0, || []);
+        let _entered = runtime.enter(call, team, 0, || effect, || []);
         team.algorithms.sync(&runtime.team_ops(call));
     });
 }
@@ -92,7 +96,9 @@ pub unsafe fn broadcast(call: Call, group: Group, dest: *mut u8, source: *const 
         }
         let to_root = matches!(group, Group::Team(_));
         runtime.require_arrays(call, (dest, len), (source, len));
-        runtime.enter(call, team, len, || {
+        let effect =
+            || Effect::Exchange { dest, source, pattern: Pattern::Broadcast { root: root as u32, to_root } };
+        let _entered = runtime.enter(call, team, len, effect, || {
             let [len, dest, source] = arrays(dest, source, len);
             [("root", root.into()), len, dest, source]
         });
@@ -122,7 +128,8 @@ pub unsafe fn collect_within(
     let mut total = 0;
     group.run(call, |runtime, team| {
         runtime.require_arrays(call, (dest, 0), (source, len));
-        runtime.enter(call, team, len, || [("dest", Argument::Address(dest))]);
+        let effect = || Effect::Exchange { dest, source, pattern: Pattern::Collect };
+        let _entered = runtime.enter(call, team, len, effect, || [("dest", Argument::Address(dest))]);
         let sized = |len| {
             if len > room {
                 call.fail(format_args!("the PEs give {len} bytes, but dest has room for {room}"));
@@ -144,7 +151,8 @@ pub unsafe fn fcollect(call: Call, group: Group, dest: *mut u8, source: *const u
             (dest, len.saturating_mul(team.members().size() as usize)),
             (source, len),
         );
-        runtime.enter(call, team, len, || arrays(dest, source, len));
+        let effect = || Effect::Exchange { dest, source, pattern: Pattern::Collect };
+        let _entered = runtime.enter(call, team, len, effect, || arrays(dest, source, len));
         if len > 0 {
             // SAFETY: the arrays were seen to be symmetric.
             unsafe { team.algorithms.fcollect(&runtime.team_ops(call), dest, source, len) }
@@ -170,12 +178,14 @@ pub unsafe fn alltoall(
         let last = count.saturating_mul(team.members().size() as usize).checked_sub(1);
         let span = |step: usize| last.map_or(0, |last| last.saturating_mul(step).saturating_add(size));
         runtime.require_arrays(call, (dest, span(dest_step)), (source, span(source_step)));
-        runtime.enter(call, team, count * size * team.members().size() as usize, || {
-            let [len, dest, source] = arrays(dest, source, count * size);
-            [len, dest, source, ("dst", (dst as usize).into()), ("sst", (sst as usize).into())]
-        });
+        let shape = AlltoallShape { size, count, dest: dest_step, source: source_step };
+        let effect = || Effect::Exchange { dest, source, pattern: Pattern::Alltoall(shape) };
+        let _entered =
+            runtime.enter(call, team, count * size * team.members().size() as usize, effect, || {
+                let [len, dest, source] = arrays(dest, source, count * size);
+                [len, dest, source, ("dst", (dst as usize).into()), ("sst", (sst as usize).into())]
+            });
         if count > 0 {
-            let shape = AlltoallShape { size, count, dest: dest_step, source: source_step };
             // SAFETY: the arrays were seen to be symmetric.
             unsafe { team.algorithms.alltoall(&runtime.team_ops(call), dest, source, shape) }
         }
@@ -206,7 +216,9 @@ pub unsafe fn reduce(
     group.run(call, |runtime, team| {
         let (len, ops) = (count.saturating_mul(kernel.size), runtime.team_ops(call));
         runtime.require_arrays(call, (dest, len), (source, len));
-        runtime.enter(call, team, len, || arrays(dest, source, len));
+        let pattern = if over == Over::All { Pattern::Reduce } else { Pattern::Scan };
+        let effect = || Effect::Exchange { dest, source, pattern };
+        let _entered = runtime.enter(call, team, len, effect, || arrays(dest, source, len));
         // SAFETY: the arrays were seen to be symmetric.
         unsafe {
             match over {
@@ -221,7 +233,13 @@ pub unsafe fn reduce(
 /// The combination of every member's `value`, which need not be symmetric.
 pub fn reduce_value<T: bytemuck::Pod>(call: Call, team: Team, mut value: T, kernel: Kernel) -> T {
     Group::Team(team).run(call, |runtime, team| {
-        runtime.enter(call, team, size_of::<T>(), || [("size in bytes", size_of::<T>().into())]);
+        let _entered = runtime.enter(
+            call,
+            team,
+            size_of::<T>(),
+            || Effect::Sync,
+            || [("size in bytes", size_of::<T>().into())],
+        );
         value = team.algorithms.reduce_value(&runtime.team_ops(call), value, kernel);
     });
     value

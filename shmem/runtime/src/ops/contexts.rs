@@ -1,21 +1,21 @@
 //! Contexts, sessions, fence and quiet.
 
-use std::sync::atomic::Ordering::{AcqRel, SeqCst};
-use std::sync::atomic::fence;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed, SeqCst};
+use std::sync::atomic::{AtomicUsize, fence};
 
 use scoll::Members;
 use spml::address_map::{self, Access};
-use spml::{Context, Operations};
+use spml::{Completion, Operations, Strides};
 
 use crate::base::{Call, locked};
-use crate::state::{Ctx, CtxState, Event, Mistake, Runtime, Team};
+use crate::state::{Action, Ctx, CtxState, Event, Mistake, Runtime, Team, Transfer};
 
 impl CtxState {
     /// Where an operation goes that has left the short path, for a `pe` that [`Ctx::far`] gave.
     #[inline]
     pub(crate) fn target(&'static self, call: Call, pe: u32) -> Target {
         let runtime = Runtime::of(call);
-        Target { runtime, context: &self.context, pe: runtime.default.translate(call, pe as i32), call }
+        Target { runtime, state: self, pe: runtime.default.translate(call, pe as i32), call }
     }
 
     /// The job's number for the team's `pe`.
@@ -36,7 +36,7 @@ impl CtxState {
 /// Where an operation goes, on the general path.
 pub(crate) struct Target {
     pub runtime: &'static Runtime,
-    context: &'static Context,
+    state: &'static CtxState,
     /// The PE, by the job's numbering.
     pub pe: u32,
     call: Call,
@@ -46,22 +46,25 @@ impl Target {
     /// Does one of the context's operations, and ends the job if it fails.
     #[inline]
     pub fn operate<T>(&self, operation: impl FnOnce(Operations) -> spml::Result<T>) -> T {
-        self.runtime.operate(self.call, self.context, operation)
+        self.runtime.operate(self.call, &self.state.context, operation)
     }
 
-    /// Tells the tools that `len` bytes move to or from the `extent` bytes at `address`.
+    /// What the tools are told of an `action` on blocks of `shape`, at a symmetric address and a local one.
     #[inline]
-    pub fn tell(&self, address: *const u8, extent: usize, len: usize) {
-        self.runtime.tell(self.call, || Event::Transfer { address, extent, len, pe: self.pe });
+    pub fn transfer(
+        &self,
+        action: Action,
+        (remote, local): (*const u8, *const u8),
+        shape: Strides,
+        completion: Completion,
+    ) -> Transfer<'static> {
+        Transfer { action, context: self.state, pe: self.pe, remote, local, shape, completion }
     }
 
-    /// Tells the tools of a transfer of `shape` at `address`, and says whether it has any bytes.
-    #[inline]
-    pub fn tell_blocks(&self, address: *const u8, shape: spml::Strides) -> bool {
-        let len = shape.block.saturating_mul(shape.count);
-        let (below, extent) = if len > 0 { shape.remote_extent() } else { (0, 0) };
-        self.tell(address.wrapping_sub(below), extent, len);
-        len > 0
+    /// Tells the tools, if there are any, of an `event`.
+    #[inline(always)]
+    pub fn tell(&self, event: impl FnOnce() -> Event<'static>) {
+        self.runtime.tell(self.call, event);
     }
 
     /// Ends the job unless the word of an atomic or a signal is aligned.
@@ -115,14 +118,17 @@ impl Ctx {
         let runtime = Runtime::of(call);
         let state =
             self.state(runtime, call).unwrap_or_else(|| call.fail("the context is SHMEM_CTX_INVALID"));
-        Target { runtime, context: &state.context, pe: state.translate(call, pe), call }
+        Target { runtime, state, pe: state.translate(call, pe), call }
     }
 
     /// Makes a context on `team`. An `exclusive` one is private or serialized.
     pub fn create(call: Call, team: Team, exclusive: bool) -> Option<Self> {
+        static MADE: AtomicUsize = AtomicUsize::new(0);
         let runtime = Runtime::of(call);
         let owner = team.state(runtime, call)?;
-        let state = CtxState::new(&runtime.node, team, owner.members().clone(), exclusive);
+        let mut state = CtxState::new(&runtime.node, team, owner.members().clone(), exclusive);
+        // Relaxed: it is only a count.
+        (state.serial, state.in_shared_domain) = (MADE.fetch_add(1, Relaxed) + 1, owner.in_shared_domain);
         let handle = Self(std::ptr::from_ref(runtime.contexts.insert(state)) as usize);
         locked(&owner.contexts).insert(handle.0);
         Some(handle)
@@ -141,6 +147,7 @@ impl Ctx {
         let Some(state) = state else {
             return call.tolerate(Mistake::BadDestroy, "the context has been destroyed");
         };
+        runtime.tell(call, || Event::Quiet { context: state, pes: None });
         runtime.quiet(call, &state.context);
         if let Some(owner) = state.team.state(runtime, call) {
             locked(&owner.contexts).remove(&self.0);
@@ -155,33 +162,49 @@ impl Ctx {
 
     /// Starts a session. One in which operations may be batched lasts until [`session_stop`](Self::session_stop).
     pub fn session_start(self, call: Call, batch: bool) {
-        self.apply(call, |_, context| if batch { context.session(true) } else { Ok(()) });
+        self.apply(call, |_| None, |_, context| if batch { context.session(true) } else { Ok(()) });
     }
 
     /// Ends the session, if there is one.
     pub fn session_stop(self, call: Call) {
-        self.apply(call, |_, context| context.session(false));
+        self.apply(call, |_| None, |_, context| context.session(false));
     }
 
     /// Has earlier writes to each PE arrive before later ones to the same PE.
     #[inline(always)]
     pub fn fence(self, call: Call) {
         // Stores to neighbours are all there is to order.
-        if self.is_local() { fence(AcqRel) } else { self.apply(call, |_, context| context.fence()) }
+        if self.is_local() {
+            fence(AcqRel)
+        } else {
+            self.apply(call, |context| Some(Event::Fence(context)), |_, context| context.fence())
+        }
     }
 
     /// Completes all earlier operations.
     #[inline(always)]
     pub fn quiet(self, call: Call) {
         // SeqCst: a completed put is visible before any later load.
-        if self.is_local() { fence(SeqCst) } else { self.apply(call, |_, context| context.quiet(None)) }
+        if self.is_local() {
+            fence(SeqCst)
+        } else {
+            self.apply(
+                call,
+                |context| Some(Event::Quiet { context, pes: None }),
+                |_, context| context.quiet(None),
+            )
+        }
     }
 
     /// Completes the earlier operations to `pes`.
     pub fn pe_quiet(self, call: Call, pes: &[i32]) {
-        self.apply(call, |state, context| {
-            context.quiet(Some(&pes.iter().map(|&pe| state.translate(call, pe)).collect::<Vec<_>>()))
-        });
+        self.apply(
+            call,
+            |context| Some(Event::Quiet { context, pes: Some(pes) }),
+            |state, context| {
+                context.quiet(Some(&pes.iter().map(|&pe| state.translate(call, pe)).collect::<Vec<_>>()))
+            },
+        );
     }
 
     #[inline(always)]
@@ -190,13 +213,22 @@ impl Ctx {
             && (matches!(self, Self::DEFAULT | Self::INVALID) || self.entry().get().is_some())
     }
 
-    /// Runs `operation` on the context, unless it is the invalid one.
+    /// Runs `operation` on the context, unless it is the invalid one, and tells the tools of any `event`.
     #[cold]
     #[inline(never)]
-    fn apply(self, call: Call, operation: impl FnOnce(&CtxState, Operations) -> spml::Result<()>) {
+    fn apply<'a>(
+        self,
+        call: Call,
+        event: impl FnOnce(&'a CtxState) -> Option<Event<'a>>,
+        operation: impl FnOnce(&CtxState, Operations) -> spml::Result<()>,
+    ) {
         let runtime = Runtime::of(call);
-        runtime.tell(call, || Event::Called);
-        if let Some(state) = self.state(runtime, call) {
+        let state = self.state(runtime, call);
+        if !runtime.tools.is_empty() {
+            runtime.tell(call, || Event::Called);
+            state.and_then(event).into_iter().for_each(|event| runtime.tell(call, || event));
+        }
+        if let Some(state) = state {
             runtime.operate(call, &state.context, |context| operation(state, context));
         }
     }

@@ -7,7 +7,7 @@ use sshmem::{Allocator, Block, HUGE_PAGE, MAX_ALIGNMENT, Span};
 
 use crate::base::Call;
 pub use crate::memory::NoBlock;
-use crate::state::{Argument, Event, Mistake, Runtime};
+use crate::state::{Argument, Effect, Event, Mistake, Runtime};
 
 /// Core dumps take in the heap by steps of this much, which keeps system calls out of most allocations.
 const DUMP_STEP: usize = 1 << 20;
@@ -38,7 +38,7 @@ impl Runtime {
         self.heap.allocated(&mut state, Block { offset, len });
         let used = state.allocator.used();
         drop(state);
-        self.tell(call, || Event::Allocated { used });
+        self.tell(call, || Event::Allocated { block: Block { offset, len }, used });
         Some(((self.heap.span.start + offset) as *mut u8, used_before))
     }
 }
@@ -71,7 +71,13 @@ pub fn allocate_with(
     if len == 0 {
         return ptr::null_mut();
     }
-    runtime.enter(call, &runtime.world, 0, || [("size", len.into()), ("alignment", alignment.into())]);
+    let _entered = runtime.enter(
+        call,
+        &runtime.world,
+        0,
+        || Effect::Barrier,
+        || [("size", len.into()), ("alignment", alignment.into())],
+    );
     let block = if alignment.is_power_of_two() && alignment <= max_alignment(call) {
         runtime.place(call, len, |allocator| allocator.allocate(len, alignment))
     } else {
@@ -114,7 +120,13 @@ pub unsafe fn free(call: Call, pointer: *mut u8) {
     let Some(runtime) = (!pointer.is_null()).then(|| call.runtime_to_release()).flatten() else { return };
     let block = runtime.heap.block(pointer).inspect_err(|why| call.tolerate(Mistake::BadFree, why));
     // A bad free is still a barrier, which the program and the other PEs count on.
-    runtime.enter(call, &runtime.world, 0, || [("address", Argument::Address(pointer))]);
+    let _entered = runtime.enter(
+        call,
+        &runtime.world,
+        0,
+        || Effect::Barrier,
+        || [("address", Argument::Address(pointer))],
+    );
     runtime.barrier(call);
     if let Ok(block) = block {
         let mut state = runtime.heap.state();
@@ -135,8 +147,13 @@ pub unsafe fn reallocate(call: Call, pointer: *mut u8, len: usize) -> *mut u8 {
     }
     let runtime = Runtime::of(call);
     let block = runtime.heap.block(pointer).unwrap_or_else(|why| call.fail(why));
-    runtime
-        .enter(call, &runtime.world, 0, || [("address", Argument::Address(pointer)), ("size", len.into())]);
+    let _entered = runtime.enter(
+        call,
+        &runtime.world,
+        0,
+        || Effect::Barrier,
+        || [("address", Argument::Address(pointer)), ("size", len.into())],
+    );
     runtime.barrier(call);
     let moved = runtime
         .place(call, len, |allocator| allocator.resize(block, len))

@@ -51,6 +51,7 @@ pub unsafe fn try_set(call: Call, lock: *mut i64) -> bool {
 /// Quiets the default context and releases the lock.
 pub unsafe fn clear(call: Call, lock: *mut i64) {
     let lock @ Lock { runtime, address, .. } = Lock::new(call, lock);
+    runtime.tell(call, || Event::Quiet { context: &runtime.default, pes: None });
     runtime.quiet(call, &runtime.default.context);
     if !runtime.held_locks.remove(address) {
         return call

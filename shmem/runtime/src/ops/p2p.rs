@@ -68,13 +68,21 @@ fn begin<T>(call: Call, variables: *const T, count: usize) -> &'static Runtime {
     runtime
 }
 
+/// Tells the tools that the program is to learn something of what `variable` holds.
+#[inline(always)]
+fn observed<T>(runtime: &Runtime, call: Call, variable: *const T) {
+    runtime.tell(call, || Event::Observed { address: variable.cast(), len: size_of::<T>() });
+}
+
 /// Waits until `variable` compares so with `value`, and returns what it then held.
 pub unsafe fn wait_until<T: Ivar>(call: Call, variable: *const T, cmp: Cmp, value: T) -> T {
-    let mut waiting = Waiting::new(begin(call, variable, 1), call);
+    let runtime = begin(call, variable, 1);
+    let mut waiting = Waiting::new(runtime, call);
     loop {
         // SAFETY: `begin` checked the variable.
         let held = unsafe { load(variable) };
         if cmp.holds(held, value) {
+            observed(runtime, call, variable);
             return held;
         }
         modex::status::enter(call.0);
@@ -87,16 +95,21 @@ pub unsafe fn wait_until<T: Ivar>(call: Call, variable: *const T, cmp: Cmp, valu
 pub unsafe fn test<T: Ivar>(call: Call, variable: *const T, cmp: Cmp, value: T) -> bool {
     let runtime = begin(call, variable, 1);
     // SAFETY: `begin` checked the variable.
-    polled(runtime, cmp.holds(unsafe { load(variable) }, value))
+    let held = unsafe { load(variable) };
+    observed(runtime, call, variable);
+    polled(runtime, cmp.holds(held, value))
 }
 
 /// Reads a signal.
 pub unsafe fn signal_fetch(call: Call, signal: *const u64) -> u64 {
-    if let Some(network) = begin(call, signal, 1).node.network() {
+    let runtime = begin(call, signal, 1);
+    if let Some(network) = runtime.node.network() {
         network.progress(false);
     }
     // SAFETY: `begin` checked the variable.
-    unsafe { load(signal) }
+    let held = unsafe { load(signal) };
+    observed(runtime, call, signal);
+    held
 }
 
 fn polled(runtime: &Runtime, found: bool) -> bool {
@@ -181,6 +194,15 @@ impl<T: Ivar> Set<T> {
         }
     }
 
+    /// Tells the tools that the variables at `indices` were found to meet their conditions.
+    #[inline]
+    fn observed(self, call: Call, indices: impl IntoIterator<Item = usize>) {
+        let runtime = Runtime::of(call);
+        if !runtime.tools.is_empty() {
+            indices.into_iter().for_each(|i| observed(runtime, call, self.variables.wrapping_add(i)));
+        }
+    }
+
     /// Whether every variable meets its condition; if `block`, waits until each has.
     pub unsafe fn all(self, call: Call, block: bool) -> bool {
         // SAFETY: the contract is the same.
@@ -190,7 +212,9 @@ impl<T: Ivar> Set<T> {
                 while pending.next_if(|&i| self.is_met(i)).is_some() {}
                 pending.peek().is_none().then_some(())
             };
-            self.search(call, block, &mut rest_are_met).is_some()
+            self.search(call, block, &mut rest_are_met)
+                .inspect(|()| self.observed(call, self.included(0)))
+                .is_some()
         }
     }
 
@@ -201,6 +225,7 @@ impl<T: Ivar> Set<T> {
         // SAFETY: the contract is the same.
         let found = unsafe { self.search(call, block, || self.included(start).find(|&i| self.is_met(i))) }?;
         Turns::pass(self.variables as usize, found + 1);
+        self.observed(call, [found]);
         Some(found)
     }
 
@@ -213,7 +238,9 @@ impl<T: Ivar> Set<T> {
                 Some(met.enumerate().map(|(listed, i)| indices.add(listed).write(i)).count())
                     .filter(|&count| count > 0)
             };
-            self.search(call, block, list).unwrap_or(0)
+            let count = self.search(call, block, list).unwrap_or(0);
+            self.observed(call, (0..count).map(|listed| indices.add(listed).read()));
+            count
         }
     }
 }

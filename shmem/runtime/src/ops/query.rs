@@ -5,7 +5,7 @@ use std::ptr;
 use sshmem::{Caller, statics};
 
 use crate::base::Call;
-use crate::state::{Runtime, Team};
+use crate::state::{Event, Runtime, Team};
 
 /// Whether the library is between an init and its finalize.
 pub fn is_initialized() -> bool {
@@ -42,7 +42,9 @@ pub fn pointer(call: Call, team: Team, address: *const u8, pe: i32) -> *mut u8 {
     let members =
         team.state(runtime, call).map(|team| team.members()).filter(|members| (pe as u32) < members.size());
     let pointer = members.and_then(|members| {
-        runtime.node.pointer(sshmem::Caller::Program, address, members.at(pe as u32)).ok()?
+        let pe = members.at(pe as u32);
+        let pointer = runtime.node.pointer(sshmem::Caller::Program, address, pe).ok()?;
+        pointer.inspect(|_| runtime.tell(call, || Event::Pointer(pe)))
     });
     pointer.unwrap_or(ptr::null_mut())
 }

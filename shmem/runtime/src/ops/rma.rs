@@ -16,7 +16,7 @@ use sshmem::copy;
 use super::contexts::Target;
 use super::far::{self, Operation};
 use crate::base::Call;
-use crate::state::{Ctx, Event, Runtime};
+use crate::state::{Action, Ctx, Event, Runtime};
 
 /// Writes one element.
 #[inline(always)]
@@ -140,7 +140,8 @@ unsafe fn put_generally(
     shape: Strides,
     completion: Completion,
 ) {
-    if to.tell_blocks(dest, shape) {
+    to.tell(|| Event::Transfer(to.transfer(Action::Put, (dest, source), shape, completion)));
+    if shape.block > 0 && shape.count > 0 {
         // SAFETY: the caller vouches for the source.
         to.operate(|context| unsafe { context.put(dest, source, shape, to.pe, completion) });
     }
@@ -247,7 +248,8 @@ unsafe fn get_generally(
     shape: Strides,
     completion: Completion,
 ) {
-    if from.tell_blocks(source, shape) {
+    from.tell(|| Event::Transfer(from.transfer(Action::Get, (source, dest), shape, completion)));
+    if shape.block > 0 && shape.count > 0 {
         // SAFETY: the caller vouches for the destination.
         from.operate(|context| unsafe { context.get(dest, source, shape, from.pe, completion) });
     }
@@ -338,8 +340,8 @@ pub unsafe fn put_signal(
         }
         let to = ctx.target(call, pe);
         to.require_aligned(word, size_of::<u64>());
-        to.runtime.tell(call, || Event::Access { address: word, len: size_of::<u64>(), pe: to.pe });
-        to.tell(dest, len, if len == 0 { size_of::<u64>() } else { len });
+        let (action, shape) = (Action::PutSignal(word), Strides::contiguous(len));
+        to.tell(|| Event::Transfer(to.transfer(action, (dest, source), shape, completion)));
         to.operate(|context| context.put_signal((dest, source, len), (word, update), to.pe, completion));
     }
 }

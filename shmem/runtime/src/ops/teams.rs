@@ -4,7 +4,7 @@ use scoll::kernel::Max;
 use scoll::{Kernel, Members};
 
 use crate::base::{Call, locked};
-use crate::state::{Ctx, Mistake, Runtime, Team, TeamState};
+use crate::state::{Ctx, Effect, Mistake, Runtime, Team, TeamState};
 
 impl TeamState {
     /// Ends the team, with its other members.
@@ -21,7 +21,8 @@ impl TeamState {
         let slot = call.agreed(runtime.slots.agree(self.slot.into(), rank.is_some(), max))?;
         let Some(rank) = rank else { return Some(Team::INVALID) };
         let host_map = runtime.host_map(&members);
-        let state = Self::new(members, rank, host_map, slot, &runtime.slots, num_contexts);
+        let mut state = Self::new(members, rank, host_map, slot, &runtime.slots, num_contexts);
+        state.in_shared_domain = self.in_shared_domain;
         Some(Team(std::ptr::from_ref(runtime.teams.insert(state)) as usize))
     }
 }
@@ -61,9 +62,13 @@ impl Team {
     ) -> Option<Self> {
         let runtime = Runtime::of(call);
         let parent = self.state(runtime, call)?;
-        runtime.enter(call, parent, 0, || {
-            [("start", start.into()), ("stride", stride.into()), ("size", size.into())]
-        });
+        let _entered = runtime.enter(
+            call,
+            parent,
+            0,
+            || Effect::Sync,
+            || [("start", start.into()), ("stride", stride.into()), ("size", size.into())],
+        );
         parent.split(runtime, call, parent.members().select(start, stride, size)?, num_contexts)
     }
 
@@ -72,7 +77,7 @@ impl Team {
     pub fn split_2d(self, call: Call, xrange: i32, num_contexts: [i32; 2]) -> Option<[Self; 2]> {
         let runtime = Runtime::of(call);
         let parent = self.state(runtime, call)?;
-        runtime.enter(call, parent, 0, || [("xrange", xrange.into())]);
+        let _entered = runtime.enter(call, parent, 0, || Effect::Sync, || [("xrange", xrange.into())]);
         let (rank, size) = (parent.algorithms.rank() as i32, parent.members().size() as i32);
         let width = Some(xrange.min(size)).filter(|&width| width > 0)?;
         let (x, row_start) = (rank % width, rank - rank % width);
@@ -99,7 +104,7 @@ impl Team {
         let Some(team) = team else {
             return call.tolerate(Mistake::BadDestroy, "the team has been destroyed");
         };
-        runtime.enter(call, team, 0, || []);
+        let _entered = runtime.enter(call, team, 0, || Effect::Sync, || []);
         let contexts = std::mem::take(&mut *locked(&team.contexts));
         contexts.into_iter().for_each(|handle| Ctx(handle).destroy(call));
         runtime.teams.remove(self.entry()).into_iter().for_each(|team| team.destroy(runtime, call));

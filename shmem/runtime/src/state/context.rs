@@ -16,11 +16,16 @@ pub(crate) struct CtxState {
     pub context: Context,
     pub team: Team,
     pub members: Members,
+    /// Counts the contexts that the process has made. The default one has 0.
+    pub serial: usize,
+    /// Whether its team descends from the shared team, whose atomics need not exclude the world's.
+    pub in_shared_domain: bool,
 }
 
 impl CtxState {
     pub fn new(node: &Node, team: Team, members: Members, exclusive: bool) -> Self {
-        Self { context: Context::new(node, Caller::Program, exclusive), team, members }
+        let context = Context::new(node, Caller::Program, exclusive);
+        Self { context, team, members, serial: 0, in_shared_domain: false }
     }
 }
 

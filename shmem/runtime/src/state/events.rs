@@ -2,18 +2,23 @@
 //!
 //! A job with a tool keeps the short paths closed, so the tool hears of every call, and other jobs pay nothing.
 
+#![expect(dead_code, reason = "no tool reads every field")]
+
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
-use scoll::Members;
+use scoll::{AlltoallShape, Members};
+use spml::{AtomicOp, Completion, Strides};
+use sshmem::Block;
 
+use super::context::CtxState;
 use super::team::TeamState;
 use crate::base::Call;
 
 /// Something that watches a job, such as the checker or the profiler.
 pub trait Tool: Send + Sync {
     /// Hears of an `event` in `call`, on the thread that made the call. It may end the job.
-    fn hear(&self, call: Call, event: Event<'_>);
+    fn hear(&self, call: Call, event: &Event<'_>);
 }
 
 /// Something that happens in a call. PEs have the job's numbering.
@@ -23,12 +28,24 @@ pub enum Event<'a> {
     Threaded,
     /// A call that is neither a transfer nor a collective has begun.
     Called,
-    /// A put, get, atomic or signal is about to move `len` bytes, to or from the `extent` bytes at `address`.
-    Transfer { address: *const u8, extent: usize, len: usize, pe: u32 },
+    /// A put, get, atomic or signal is about to start.
+    Transfer(Transfer<'a>),
+    /// The atomic of that transfer has read its word.
+    Fetched(Transfer<'a>),
+    /// A wait or a test has read the `len` bytes at `address`, and will let the program know what they held.
+    Observed { address: *const u8, len: usize },
+    /// A fence on this context.
+    Fence(&'a CtxState),
+    /// The operations of `context` are about to be completed: all, or those to some `pes` of its team.
+    Quiet { context: &'a CtxState, pes: Option<&'a [i32]> },
+    /// The program has been given a pointer to the memory of this PE.
+    Pointer(u32),
     /// Some other symmetric memory is about to be used: a collective's array, a variable that is waited on.
     Access { address: *const u8, len: usize, pe: u32 },
     /// This PE has entered a collective, to which it gives `len` bytes. Members must agree on the `arguments`.
-    Collective { team: &'a TeamState, len: usize, arguments: &'a [(&'static str, Argument)] },
+    Collective { team: &'a TeamState, len: usize, effect: Effect, arguments: &'a [(&'static str, Argument)] },
+    /// This PE is leaving that collective.
+    Left,
     /// A collective on an active set was given this array.
     PSync(&'a [AtomicU64]),
     /// Until [`Met`](Self::Met), this PE waits for `members`, which have no team yet, at a symmetric address.
@@ -41,14 +58,80 @@ pub enum Event<'a> {
     Locked(usize),
     /// This thread is about to release the lock at this address.
     Unlocking(usize),
-    /// A block has been allocated, and the heap's blocks now take up `used` bytes.
-    Allocated { used: usize },
+    /// A `block` has been allocated, and the heap's blocks now take up `used` bytes.
+    Allocated { block: Block, used: usize },
     /// A wait has been giving up the processor for this long. It is told again and again.
     Blocked(Duration),
     /// A wait that took this long is over.
     Waited(Duration),
     /// Every PE is in its last finalize. Collectives still work.
     Finalizing,
+    /// This PE is about to end the job with this status.
+    Exiting(i32),
+}
+
+/// An operation on the memory of `pe`. Its addresses have not been checked yet.
+#[derive(Clone, Copy)]
+pub struct Transfer<'a> {
+    pub action: Action,
+    pub context: &'a CtxState,
+    pub pe: u32,
+    /// The symmetric address.
+    pub remote: *const u8,
+    /// The source of a put, or where the result of a get or an atomic goes. It is null if there is no such memory.
+    pub local: *const u8,
+    pub shape: Strides,
+    /// Whether the call finishes with the local memory, and has any result, by the time it returns.
+    pub completion: Completion,
+}
+
+/// What a transfer does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Put,
+    /// A put, perhaps of nothing, and then an update of the signal at this address.
+    PutSignal(*const u8),
+    Get,
+    Atomic(AtomicOp),
+}
+
+impl Transfer<'_> {
+    /// The bytes that it moves.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.shape.block.saturating_mul(self.shape.count)
+    }
+
+    /// The start and the length of the symmetric memory that it spans.
+    pub fn extent(&self) -> (*const u8, usize) {
+        let (below, len) = if self.bytes() > 0 { self.shape.remote_extent() } else { (0, 0) };
+        (self.remote.wrapping_sub(below), len)
+    }
+}
+
+/// What a collective does, as the specification has it.
+#[derive(Clone, Copy)]
+pub enum Effect {
+    /// It waits for all members.
+    Sync,
+    /// It quiets the default context, and waits for all members.
+    Barrier,
+    /// It fills the members' `dest` from their `source`.
+    Exchange { dest: *const u8, source: *const u8, pattern: Pattern },
+}
+
+/// Whose source reaches whose dest. Unless it says otherwise, both have the collective's length.
+#[derive(Clone, Copy)]
+pub enum Pattern {
+    Broadcast {
+        root: u32,
+        to_root: bool,
+    },
+    Reduce,
+    Scan,
+    /// A dest is as long as all the sources together.
+    Collect,
+    Alltoall(AlltoallShape),
 }
 
 /// An argument that must be the same on all members.

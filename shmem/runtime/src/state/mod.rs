@@ -23,7 +23,7 @@ mod waiting;
 
 pub use context::Ctx;
 pub(crate) use context::CtxState;
-pub(crate) use events::{Argument, Event, Tool};
+pub(crate) use events::{Action, Argument, Effect, Event, Pattern, Tool, Transfer};
 pub(crate) use lenient::{Mistake, set_lenient};
 pub(crate) use runtime::Runtime;
 pub use team::{ActiveSet, Team};

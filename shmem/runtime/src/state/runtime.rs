@@ -137,13 +137,13 @@ impl Runtime {
     #[inline(always)]
     pub fn tell<'a>(&self, call: Call, event: impl FnOnce() -> Event<'a>) {
         if !self.tools.is_empty() {
-            self.tell_all(call, event());
+            self.tell_all(call, &event());
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn tell_all(&self, call: Call, event: Event<'_>) {
+    fn tell_all(&self, call: Call, event: &Event<'_>) {
         self.tools.iter().for_each(|tool| tool.hear(call, event));
     }
 

@@ -24,6 +24,8 @@ pub(crate) struct TeamState {
     pub entered: AtomicUsize,
     /// Only remembered: a team can have any number of contexts.
     pub num_contexts: i32,
+    /// Whether it is the shared team, or was split from that.
+    pub in_shared_domain: bool,
 }
 
 impl TeamState {
@@ -39,7 +41,14 @@ impl TeamState {
         // SAFETY: a slot is symmetric, zeroed while it is free, and taken with its scratch area until `destroy`.
         let algorithms =
             unsafe { scoll::Team::new(members, rank, host_map, slots.at(slot), slots.scratch(slot)) };
-        Self { algorithms, contexts: Mutex::default(), slot, entered: AtomicUsize::new(0), num_contexts }
+        Self {
+            algorithms,
+            contexts: Mutex::default(),
+            slot,
+            entered: AtomicUsize::new(0),
+            num_contexts,
+            in_shared_domain: slot == Slots::SHARED,
+        }
     }
 
     #[inline]

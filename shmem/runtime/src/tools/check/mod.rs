@@ -14,7 +14,7 @@ use deadlock::Watchdog;
 use scoll::Members;
 
 use crate::base::{Call, locked};
-use crate::state::{Event, Runtime, Tool};
+use crate::state::{Action, Event, Runtime, Tool};
 
 #[derive(Default)]
 pub struct Checker {
@@ -26,13 +26,18 @@ pub struct Checker {
 }
 
 impl Tool for Checker {
-    fn hear(&self, call: Call, event: Event<'_>) {
+    fn hear(&self, call: Call, event: &Event<'_>) {
         let runtime = Runtime::of(call);
-        match event {
+        match *event {
             Event::Threaded => self.threaded.store(true, Relaxed),
-            Event::Transfer { address, extent: len, pe, .. } | Event::Access { address, len, pe } => {
-                check_access(runtime, call, address, len, pe)
+            Event::Transfer(transfer) => {
+                if let Action::PutSignal(signal) = transfer.action {
+                    check_access(runtime, call, signal, size_of::<u64>(), transfer.pe);
+                }
+                let (address, len) = transfer.extent();
+                check_access(runtime, call, address, len, transfer.pe)
             }
+            Event::Access { address, len, pe } => check_access(runtime, call, address, len, pe),
             Event::Collective { team, arguments, .. } => {
                 self.watch(runtime, call, team.members(), runtime.slots.at(team.slot).as_ptr() as usize);
                 arguments::compare(runtime, call, team, arguments);

@@ -13,7 +13,7 @@ use std::time::Instant;
 
 use crate::base::table::{Key, Table};
 use crate::base::{Call, Error};
-use crate::state::{Event, Runtime, Tool};
+use crate::state::{Action, Event, Runtime, Tool};
 
 /// The traffic matrix has at most this many rows and columns. Beyond that, consecutive PEs share one.
 const MOST_CELLS: u32 = 1024;
@@ -89,15 +89,22 @@ impl Profiler {
 }
 
 impl Tool for Profiler {
-    fn hear(&self, call: Call, event: Event<'_>) {
-        match event {
+    fn hear(&self, call: Call, event: &Event<'_>) {
+        match *event {
             Event::Called => self.count(call, 0),
             Event::Collective { len, .. } => self.count(call, len),
-            Event::Transfer { len, pe, .. } => self.count_message(call, len, pe),
+            Event::Transfer(transfer) => {
+                let least = if matches!(transfer.action, Action::PutSignal(_)) && transfer.bytes() == 0 {
+                    size_of::<u64>()
+                } else {
+                    0
+                };
+                self.count_message(call, transfer.bytes().max(least), transfer.pe)
+            }
             Event::Waited(time) => {
                 _ = self.routine(call).waiting_ns.fetch_add(time.as_nanos() as u64, Relaxed)
             }
-            Event::Allocated { used } => _ = self.heap_peak.fetch_max(used, Relaxed),
+            Event::Allocated { used, .. } => _ = self.heap_peak.fetch_max(used, Relaxed),
             Event::Finalizing => self.finish(Runtime::of(call), call),
             _ => {}
         }
