@@ -2,7 +2,7 @@
 //!
 //! Spinning is best if the peer is running and about to answer, but in a crowd it only keeps the peer from its core.
 //! Yielding suits a crowd, but loses a whole time slice to any work that does not yield in turn. A sleeper leaves the
-//! network to the progress thread, and is woken by traffic for its PE.
+//! network to the progress thread, and is woken by messages for its PE.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -128,7 +128,7 @@ impl<'a> Backoff<'a> {
     }
 
     fn yield_now(&self) {
-        let since = self.node.network().map(|_| Instant::now());
+        let since = self.node.network().filter(|network| network.wakes_sleepers()).map(|_| Instant::now());
         thread::yield_now();
         if since.is_some_and(|since| since.elapsed() > SLOW_YIELD) {
             self.node.sleeps_left.store(SLEEPS, Relaxed);

@@ -45,6 +45,7 @@ impl LockedEngine {
     pub fn leave(&self, engine: Guard<'_>) {
         if self.dozing.load(Relaxed) && !engine.is_idle() {
             self.dozing.store(false, Relaxed);
+            self.polling.store(false, Relaxed);
             drop(engine);
             self.progress_thread.wake();
         }

@@ -1,5 +1,6 @@
 //! Start-up and shutdown, and the calls by which a waiting program drives the network.
 
+use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
@@ -21,6 +22,11 @@ use crate::wire::{MAX_SEGMENT_LEN, VERSION};
 const EXTRA_WORKERS: usize = 7;
 /// How long shutdown waits for endpoints to close. By then no data depends on them.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(5);
+
+thread_local! {
+    /// Which of the extra workers this thread's exclusive channels use.
+    static OWN_WORKER: Cell<Option<usize>> = const { Cell::new(None) };
+}
 
 /// Loads and opens the library that `config` asks for.
 pub fn open(config: Config) -> Result<Opened> {
@@ -155,6 +161,7 @@ impl Network {
             threads.len() - 1
         });
         let index = (turn % EXTRA_WORKERS).min(self.engines.iter().count() - 1);
+        OWN_WORKER.set(Some(index));
         if let Some(engine) = self.engines.extra[index].get() {
             return Some(engine.clone());
         }
@@ -167,13 +174,17 @@ impl Network {
     /// Serves peers, and says whether anything happened. A caller that `is_waiting` has all batches sent, and one that
     /// is only testing has that once it starts no operations between its tests. A failure goes to [`Config::fatal`].
     ///
-    /// It polls the first worker and the caller's own. Polling another thread's would take the bias from it.
+    /// It polls the first worker, and those that the caller was given or has the bias of. Polling another thread's would
+    /// take the bias from it.
     pub fn progress(&self, is_waiting: bool) -> bool {
         let progress = |engine: &LockedEngine| {
             engine.progress(is_waiting).unwrap_or_else(|why| (self.env.config.fatal)(&why))
         };
-        let mut mine = self.engines.iter().skip(1).filter(|engine| engine.lock.lock_by_bias().is_some());
-        progress(&self.engines.first) | mine.next().is_some_and(|engine| progress(engine))
+        let extra = self.engines.iter().skip(1).enumerate();
+        let mine = extra.filter(|(index, engine)| {
+            OWN_WORKER.get() == Some(*index) || engine.lock.lock_by_bias().is_some()
+        });
+        mine.fold(progress(&self.engines.first), |happened, (_, engine)| happened | progress(engine))
     }
 
     /// Says that a wait which called [`progress`](Self::progress) is over.
@@ -187,9 +198,14 @@ impl Network {
         self.engines.iter().for_each(|engine| engine.hand_over());
     }
 
-    /// What a waiting thread sleeps on. It is notified when traffic has come for this PE, by whichever PE takes it.
+    /// What a waiting thread sleeps on. It is notified when a message has come for this PE, by whichever PE takes it.
     pub fn sleepers(&self) -> &EventCount {
         self.env.job.sleepers(self.env.config.pe)
+    }
+
+    /// Whether all traffic is messages, and so wakes the [sleepers](Self::sleepers). Native operations do not.
+    pub fn wakes_sleepers(&self) -> bool {
+        !self.env.can.hardware
     }
 
     /// Closes the network, together with every other PE, once all operations that matter are complete.

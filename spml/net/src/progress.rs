@@ -6,6 +6,7 @@
 //! How often it looks is learnt. A look that finds work which the program has left undone makes the next ones come
 //! soon, since the program may well be spinning on its own memory for the result. Looks in vain grow further apart.
 
+use std::mem;
 use std::os::fd::{BorrowedFd, RawFd};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
@@ -78,7 +79,13 @@ fn run(engine: impl Fn(usize) -> Option<Arc<LockedEngine>>, waker: &Waker, stop:
     let (mut tended, mut fds) = (Vec::new(), Vec::new());
     while !stop.load(Relaxed) {
         while let Some(engine) = engine(tended.len()) {
-            tended.push(Tended { engine, interval: SHORTEST_INTERVAL, operations: 0, sent: Instant::now() });
+            tended.push(Tended {
+                engine,
+                interval: SHORTEST_INTERVAL,
+                operations: 0,
+                sent: Instant::now(),
+                dozed: false,
+            });
         }
         fds.clear();
         fds.push(PollFd::from_borrowed_fd(waker.fd(), PollFlags::IN));
@@ -126,6 +133,7 @@ struct Tended {
     operations: u64,
     /// When all batches were last sent.
     sent: Instant,
+    dozed: bool,
 }
 
 impl Tended {
@@ -138,7 +146,10 @@ impl Tended {
             self.sent = Instant::now();
         }
         locked.listening.store(false, Relaxed);
-        locked.dozing.store(false, Relaxed);
+        if mem::take(&mut self.dozed) & !locked.dozing.swap(false, Relaxed) {
+            // The program has left work for this thread.
+            self.interval = SHORTEST_INTERVAL;
+        }
         let is_polled = locked.polling.swap(false, Relaxed);
         let Some(mut engine) = (!is_polled).then(|| locked.lock.try_visit()).flatten() else {
             locked.overdue.fetch_or(is_overdue, Relaxed);
@@ -146,7 +157,7 @@ impl Tended {
         };
 
         let operations =
-            engine.operations().abs_diff(std::mem::replace(&mut self.operations, engine.operations()));
+            engine.operations().abs_diff(mem::replace(&mut self.operations, engine.operations()));
         let sent = (operations == 0 || is_overdue) && engine.send_all_batches();
         let happened = engine.poll()?;
         if (happened || sent) && operations < STREAMING {
@@ -162,7 +173,8 @@ impl Tended {
             Wakeup::Never => (self.interval.min(BLIND_INTERVAL), None),
         };
         locked.listening.store(true, Relaxed);
-        locked.dozing.store(rest == DOZE, Relaxed);
+        self.dozed = rest == DOZE;
+        locked.dozing.store(self.dozed, Relaxed);
         Ok((rest, fd))
     }
 }

@@ -51,7 +51,7 @@ pub struct Environment {
     pub hosts: Arc<Hosts>,
 }
 
-/// The sizes that bound an engine's memory, however many peers it has. They are the same on all PEs.
+/// The sizes that bound an engine's memory. They are the same on all PEs.
 struct Limits {
     /// The size of a full batch.
     batch: usize,
@@ -106,6 +106,8 @@ pub struct Engine {
     /// For each PE that has any, the steps that cannot be taken yet; and how many there are in all.
     pending: FxHashMap<u32, VecDeque<Step>>,
     pending_steps: usize,
+    /// Those PEs, in the order in which they get room.
+    turns: VecDeque<u32>,
 
     connections: Vec<Connection>,
     connection_ids: FxHashMap<WorkerId, ConnectionId>,
@@ -119,7 +121,7 @@ pub struct Engine {
     /// Whether enough has been started since the last poll to call for another.
     pub wants_poll: bool,
     deadlines: Deadlines,
-    /// Once set, no memory of the program's is touched again.
+    /// Once set, the worker is polled no more, so no counter is touched again.
     failure: Option<Error>,
 }
 
@@ -151,6 +153,7 @@ impl Engine {
             endpoints: FxHashMap::default(),
             pending: FxHashMap::default(),
             pending_steps: 0,
+            turns: VecDeque::new(),
             connections: Vec::new(),
             connection_ids: FxHashMap::default(),
             batching: Vec::new(),
@@ -229,7 +232,7 @@ impl Engine {
         if !self.stalled.is_empty() {
             happened |= self.post_stalled();
         }
-        if self.pending_steps > 0 && self.failure.is_none() {
+        if self.has_pending() && self.failure.is_none() {
             happened |= self.resume_all();
         }
         if happened {
@@ -264,7 +267,7 @@ impl Engine {
     /// Whether nothing is under way or waiting to be, so that only a peer can give this engine work.
     pub fn is_idle(&self) -> bool {
         self.worker.as_ref().is_none_or(|worker| worker.is_idle())
-            && self.pending_steps == 0
+            && !self.has_pending()
             && self.stalled.is_empty()
             && self.batching.iter().all(|&id| !self.connections[id].batch.is_open())
     }

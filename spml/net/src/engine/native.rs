@@ -1,8 +1,10 @@
 //! The native route.
 
 use std::cell::Cell;
+use std::hash::BuildHasher;
 use std::rc::Rc;
 
+use rustc_hash::FxBuildHasher;
 use sshmem::{Atomic, AtomicOp};
 
 use super::{Action, Awaited, Departure, Engine, Operation};
@@ -182,12 +184,14 @@ impl Engine {
 
     /// Lets some more native operations start, of which the last was on `pe`.
     ///
-    /// A library may queue any number that it does not count. So each lot is followed by a flush, which takes a
-    /// request until the queue has moved that far.
+    /// A library may queue any number that it does not count. So each lot is followed by a flush of that PE, which takes
+    /// a request until its queue has moved that far. The size of a lot varies, so that a PE's share of the flushes is
+    /// its share of the operations even if the program goes round its PEs in turn.
     pub(super) fn renew_credit(&mut self, pe: u32) {
-        const MAX_CREDIT: usize = 128;
+        const MAX_CREDIT: usize = 160;
         self.flush(pe);
-        let credit = self.worker.as_ref().map_or(0, |worker| (worker.free_requests() / 2).min(MAX_CREDIT));
+        let most = self.worker.as_ref().map_or(0, |worker| (worker.free_requests() / 2).min(MAX_CREDIT));
+        let credit = most - FxBuildHasher.hash_one(self.operations) as usize % (most / 8 + 1);
         self.operations += credit as u64;
         self.credit = Credit(credit as isize);
     }

@@ -20,10 +20,10 @@ pub struct Outstanding {
     open_atomics: Vec<Option<NonNull<NativePeer>>>,
     /// The PEs that have been used since the last fence, and all that may have operations under way.
     recent: Vec<u32>,
-    all: Vec<u32>,
+    all: Vec<Used>,
     /// Those of `all` that are neighbours.
     neighbours: Vec<u32>,
-    /// Counts fences. A quiet starts with one, and so can tell whether another thread has come between.
+    /// Counts fences. A quiet starts with one, and so can tell where another thread has come between.
     fences: u64,
 }
 
@@ -45,7 +45,14 @@ struct Mark {
     /// Whether an operation may be pending, so that later ones must queue behind it.
     pending: bool,
     in_recent: bool,
-    in_all: bool,
+    /// Its place in `all`, counted from one.
+    in_all: Option<NonZeroU32>,
+}
+
+struct Used {
+    pe: u32,
+    /// The fence that last added to its fenced operations.
+    fence: u64,
 }
 
 impl Outstanding {
@@ -77,7 +84,7 @@ impl Outstanding {
 
     /// The PEs for which one may be.
     pub fn with_pending(&self) -> Vec<u32> {
-        self.all.iter().copied().filter(|&pe| self.has_pending(pe)).collect()
+        self.all.iter().map(|used| used.pe).filter(|&pe| self.has_pending(pe)).collect()
     }
 
     /// The routes of fenced operations that one on `route` could overtake.
@@ -102,8 +109,9 @@ impl Outstanding {
         if !std::mem::replace(&mut mark.in_recent, true) {
             self.recent.push(pe);
         }
-        if !std::mem::replace(&mut mark.in_all, true) {
-            self.all.push(pe);
+        if mark.in_all.is_none() {
+            self.all.push(Used { pe, fence: 0 });
+            mark.in_all = NonZeroU32::new(self.all.len() as u32);
             self.neighbours.extend(peers[pe as usize].is_neighbour.then_some(pe));
         }
         if pending { self.close(pe) } else { self.open(peers, pe, route) }
@@ -143,8 +151,11 @@ impl Outstanding {
     /// Has later operations on `pe` follow the earlier ones.
     #[inline]
     pub fn fence_pe(&mut self, pe: u32) {
-        self.fences += 1;
-        if let Some(mark) = self.marks.get_mut(pe as usize) {
+        if let Some(mark) = self.marks.get_mut(pe as usize)
+            && let Some(place) = mark.in_all
+        {
+            self.fences += 1;
+            self.all[place.get() as usize - 1].fence = self.fences;
             (mark.fenced, mark.recent) = (mark.fenced | mark.recent, Routes::NONE);
             self.close(pe);
         }
@@ -161,24 +172,60 @@ impl Outstanding {
     /// Starts a quiet of `pes`, or of all. Gives what it must complete, and what to pass to `end_quiet` then.
     pub fn begin_quiet(&mut self, pes: Option<&[u32]>) -> (Vec<(u32, Routes)>, u64) {
         self.fence();
-        let fenced = |&pe: &u32| Some((pe, self.marks.get(pe as usize).filter(|mark| mark.in_all)?.fenced));
-        (pes.unwrap_or(&self.all).iter().filter_map(fenced).collect(), self.fences)
+        let fenced =
+            |pe: u32| Some((pe, self.marks.get(pe as usize).filter(|mark| mark.in_all.is_some())?.fenced));
+        let used = match pes {
+            Some(pes) => pes.iter().copied().filter_map(fenced).collect(),
+            None => self.all.iter().map(|used| used.pe).filter_map(fenced).collect(),
+        };
+        (used, self.fences)
     }
 
-    /// Forgets the operations that were `completed`, unless a fence has mixed later ones with them.
+    /// Forgets the operations that were `completed`, except where a fence has mixed later ones with them.
     pub fn end_quiet(&mut self, completed: &[(u32, Routes)], fences: u64) {
-        if fences != self.fences {
-            return;
-        }
         for &(pe, _) in completed {
             let mark = &mut self.marks[pe as usize];
-            *mark = if mark.in_recent { Mark { fenced: Routes::NONE, ..*mark } } else { Mark::default() };
+            let Some(place) = mark.in_all else { continue };
+            let index = place.get() as usize - 1;
+            if self.all[index].fence > fences {
+                continue;
+            }
+            mark.fenced = Routes::NONE;
+            if !mark.in_recent {
+                *mark = Mark::default();
+                self.all.swap_remove(index);
+                if let Some(moved) = self.all.get(index) {
+                    self.marks[moved.pe as usize].in_all = Some(place);
+                }
+            }
         }
-        self.all.retain(|&pe| self.marks[pe as usize].in_all);
-        self.neighbours.retain(|&pe| self.marks[pe as usize].in_all);
+        self.neighbours.retain(|&pe| self.marks[pe as usize].in_all.is_some());
     }
 
     pub fn is_empty(&self) -> bool {
         self.all.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quiets_that_overlap_forget_what_they_completed_and_no_more() {
+        let (mut context, peers) = (Outstanding::default(), vec![Peer::default(); 100]);
+        let begin = |context: &mut Outstanding, pe| {
+            context.record(&peers, pe, Route::Message, false);
+            context.begin_quiet(None)
+        };
+        let mut earlier = begin(&mut context, 0);
+        for pe in (1..100).chain([99]) {
+            let later = begin(&mut context, pe);
+            context.end_quiet(&earlier.0, earlier.1);
+            assert_eq!(context.begin_quiet(None).0, [(pe, Route::Message.into())]);
+            earlier = later;
+        }
+        context.end_quiet(&earlier.0, earlier.1);
+        assert!(context.is_empty());
     }
 }

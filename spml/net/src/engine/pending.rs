@@ -82,8 +82,17 @@ impl Engine {
 
     fn enqueue(&mut self, pe: u32, task: Task, counter: Option<Counter>) {
         counter.inspect(|counter| counter.add(1));
-        self.pending.entry(pe).or_default().push_back(Step(task, counter));
+        let steps = self.pending.entry(pe).or_insert_with(|| {
+            self.turns.push_back(pe);
+            VecDeque::new()
+        });
+        steps.push_back(Step(task, counter));
         self.pending_steps += 1;
+    }
+
+    #[inline]
+    pub fn has_pending(&self) -> bool {
+        self.pending_steps > 0
     }
 
     /// If too much is under way for another operation on `pe` to be submitted, a PE that holds some of it up.
@@ -92,7 +101,7 @@ impl Engine {
         match self.pending_steps {
             _ if self.is_short_of_requests() => Some(pe),
             ..MAX_PENDING_FOR_PE => None,
-            MAX_PENDING.. => self.holding_up(*self.pending.keys().next()?),
+            MAX_PENDING.. => self.holding_up(*self.turns.front()?),
             _ => (self.pending.get(&pe)?.len() >= MAX_PENDING_FOR_PE).then(|| self.holding_up(pe))?,
         }
     }
@@ -111,14 +120,24 @@ impl Engine {
         })
     }
 
-    /// Takes every step that can be taken, and says whether there were any.
+    /// Takes every step that can be taken, and says whether there were any. PEs compete for room, so those that have
+    /// had some go to the back.
     pub(super) fn resume_all(&mut self) -> bool {
         let (mut pending, before) = (mem::take(&mut self.pending), self.pending_steps);
-        pending.retain(|&pe, steps| {
+        let (mut turns, mut served) = (mem::take(&mut self.turns), Vec::new());
+        turns.retain(|&pe| {
+            let steps = pending.get_mut(&pe).expect("a PE that has a turn has steps");
+            let waiting = steps.len();
             self.resume(pe, steps);
-            !steps.is_empty()
+            match steps.len() {
+                0 => drop(pending.remove(&pe)),
+                left if left < waiting => served.push(pe),
+                _ => return true,
+            }
+            false
         });
-        self.pending = pending;
+        turns.extend(served);
+        (self.pending, self.turns) = (pending, turns);
         self.pending_steps < before
     }
 
@@ -143,7 +162,7 @@ impl Engine {
 
     /// Keeps `counter` above zero until the steps that are now pending for `pe` have been taken.
     pub fn count_pending(&mut self, pe: u32, counter: Counter) {
-        if self.pending_steps > 0 && self.pending.contains_key(&pe) {
+        if self.has_pending() && self.pending.contains_key(&pe) {
             self.enqueue(pe, Task::Complete(Routes::NONE, None), Some(counter));
         }
     }

@@ -184,6 +184,31 @@ fn signals_and_atomics_do_not_wait_for_a_silent_peer() {
 }
 
 #[test]
+fn a_stream_to_one_pe_does_not_starve_its_neighbour() {
+    for (streamed, signalled) in [(1, 2), (2, 1)] {
+        let (switch, pes) = fake_job(Kind::Software, &[0, 1, 1], |_| {});
+        let (channel, data) = (pes[0].network.channel(false), vec![7; 20 * MAX_ATTACHMENT]);
+        // SAFETY: the data outlives the quiet.
+        let put = || unsafe {
+            channel
+                .put(at(streamed, 8), data.as_ptr(), Strides::contiguous(data.len()), Deferred, &mut Yield)
+                .unwrap()
+        };
+        switch.set_unplugged(1, true);
+        (0..40).for_each(|_| put());
+        increment(&channel, at(signalled, 0));
+        (0..5).for_each(|_| put());
+        increment(&channel, at(streamed, 0));
+        increment(&channel, at(signalled, 0));
+        switch.set_unplugged(1, false);
+        let count = |pe| pes[0].cluster.word(at(pe, 0)).load(Relaxed);
+        programs::wait_until(|| count(streamed) == 1);
+        assert_eq!(count(signalled), 2);
+        channel.quiet(None, &mut Yield).unwrap();
+    }
+}
+
+#[test]
 fn a_peer_that_never_answers_is_given_up_unless_it_is_stopped() {
     for kind in [Kind::Software, Kind::HardwareAtomics] {
         let (switch, pes) =
