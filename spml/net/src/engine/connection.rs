@@ -108,13 +108,15 @@ impl Connection {
             let destinations = self.awaited.front().ok_or_else(malformed)?;
             let mut due = &destinations[self.answered..];
             loop {
-                while let ([dest, later @ ..], Some((word, rest))) = (due, replies.split_first_chunk::<8>())
-                    && !dest.is_null()
+                let mut words = 0;
+                for (&dest, word) in
+                    due.iter().zip(replies.as_chunks::<8>().0).take_while(|(dest, _)| !dest.is_null())
                 {
                     // SAFETY: the promise made when the reply was asked for.
-                    unsafe { sshmem::copy(*dest, word.as_ptr(), 8) };
-                    (due, replies) = (later, rest);
+                    unsafe { sshmem::copy(dest, word.as_ptr(), 8) };
+                    words += 1;
                 }
+                (due, replies) = (&due[words..], &replies[words * 8..]);
                 let ([marker, dest, len, later @ ..], [_, ..]) = (due, replies) else { break };
                 let reply =
                     replies.split_off(..len.addr()).filter(|_| marker.is_null()).ok_or_else(malformed)?;

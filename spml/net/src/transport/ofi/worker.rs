@@ -219,7 +219,19 @@ impl OfiWorker {
     }
 
     #[inline(always)]
-    unsafe fn read(
+    unsafe fn read(&mut self, dest: *mut u8, len: usize, from: (u64, &RemoteSegment), by: Option<Counter>) {
+        // SAFETY: the contract is that of the trait's operations.
+        unsafe {
+            match self.registrar.needs_descriptors() {
+                true => self.read_registered(dest, len, from, by),
+                false => self.start_rma(Function::Read, (self.requests.take(by), dest), len, from),
+            }
+        }
+    }
+
+    /// A small read goes by way of its request, which is registered.
+    #[inline(never)]
+    unsafe fn read_registered(
         &mut self,
         mut dest: *mut u8,
         len: usize,
@@ -229,7 +241,7 @@ impl OfiWorker {
         // SAFETY: the contract is that of the trait's operations.
         unsafe {
             let request = self.requests.take(by);
-            if self.registrar.needs_descriptors() && len <= SMALL {
+            if len <= SMALL {
                 Request::deliver_to(request, mem::replace(&mut dest, Request::data(request)), len);
             }
             self.start_rma(Function::Read, (request, dest), len, from)
