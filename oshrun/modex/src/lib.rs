@@ -12,4 +12,6 @@ pub mod protocol;
 pub mod server;
 
 pub use error::{Error, Result};
-pub use pe::{FileStore, Identity, Launcher, Mode, can_load_libraries, connect, flush_streams, status};
+pub use pe::{
+    FileStore, Identity, Launcher, Mode, can_load_libraries, connect, flush_streams, pmix_version, status,
+};

@@ -35,6 +35,7 @@ pub use state::{ActiveSet, Ctx, Team};
 /// Init, finalize, global exit and queries about the job.
 pub mod setup {
     pub use crate::init::*;
+    pub use crate::memory::PINNED_HEAP;
     pub use crate::ops::query::*;
 }
 

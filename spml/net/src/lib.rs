@@ -37,6 +37,6 @@ mod wire;
 
 pub use channel::Channel;
 pub use network::{Network, Opened, open};
-pub use transport::{SMALL, survey};
+pub use transport::{Adapter, Port, SMALL, adapters, survey};
 pub use types::*;
 pub use wake::EventCount;

@@ -55,6 +55,11 @@ impl Opened {
         self.transport.capabilities().description.clone()
     }
 
+    /// What the user should know if this host has an RDMA adapter that will go unused.
+    pub fn warning(&self) -> Option<String> {
+        transport::warning(&self.config, self.transport.capabilities())
+    }
+
     /// What all PEs of a job must have in common. Their devices and library versions may differ.
     pub fn protocol(&self) -> String {
         self.transport.capabilities().protocol.clone()
@@ -134,6 +139,11 @@ impl Network {
     #[inline]
     pub fn cpu_atomics(&self) -> bool {
         !self.env.can.native_atomics
+    }
+
+    /// See [`Opened::describe`].
+    pub fn describe(&self) -> &str {
+        &self.env.can.description
     }
 
     /// How many endpoints have been made.

@@ -44,6 +44,8 @@ pub struct Config {
     pub pe: u32,
     /// The size of the job.
     pub n_pes: u32,
+    /// Which of its host's PEs this is.
+    pub local_pe: u32,
     /// The library to use.
     pub choice: Choice,
     /// The libfabric provider; the best one if `None`.

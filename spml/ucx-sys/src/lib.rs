@@ -90,6 +90,7 @@ library! {
     fn ucp_rkey_destroy(ucp_rkey_h);
     fn ucp_worker_create(ucp_context_h, *const ucp_worker_params_t, *mut ucp_worker_h) -> ucs_status_t;
     fn ucp_worker_query(ucp_worker_h, *mut ucp_worker_attr_t) -> ucs_status_t;
+    fn ucp_worker_print_info(ucp_worker_h, *mut libc::FILE);
     fn ucp_worker_release_address(ucp_worker_h, *mut ucp_address_t);
     fn ucp_worker_set_am_recv_handler(ucp_worker_h, *const ucp_am_handler_param_t) -> ucs_status_t;
     fn ucp_worker_progress(ucp_worker_h) -> c_uint;

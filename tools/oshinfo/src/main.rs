@@ -1,22 +1,37 @@
-//! `oshinfo`: what this installation is, what it finds on this host, and its settings.
+//! `oshinfo`: what this installation is, what a job will get on this host, and a test of the cluster.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `host` | the transports, adapters and launchers found here, and the settings |
+//! | `limits` | the limits that matter, with advice |
+//! | `self_test` | a job that checks and times the operations between its hosts |
+
+mod host;
+mod limits;
+mod self_test;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use shmem_runtime::{SPECIFICATION, VENDOR};
+use shmem::{SPECIFICATION, VENDOR};
 
 const USAGE: &str = "\
-usage: oshinfo [--version]
+usage: oshinfo [-np N | --version]
+       oshrun -H HOST,HOST... oshinfo --self-test
 
-Shows this installation, the network transports that it finds on this host, and its settings.";
+Shows this installation, what a job of N PEs gets on this host, and the settings.
+As a job, with --self-test, it checks and times the operations between the hosts.";
 
 fn main() -> ExitCode {
-    let args: Vec<_> = std::env::args_os().skip(1).collect();
+    let args: Vec<_> = std::env::args_os().skip(1).map(|arg| arg.to_string_lossy().into_owned()).collect();
     let out = &mut io::stdout();
-    let printed = match &args[..] {
-        [] => report(out),
-        [arg] if arg == "--version" || arg == "-V" => version(out),
-        [arg] if arg == "--help" || arg == "-h" => writeln!(out, "{USAGE}"),
+    let mut report = |n_pes| writeln!(out, "{}", version()).and_then(|()| host::report(out, n_pes));
+    let printed = match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        [] => report(2),
+        ["-np" | "-n", count] if let Ok(n_pes @ 1..) = count.parse() => report(n_pes),
+        ["--self-test"] => return self_test::run(&version()),
+        ["--version" | "-V"] => writeln!(out, "{}", version()),
+        ["--help" | "-h"] => writeln!(out, "{USAGE}"),
         _ => {
             eprintln!("oshinfo: cannot make sense of {args:?}\n{USAGE}");
             return ExitCode::from(2);
@@ -31,28 +46,6 @@ fn main() -> ExitCode {
     }
 }
 
-fn version(out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "{VENDOR} (OpenSHMEM {}.{})", SPECIFICATION.0, SPECIFICATION.1)
-}
-
-fn report(out: &mut impl Write) -> io::Result<()> {
-    version(out)?;
-    if let Some(prefix) = std::env::current_exe()?.ancestors().nth(2) {
-        writeln!(out, "Installed in {}", prefix.display())?;
-    }
-
-    writeln!(out, "\nTransports\n  shared memory: between the PEs of one host")?;
-    for finding in spml_net::survey() {
-        writeln!(out, "  {finding}")?;
-    }
-
-    writeln!(out, "\nSettings")?;
-    settings::help().lines().try_for_each(|line| writeln!(out, "  {line}"))?;
-
-    let names = settings::TABLE.iter().flat_map(|setting| setting.names);
-    let set: Vec<_> = names.filter_map(|name| Some((name, std::env::var_os(name)?))).collect();
-    if !set.is_empty() {
-        writeln!(out, "\nSet in this environment")?;
-    }
-    set.iter().try_for_each(|(name, value)| writeln!(out, "  {name}={}", value.display()))
+fn version() -> String {
+    format!("{VENDOR} (OpenSHMEM {}.{})", SPECIFICATION.0, SPECIFICATION.1)
 }

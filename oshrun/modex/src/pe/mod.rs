@@ -21,6 +21,7 @@ mod streams;
 
 pub use launcher::{FileStore, Identity, Launcher, Mode};
 pub use linking::can_load_libraries;
+pub use pmi::pmix_version;
 pub use streams::flush_streams;
 
 /// Connects to whatever started this process. Call it once: the connection lasts until exit.

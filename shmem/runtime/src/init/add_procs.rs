@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use modex::{Launcher, Mode};
+use modex::{Identity, Launcher, Mode};
 use settings::{Modex, Settings, Transport};
 use spml::StaticsCheck;
 use spml::net::{self, EventCount, Network, Opened};
@@ -15,11 +15,12 @@ use crate::memory::Slots;
 /// as hosts times PEs, and from here on they are megabytes.
 const MOST_PES_TO_GATHER: u32 = 1024;
 
-/// Loads the transport that the settings choose.
-pub fn open(launcher: &dyn Launcher, settings: &Settings) -> Result<Opened, Error> {
-    let config = net::Config {
-        pe: launcher.identity().rank,
-        n_pes: launcher.identity().size,
+/// What `settings` ask of the network for `pe` of `n_pes`, which is the `local_pe`-th of its host.
+pub fn network_config(settings: &Settings, (pe, n_pes): (u32, u32), local_pe: u32) -> net::Config {
+    net::Config {
+        pe,
+        n_pes,
+        local_pe,
         choice: match settings.spml {
             Transport::Auto => net::Choice::Auto,
             Transport::Ucx => net::Choice::Ucx,
@@ -31,8 +32,19 @@ pub fn open(launcher: &dyn Launcher, settings: &Settings) -> Result<Opened, Erro
         link_timeout: settings.link_timeout,
         ofi_force: settings.ofi_force.clone(),
         fatal: |cause| fatal::fail(cause),
-    };
-    net::open(config).map_err(Error::new)
+    }
+}
+
+/// Loads the transport that the settings choose.
+pub fn open(launcher: &dyn Launcher, settings: &Settings) -> Result<Opened, Error> {
+    let Identity { rank, size, neighbours, .. } = launcher.identity();
+    let local_pe = neighbours.partition_point(|neighbour| neighbour < rank) as u32;
+    let transport = net::open(network_config(settings, (*rank, *size), local_pe)).map_err(Error::new)?;
+    // PE 0 speaks for all. Hosts that differ from it in this find out at first contact.
+    if let Some(warning) = (*rank == 0).then(|| transport.warning()).flatten() {
+        fatal::print(fatal::line(format_args!("warning: {warning}")));
+    }
+    Ok(transport)
 }
 
 /// What the network is told about the other PEs.

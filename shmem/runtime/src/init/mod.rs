@@ -16,5 +16,6 @@ mod entry;
 mod handover;
 mod lifecycle;
 
+pub use add_procs::network_config;
 pub use entry::{init, start_pes, try_init};
 pub use lifecycle::{finalize, global_exit};

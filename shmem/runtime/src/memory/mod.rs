@@ -16,5 +16,5 @@ mod slots;
 
 pub(crate) use heap::Heap;
 pub use heap::NoBlock;
-pub use sizing::Sizing;
+pub use sizing::{PINNED_HEAP, Sizing};
 pub use slots::{Notes, Slots};

@@ -10,8 +10,9 @@ use sshmem::{Allocator, HUGE_PAGE, Layout, Limits};
 use super::slots::Slots;
 use crate::base::Error;
 
-/// The heap where registering it commits it all, and on several hosts, whose memories may differ in size.
-const PINNED_HEAP: usize = 512 << 20;
+/// The default heap where registering it commits it all.
+pub const PINNED_HEAP: usize = 512 << 20;
+/// That on several hosts, whose memories may differ in size.
 const CLUSTER_HEAP: usize = 4 << 30;
 
 /// What the sizes depend on.

@@ -24,6 +24,11 @@ pub fn n_pes(call: Call) -> i32 {
     Runtime::of(call).world.members().size() as i32
 }
 
+/// The network that this PE uses, if it needs one, and whether the processor does the job's atomics.
+pub fn network(call: Call) -> Option<(String, bool)> {
+    Runtime::of(call).node.network().map(|network| (network.describe().into(), network.cpu_atomics()))
+}
+
 /// Whether `pe` is a PE of the job.
 pub fn pe_accessible(call: Call, pe: i32) -> bool {
     (0..n_pes(call)).contains(&pe)

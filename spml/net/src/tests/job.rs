@@ -101,6 +101,7 @@ pub fn config(pe: u32, n_pes: u32) -> Config {
     Config {
         pe,
         n_pes,
+        local_pe: 0,
         choice: Choice::Auto,
         ofi_provider: None,
         batching: Batching::Auto,

@@ -1,18 +1,20 @@
 //! The choice between the communication libraries.
 //!
 //! `worker` says what a library must provide, and `requests` has the memory that it holds. `ucx` and `ofi` are the
-//! libraries. `force` and `signals` serve both.
+//! libraries. `adapters`, `force` and `signals` serve both.
 
 pub mod signals;
 
+mod adapters;
 mod force;
 mod ofi;
 mod requests;
 mod ucx;
 mod worker;
 
-use std::path::Path;
+use rustix::process::{Resource, getrlimit};
 
+pub use adapters::{Adapter, Port, adapters};
 pub use requests::{Buffers, Counter, REQUESTS, Request, Requests, SMALL};
 pub use worker::*;
 
@@ -28,27 +30,27 @@ const TCP_ATTACHMENT: usize = 3 * TCP_BATCH;
 pub fn open(config: &Config) -> Result<Box<dyn Transport>> {
     let force = Force::parse(config.ofi_force.as_deref().unwrap_or_default())?;
     let _signals = signals::Preserved::all();
-    let ucx = || ucx::open(config.n_pes, force);
-    let ofi = || ofi::open(config.ofi_provider.as_deref(), force);
+    let adapters = adapters();
+    let ucx = || ucx::open(config, &adapters, force);
+    let ofi = || ofi::open(config, &adapters, force);
     let set = |name| std::env::var_os(name).is_some();
     let ucx_or_ofi =
         |ucx: Error, ofi: Error| Error(format!("no network transport can be used: ucx: {ucx}; ofi: {ofi}"));
     match config.choice {
-        Choice::Ucx => ucx().map_err(|why| unusable("ucx", why, ofi::describe)),
-        Choice::Ofi => ofi().map_err(|why| unusable("ofi", why, ucx::describe)),
+        Choice::Ucx => ucx().map_err(|why| unusable("ucx", why, ofi::describe(config))),
+        Choice::Ofi => ofi().map_err(|why| unusable("ofi", why, ucx::describe(config))),
         // A library that the user has configured is never passed over in silence.
         Choice::Auto if config.ofi_provider.is_some() => ofi(),
         Choice::Auto if (set("UCX_TLS") || set("UCX_NET_DEVICES")) && ucx::load().is_ok() => ucx(),
         Choice::Auto if set("FI_PROVIDER") && ofi::load().is_ok() => ofi(),
-        Choice::Auto if suits_libfabric(Path::new("/sys/class")) => {
+        Choice::Auto if adapters.iter().any(ofi::suits_libfabric) => {
             ofi().or_else(|ofi| ucx().map_err(|ucx| ucx_or_ofi(ucx, ofi)))
         }
         Choice::Auto => ucx().or_else(|ucx| ofi().map_err(|ofi| ucx_or_ofi(ucx, ofi))),
     }
 }
 
-fn unusable(name: &str, why: Error, other: fn() -> Finding) -> Error {
-    let other = other();
+fn unusable(name: &str, why: Error, other: Finding) -> Error {
     let alternative = match other.outcome {
         Ok(_) => format!("SHMEM_SPML={} is available", other.name),
         Err(_) => "no other transport is available".into(),
@@ -56,31 +58,50 @@ fn unusable(name: &str, why: Error, other: fn() -> Finding) -> Error {
     Error(format!("SHMEM_SPML={name}: {why}; {alternative}"))
 }
 
-/// Whether this host has Slingshot, EFA or Omni-Path, whose makers support libfabric first.
-fn suits_libfabric(classes: &Path) -> bool {
-    let devices = |class| classes.join(class).read_dir().into_iter().flatten().flatten();
-    let driver = |device: std::fs::DirEntry| device.path().join("device/driver").read_link().ok();
-    devices("cxi").next().is_some()
-        || devices("infiniband")
-            .filter_map(driver)
-            .any(|driver| driver.ends_with("efa") || driver.ends_with("hfi1"))
+/// What to tell a user whose host has an RDMA adapter that the transport, which `can` do so much, leaves unused.
+pub fn warning(config: &Config, can: &Capabilities) -> Option<String> {
+    let variables = ["UCX_TLS", "UCX_NET_DEVICES", "FI_PROVIDER"].map(|name| std::env::var(name).ok());
+    if can.hardware || variables.iter().chain([&config.ofi_provider]).flatten().any(|list| is_a_choice(list))
+    {
+        return None;
+    }
+    let (library, _) = can.description.split_once(" over ")?;
+    let lockable = getrlimit(Resource::Memlock).current;
+    let why = adapters::why_unused(&adapters(), library, lockable, adapters::has_device_files())?;
+    let silencer = if library.starts_with("UCX") { "UCX_TLS=tcp,self" } else { "SHMEM_OFI_PROVIDER=tcp" };
+    Some(format!(
+        "using TCP and not RDMA, since {why}; see oshinfo, or set {silencer} if TCP is what you want"
+    ))
+}
+
+/// Whether a user who gave this `list` of transports, devices or providers may have meant to do without RDMA.
+fn is_a_choice(list: &str) -> bool {
+    match list.strip_prefix('^') {
+        Some(left_out) => !left_out.split(',').all(|name| ["sm", "shm", "mm", "tcp"].contains(&name)),
+        None => !["", "all"].contains(&list),
+    }
 }
 
 /// Tries each library, and says what it offers here or why it cannot be used.
-pub fn survey() -> Vec<Finding> {
+pub fn survey(config: &Config) -> Vec<Finding> {
     let _signals = signals::Preserved::all();
-    vec![ucx::describe(), ofi::describe()]
+    vec![ucx::describe(config), ofi::describe(config)]
+}
+
+/// What to add to a failure to make an adapter's queues, which are pinned.
+fn lockable_advice() -> String {
+    let limit = getrlimit(Resource::Memlock).current.filter(|_| !adapters().is_empty());
+    limit
+        .map(|bytes| format!("; `ulimit -l` allows {} KiB of pinned memory", bytes >> 10))
+        .unwrap_or_default()
 }
 
 /// Explains a failure to register `len` bytes.
 fn registration_failed(len: usize, pinned: bool, why: Error) -> Error {
-    let mut limit = libc::rlimit { rlim_cur: libc::RLIM_INFINITY, rlim_max: 0 };
-    // SAFETY: `limit` is valid for writing.
-    unsafe { libc::getrlimit(libc::RLIMIT_MEMLOCK, &mut limit) };
-    let advice = match limit.rlim_cur {
+    let advice = match getrlimit(Resource::Memlock).current {
         _ if !pinned => String::new(),
-        libc::RLIM_INFINITY => "; it must all fit in RAM, so lower SHMEM_SYMMETRIC_SIZE".into(),
-        bytes => format!(
+        None => "; it must all fit in RAM, so lower SHMEM_SYMMETRIC_SIZE".into(),
+        Some(bytes) => format!(
             "; `ulimit -l` allows {} KiB of pinned memory: raise it, or lower SHMEM_SYMMETRIC_SIZE",
             bytes >> 10
         ),
@@ -108,18 +129,9 @@ fn distinct(names: impl IntoIterator<Item = String>) -> String {
 
 #[cfg(test)]
 mod tests {
-    use std::fs;
-
     #[test]
-    fn libfabric_is_preferred_for_its_own_hardware() {
-        for (driver, expected) in [("mlx5_core", false), ("efa", true), ("hfi1", true)] {
-            let classes = std::env::temp_dir().join(format!("spml-net-{}-{driver}", std::process::id()));
-            let device = classes.join("infiniband/card0/device");
-            fs::create_dir_all(&device).unwrap();
-            std::os::unix::fs::symlink(format!("../drivers/{driver}"), device.join("driver")).unwrap();
-            let suits = super::suits_libfabric(&classes);
-            fs::remove_dir_all(&classes).unwrap();
-            assert_eq!(suits, expected, "{driver}");
-        }
+    fn leaving_out_shared_memory_is_no_choice_of_tcp() {
+        assert!(["tcp,self", "eth0", "^ib", "^sm,verbs"].into_iter().all(super::is_a_choice));
+        assert!(!["", "all", "^sm", "^shm,tcp"].into_iter().any(super::is_a_choice));
     }
 }

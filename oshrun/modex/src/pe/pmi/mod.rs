@@ -18,6 +18,8 @@ mod pmix_sys;
 mod text;
 mod unreachable;
 
+pub use pmix_sys::pmix_version;
+
 use crate::{Launcher, Mode, Result};
 
 /// What PMI-1 and PMIx have in common.

@@ -1,6 +1,6 @@
 //! The little of libpmix that we use, loaded at run time. Its layouts are those of the PMIx standard's ABI.
 
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::{CStr, c_char, c_int, c_void};
 use std::mem::ManuallyDrop;
 
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
@@ -90,15 +90,16 @@ macro_rules! functions {
         impl Library {
             /// Loads the library for good. If MPI has loaded one, this is the same, and counts its users.
             pub fn load() -> Result<Self> {
-                let open = || {
-                    // SAFETY: libpmix's constructors ask nothing of us. The table gives each function the signature
-                    // that it has in `pmix.h`, and the library is never unloaded.
-                    unsafe {
-                        let library = ManuallyDrop::new(unix::Library::open(Some(FILE), RTLD_NOW | RTLD_LOCAL)?);
-                        Ok(Self { $($field: *library.get($name)?,)* })
-                    }
-                };
-                open().map_err(unloadable)
+                Self::open().map_err(unloadable)
+            }
+
+            fn open() -> std::result::Result<Self, libloading::Error> {
+                // SAFETY: libpmix's constructors ask nothing of us. The table gives each function the signature
+                // that it has in `pmix.h`, and the library is never unloaded.
+                unsafe {
+                    let library = ManuallyDrop::new(unix::Library::open(Some(FILE), RTLD_NOW | RTLD_LOCAL)?);
+                    Ok(Self { $($field: *library.get($name)?,)* })
+                }
             }
         }
     };
@@ -113,10 +114,22 @@ functions! {
     fence_nb = c"PMIx_Fence_nb"(*const Proc, usize, *const Info, usize, Callback, *mut c_void) -> Status;
     get = c"PMIx_Get"(*const Proc, *const c_char, *const Info, usize, *mut *mut Value) -> Status;
     error_string = c"PMIx_Error_string"(Status) -> *const c_char;
+    version = c"PMIx_Get_version"() -> *const c_char;
+}
+
+/// What this host's PMIx library calls itself, or why it cannot be loaded.
+pub fn pmix_version() -> Result<String> {
+    let library = Library::open().map_err(|error| Error(cause(&error)))?;
+    // SAFETY: it needs no init, and gives a static string.
+    Ok(unsafe { CStr::from_ptr((library.version)()) }.to_string_lossy().into_owned())
+}
+
+fn cause(error: &libloading::Error) -> String {
+    std::error::Error::source(error).map_or(error.to_string(), ToString::to_string)
 }
 
 fn unloadable(error: libloading::Error) -> Error {
-    let why = std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string);
+    let why = cause(&error);
     Error(format!(
         "the launcher speaks PMIx, but its library cannot be loaded ({why}): \
          add its folder to LD_LIBRARY_PATH, or start the job with oshrun"

@@ -11,9 +11,6 @@ use super::{Info, check};
 use crate::transport::Wakeup;
 use crate::types::Result;
 
-/// How many completions the queue must hold: all receives and all operations under way.
-const QUEUE_SIZE: usize = 1024;
-
 /// An open object. Every kind starts with a `fid`.
 pub struct Object<T>(pub *mut T);
 
@@ -103,7 +100,7 @@ pub struct Queues {
 impl Queues {
     pub fn open(info: &Info) -> Result<Queues> {
         let domain = Domain::open(info)?;
-        let (library, handle) = (domain.library, domain.handle.0);
+        let (library, handle, known) = (domain.library, domain.handle.0, info.known());
         let mut table = Padded::new(fi_av_attr { type_: info.get().1.av_type, ..Default::default() });
         // SAFETY: the domain is open.
         let addresses = Object::open(library, "fi_av_open", |out| unsafe {
@@ -111,7 +108,7 @@ impl Queues {
         })?;
         let queue = |wait_obj| {
             let mut queue = Padded::new(fi_cq_attr {
-                size: QUEUE_SIZE,
+                size: known.queue_size,
                 format: FI_CQ_FORMAT_MSG,
                 wait_obj,
                 ..Default::default()
@@ -121,8 +118,8 @@ impl Queues {
                 call!(handle, ops.cq_open(handle, queue.as_mut_ptr(), out, null_mut()))
             })
         };
-        let (completions, wakeup) = match queue(FI_WAIT_FD) {
-            Ok(queue) => {
+        let (completions, wakeup) = match known.wakes.then(|| queue(FI_WAIT_FD)) {
+            Some(Ok(queue)) => {
                 let mut fd: RawFd = -1;
                 // SAFETY: the queue is open, and its wait object is a descriptor.
                 let code = unsafe {
@@ -130,11 +127,9 @@ impl Queues {
                 };
                 (queue, (code == 0).then_some(fd))
             }
-            Err(_) => (queue(FI_WAIT_NONE)?, None),
+            _ => (queue(FI_WAIT_NONE)?, None),
         };
-        // The manual says that all string addresses are passed by pointer, but only these providers do so.
-        let indirect_names = info.get().0.addr_format == FI_ADDR_STR
-            && ["psm2", "psm3", "usnic"].contains(&info.core().as_str());
+        let indirect_names = known.indirect_names && info.get().0.addr_format == FI_ADDR_STR;
         Ok(Queues { completions, addresses, domain, wakeup, indirect_names })
     }
 

@@ -1,33 +1,34 @@
-//! libfabric: loading it and choosing a provider. `domain` owns the objects, `memory` registers local
-//! buffers, and `worker` moves the data.
+//! libfabric: loading it and choosing a provider. `providers` says what we know of each, `domain` owns the objects,
+//! `memory` registers local buffers, and `worker` moves the data.
 
 mod call;
 mod domain;
 mod memory;
+mod providers;
 mod receives;
 mod worker;
 
 use std::ffi::{CStr, CString, c_char};
 use std::ptr;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use libfabric_sys::*;
 use sshmem::Span;
 
-use super::{Buffers, Capabilities, Force, TCP_ATTACHMENT, TCP_BATCH, Transport, Worker, distinct, settings};
-use crate::types::{Error, Finding, Result};
+use super::{
+    Adapter, Buffers, Capabilities, Force, TCP_ATTACHMENT, TCP_BATCH, Transport, Worker, adapters, distinct,
+    settings,
+};
+use crate::types::{Config, Error, Finding, Result};
+pub use providers::suits_libfabric;
+use providers::{Kind, Needs, Provider};
 
 /// A message this long is still sent eagerly by the rxm layer.
 const EAGER: usize = 16 << 10;
 const AGAIN: isize = -(FI_EAGAIN as isize);
-
-/// Over TCP, the rxm layer of libfabric 1.17 sends longer messages than this by rendezvous, which takes three times as long.
-const EAGER_LIMIT: &str = "FI_OFI_RXM_EAGER_LIMIT";
 /// Room for what comes before an attachment.
 const FRONT: usize = 256;
-/// Providers that the CPU drives, best first.
-const SOFTWARE: [&str; 6] = ["tcp", "net", "sockets", "udp", "shm", "sm2"];
-/// Providers that match on hosts without their hardware, or only wrap others: used only if named.
-const LAST_RESORTS: [&str; 4] = ["psm3", "lnx", "ucx", "mrail"];
 
 pub fn load() -> Result<&'static Library> {
     let library =
@@ -77,7 +78,7 @@ unsafe impl Sync for Info {}
 
 impl Info {
     /// All that offer reliable messages and RMA, and `more` capabilities.
-    fn query(library: &'static Library, provider: Option<&str>, more: u32) -> Vec<Info> {
+    fn query(library: &'static Library, version: u32, provider: Option<&str>, more: u32) -> Vec<Info> {
         let Ok(provider) = provider.map(CString::new).transpose() else { return Vec::new() };
         let mut found = Vec::new();
         // SAFETY: `fi_dupinfo` gives zeroed hints with all their parts, and frees the name with them. Each
@@ -97,7 +98,7 @@ impl Info {
             (*wanted.fabric_attr).prov_name =
                 provider.map_or(ptr::null_mut(), |name| libc::strdup(name.as_ptr()));
             let mut next = ptr::null_mut();
-            if (library.fi_getinfo)(API_VERSION, ptr::null(), ptr::null(), 0, hints.raw, &mut next) == 0 {
+            if (library.fi_getinfo)(version, ptr::null(), ptr::null(), 0, hints.raw, &mut next) == 0 {
                 while let Some(entry) = next.as_mut() {
                     next = std::mem::replace(&mut entry.next, ptr::null_mut());
                     // Writes ask for this one by one. As a default it would have messages acknowledged too.
@@ -106,6 +107,7 @@ impl Info {
                 }
             }
         }
+        found.retain(|info| info.known().shuns_fabric.is_none_or(|shunned| info.fabric() != shunned));
         found
     }
 
@@ -120,9 +122,13 @@ impl Info {
         unsafe { text((*(*self.raw).fabric_attr).prov_name) }
     }
 
-    /// The bottom of the stack, such as `tcp`.
-    fn core(&self) -> String {
-        self.provider().split(';').next().unwrap_or_default().into()
+    fn known(&self) -> &'static Provider {
+        Provider::of(&self.provider())
+    }
+
+    fn fabric(&self) -> String {
+        // SAFETY: libfabric fills in every part of an entry.
+        unsafe { text((*(*self.raw).fabric_attr).name) }
     }
 
     fn device(&self) -> String {
@@ -134,13 +140,9 @@ impl Info {
         self.get().1.mr_mode as u32 & mr_mode != 0
     }
 
-    /// Lower is better: hardware, then software, and loopback last, since it reaches no other host.
-    fn rank(&self) -> (usize, bool) {
-        let core = self.core();
-        (
-            SOFTWARE.iter().chain(&LAST_RESORTS).position(|name| *name == core).map_or(0, |at| at + 1),
-            self.device() == "lo",
-        )
+    /// Lower is better. Loopback comes last, since it reaches no other host.
+    fn rank(&self) -> impl Ord + use<> {
+        (self.known().rank(), self.device() == "lo")
     }
 }
 
@@ -155,6 +157,8 @@ struct Ofi {
     info: Info,
     force: Force,
     capabilities: Capabilities,
+    /// It guards no data.
+    has_worker: AtomicBool,
 }
 
 impl Transport for Ofi {
@@ -163,50 +167,82 @@ impl Transport for Ofi {
     }
 
     unsafe fn worker(&self, segments: &[Span], buffers: Buffers) -> Result<Box<dyn Worker>> {
+        if self.has_worker.swap(true, Relaxed) && !self.info.known().has_separate_domains {
+            return Err(Error(format!("{} allows a PE one worker", self.capabilities.description)));
+        }
         // SAFETY: the caller's promise.
         Ok(Box::new(unsafe { worker::OfiWorker::new(self, segments, buffers) }?))
     }
 }
 
-pub fn open(provider: Option<&str>, force: Force) -> Result<Box<dyn Transport>> {
-    let library = load()?;
-    let best = Info::query(library, provider, 0).into_iter().min_by_key(Info::rank);
-    let mut info = best.ok_or_else(|| no_provider(library, provider))?;
-    let rdma = !SOFTWARE.contains(&info.core().as_str());
-    let hardware = rdma || force.hardware;
+/// Which of `devices` the host's `local_pe`-th PE should use. A device is named after its adapter, as `efa_0-rdm` is.
+fn nearest_device(devices: &[String], adapters: &[Adapter], local_pe: u32) -> Option<usize> {
+    let first_device = |adapter: &Adapter| {
+        let is_its = |rest: &str| rest.is_empty() || rest.starts_with('-');
+        devices.iter().position(|device| device.strip_prefix(&adapter.name).is_some_and(is_its))
+    };
+    let offered: Vec<_> = adapters.iter().filter(|adapter| first_device(adapter).is_some()).collect();
+    first_device(offered[adapters::nearest(&offered, local_pe)?])
+}
 
-    // The rxm and rxd layers only imitate atomics with messages, which we do with less ceremony.
-    let mut native_atomics = false;
-    if force.hardware || (rdma && !info.provider().contains(";ofi_rx")) {
-        let candidates = Info::query(library, Some(&info.provider()), FI_ATOMIC);
-        if let Some(atomic) = candidates.into_iter().find(|other| other.device() == info.device())
-            && domain::Domain::open(&atomic).is_ok_and(|domain| domain.has_atomics())
-        {
-            (info, native_atomics) = (atomic, true);
-        }
-    }
+/// The best provider that `config` allows, on the best device for this PE.
+fn choose(library: &'static Library, config: &Config, adapters: &[Adapter]) -> Result<Info> {
+    let wanted = config.ofi_provider.as_deref();
+    let mut all = Info::query(library, API_VERSION, wanted, 0);
+    all.sort_by_key(Info::rank);
+    let best = all.first().ok_or_else(|| no_provider(library, wanted))?;
+    let (stack, fabric, known) = (best.provider(), best.fabric(), best.known());
+    // Only now, since asking for a later version hides the providers that were built for an earlier one.
+    let later = known.api_version.map(|version| Info::query(library, version, Some(&stack), 0));
+    let mut all = later.filter(|later| !later.is_empty()).unwrap_or(all);
+    // Adapters on another fabric may not reach those that the other PEs take.
+    let is_alike = |info: &Info| known.leaves_choice && info.provider() == stack && info.fabric() == fabric;
+    let devices: Vec<_> =
+        all.iter().map(|info| if is_alike(info) { info.device() } else { "".into() }).collect();
+    Ok(all.swap_remove(nearest_device(&devices, adapters, config.local_pe).unwrap_or(0)))
+}
+
+/// The same provider and device with atomics, if it has all that we need.
+fn with_atomics(info: &Info) -> Option<Info> {
+    let version = info.known().api_version.unwrap_or(API_VERSION);
+    let candidates = Info::query(info.library, version, Some(&info.provider()), FI_ATOMIC);
+    let atomic = candidates.into_iter().find(|other| other.device() == info.device());
+    atomic.filter(|atomic| domain::Domain::open(atomic).is_ok_and(|domain| domain.has_atomics()))
+}
+
+pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<dyn Transport>> {
+    let library = load()?;
+    let needs = Needs { n_pes: config.n_pes, link_timeout: config.link_timeout };
+    providers::TABLE.iter().for_each(|provider| providers::apply(provider.early_settings, needs));
+    let info = choose(library, config, adapters)?;
+    let known = info.known();
+    let hardware = known.kind != Kind::Software || force.hardware;
+    let atomic = (known.has_atomics || force.hardware).then(|| with_atomics(&info)).flatten();
+    let (native_atomics, info) = (atomic.is_some(), atomic.unwrap_or(info));
+
     let max_transfer = info.get().2.max_msg_size.min(force.max_msg_size.unwrap_or(usize::MAX));
     let is_plain = !hardware && !force.mr_local && force.max_msg_size.is_none();
-    if is_plain && std::env::var_os(EAGER_LIMIT).is_none() {
-        // SAFETY: libfabric has no other way to be told. This is in init, which no other call may overlap.
-        unsafe { std::env::set_var(EAGER_LIMIT, (TCP_ATTACHMENT + FRONT).to_string()) };
-    }
     let capabilities = Capabilities {
         description: format!("{} over {} on {}", name(library), info.provider(), info.device()),
         protocol: format!("libfabric over {}", info.provider()),
         hardware,
-        pins_memory: rdma,
+        pins_memory: known.pins,
         native_atomics,
         miscomputes_own_bitwise: false,
         max_batch: if is_plain { TCP_BATCH } else { EAGER.min(max_transfer) },
         max_attachment: if is_plain { TCP_ATTACHMENT } else { 0 },
         max_transfer,
     };
-    Ok(Box::new(Ofi { info, force, capabilities }))
+    providers::apply(known.settings, (needs, longest_message(&capabilities)));
+    Ok(Box::new(Ofi { info, force, capabilities, has_worker: false.into() }))
+}
+
+fn longest_message(can: &Capabilities) -> usize {
+    can.max_batch.max(can.max_attachment + FRONT)
 }
 
 fn providers(library: &'static Library) -> String {
-    let mut all = Info::query(library, None, 0);
+    let mut all = Info::query(library, API_VERSION, None, 0);
     all.sort_by_key(Info::rank);
     distinct(all.iter().map(Info::provider))
 }
@@ -241,10 +277,35 @@ fn no_provider(library: &'static Library, wanted: Option<&str>) -> Error {
     Error(format!("{name} has no usable provider{wanted}{filter}; {available}"))
 }
 
-pub fn describe() -> Finding {
+pub fn describe(config: &Config) -> Finding {
     let describe = || {
-        let best = open(None, Force::default())?.capabilities().description.clone();
+        let config = Config { ofi_provider: None, ..config.clone() };
+        let best = open(&config, &adapters(), Force::default())?.capabilities().description.clone();
         Ok(format!("{best}; providers: {}", providers(load()?)))
     };
     Finding { name: "ofi", outcome: describe() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn devices_are_matched_with_their_adapters() {
+        let adapter =
+            |(name, distance): (&str, u32)| Adapter { name: name.into(), distance, ..Adapter::default() };
+        let adapters =
+            [("mlx5_1", 10), ("mlx5_10", 20), ("mlx5_2", 30), ("rdmap16s27", 20), ("rdmap32s27", 10)];
+        let nearest = |devices: &[&str]| {
+            nearest_device(
+                &devices.iter().map(|name| name.to_string()).collect::<Vec<_>>(),
+                &adapters.map(adapter),
+                0,
+            )
+        };
+        assert_eq!(nearest(&["mlx5_10", "mlx5_10", "mlx5_1", "mlx5_1"]), Some(2));
+        assert_eq!(nearest(&["mlx5_2", "mlx5_10"]), Some(1));
+        assert_eq!(nearest(&["rdmap16s27-rdm", "rdmap32s27-rdm"]), Some(1));
+        assert_eq!(nearest(&["eth0", ""]), None);
+    }
 }

@@ -11,7 +11,7 @@ use super::call::{Call, Function};
 use super::domain::{Object, Queues, opcode};
 use super::memory::Registrar;
 use super::receives::Receives;
-use super::{AGAIN, FRONT, Ofi, check};
+use super::{AGAIN, Ofi, check, longest_message};
 use crate::transport::{
     Buffers, Counter, Endpoint, Events, Handle, Operands, REQUESTS, RemoteSegment, Request, Requests, SMALL,
     Status, Wakeup, Worker,
@@ -61,7 +61,7 @@ impl OfiWorker {
             registrar: Registrar::new(ofi, &queues.domain, &endpoint),
             endpoint,
             queues,
-            receives: Receives::new(can.max_batch.max(can.max_attachment + FRONT)),
+            receives: Receives::new(longest_message(can)),
         };
         write_field(&mut worker.address, &worker.queues.name(&worker.endpoint).map_err(cannot_start)?);
         for segment in segments {

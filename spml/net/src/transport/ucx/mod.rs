@@ -1,32 +1,34 @@
-//! UCX: loading it and making a context. `worker` moves the data, `callbacks` hears of it, and `log` catches what UCX would print.
+//! UCX: loading it and making a context. `defaults` has our settings for it, `worker` moves the data, `callbacks` hears
+//! of that, and `log` catches what UCX would print.
 
 mod callbacks;
+mod defaults;
 mod log;
 mod worker;
 
 use std::ffi::{CStr, CString};
 use std::ptr;
 use std::sync::Arc;
+use std::sync::atomic::AtomicPtr;
+use std::sync::atomic::Ordering::AcqRel;
 
 use sshmem::Span;
 use ucx_sys::*;
 
-use super::{Buffers, Capabilities, Force, TCP_ATTACHMENT, TCP_BATCH, Transport, Worker, distinct, settings};
-use crate::types::{Error, Finding, Result};
+use super::{
+    Adapter, Buffers, Capabilities, Force, TCP_ATTACHMENT, TCP_BATCH, Transport, Worker, adapters, distinct,
+    lockable_advice, settings,
+};
+use crate::types::{Config, Error, Finding, Result};
 
 /// The settings that decide which transports and devices UCX may use.
 const SELECTORS: [&str; 2] = ["UCX_TLS", "UCX_NET_DEVICES"];
 /// How the names of UCX's RDMA transports begin.
 const RDMA: [&str; 5] = ["rc", "dc", "ud", "srd", "ugni"];
 
-/// What suits us better than UCX's defaults for TCP: a name, its value, and the user's settings that overrule it.
-const TCP_DEFAULTS: [(&str, &CStr, &[&str]); 3] = [
-    // A blocking connect to a dead address would outlast any timeout of ours.
-    ("CONN_NB", c"y", &["CONN_NB"]),
-    // Each segment is a system call, and the default is 8 KiB. These hold the longest message.
-    ("TX_SEG_SIZE", c"192k", &["TX_SEG_SIZE", "RX_SEG_SIZE"]),
-    ("RX_SEG_SIZE", c"192k", &["TX_SEG_SIZE", "RX_SEG_SIZE"]),
-];
+fn is_rdma(resource: &str) -> bool {
+    RDMA.iter().any(|start| resource.starts_with(start))
+}
 
 pub fn load() -> Result<&'static Library> {
     let library = Library::get().map_err(|why| Error(format!("cannot load UCX 1.13 or later ({why})")))?;
@@ -71,6 +73,8 @@ fn printed(print: impl FnOnce(*mut libc::FILE)) -> String {
 struct Context {
     library: &'static Library,
     handle: ucp_context_h,
+    /// A worker that was made to be asked a question, and that nobody has yet; or null.
+    spare: AtomicPtr<ucp_worker>,
 }
 
 // SAFETY: the context is made with `mt_workers_shared`, so UCX locks it.
@@ -80,7 +84,7 @@ unsafe impl Sync for Context {}
 
 impl Context {
     /// `overrides` replace the user's settings.
-    fn new(library: &'static Library, n_pes: u32, overrides: &[(&CStr, &CStr)]) -> Result<Context> {
+    fn new(library: &'static Library, endpoints: usize, overrides: &[(String, String)]) -> Result<Context> {
         let features =
             UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64 | UCP_FEATURE_AM | UCP_FEATURE_WAKEUP;
         let fields =
@@ -89,7 +93,7 @@ impl Context {
             field_mask: fields.into(),
             features: features.into(),
             mt_workers_shared: 1,
-            estimated_num_eps: n_pes as usize,
+            estimated_num_eps: endpoints,
             ..Default::default()
         };
         let (mut config, mut handle) = (ptr::null_mut(), ptr::null_mut());
@@ -104,6 +108,7 @@ impl Context {
                 (library.ucp_config_modify)(config, c"TLS".as_ptr(), c"^sm".as_ptr());
             }
             for (name, value) in overrides {
+                let [name, value] = [name, value].map(|text| CString::new(&**text).unwrap_or_default());
                 (library.ucp_config_modify)(config, name.as_ptr(), value.as_ptr());
             }
             let status =
@@ -111,7 +116,37 @@ impl Context {
             (library.ucp_config_release)(config);
             status
         };
-        check(library, status).map(|()| Context { library, handle })
+        check(library, status).map(|()| Context { library, handle, spare: AtomicPtr::default() })
+    }
+
+    /// A worker, which the caller must destroy.
+    fn worker(&self) -> Result<ucp_worker_h> {
+        let parameters = ucp_worker_params_t {
+            field_mask: UCP_WORKER_PARAM_FIELD_THREAD_MODE.into(),
+            thread_mode: UCS_THREAD_MODE_SERIALIZED,
+            ..Default::default()
+        };
+        // The ordering hands the worker's memory from one thread to another.
+        let mut worker = self.spare.swap(ptr::null_mut(), AcqRel);
+        if worker.is_null() {
+            // SAFETY: the context is open and the pointers are valid.
+            check(self.library, unsafe {
+                (self.library.ucp_worker_create)(self.handle, &parameters, &mut worker)
+            })
+            .map_err(|why| Error(format!("cannot make a UCX worker ({why}){}", lockable_advice())))?;
+        }
+        Ok(worker)
+    }
+
+    /// Whether UCX gives atomics to an adapter. It imitates them with messages if no adapter has them all, or if the job
+    /// is too large for the transports of those that do. Only a worker knows, and it tells only in print.
+    fn has_adapter_atomics(&mut self) -> Result<bool> {
+        let worker = self.worker()?;
+        *self.spare.get_mut() = worker;
+        // SAFETY: the worker and the stream are open.
+        Ok(names_adapter_atomics(&printed(|stream| unsafe {
+            (self.library.ucp_worker_print_info)(worker, stream)
+        })))
     }
 
     /// The transports and devices in use, as `tcp/eth0`. UCX tells them only in print.
@@ -119,14 +154,32 @@ impl Context {
         // SAFETY: the context and the stream are open.
         let text = printed(|stream| unsafe { (self.library.ucp_context_print_info)(self.handle, stream) });
         let lines = text.lines().filter(|line| line.contains(" resource "));
-        lines.filter_map(|line| line.split_whitespace().last().map(String::from)).collect()
+        let mut names: Vec<_> =
+            lines.filter_map(|line| line.split_whitespace().last().map(String::from)).collect();
+        names.sort();
+        names
     }
+}
+
+/// Whether a worker's description has an RDMA transport in its line of atomics. If it has no such line, they may be
+/// anybody's, and it is safe only to assume so.
+fn names_adapter_atomics(description: &str) -> bool {
+    let line = description.lines().find_map(|line| line.split_once(" atomics:"));
+    line.is_none_or(|(_, list)| {
+        list.split(',').filter_map(|entry| entry.split_once(':')).any(|(_, name)| is_rdma(name))
+    })
 }
 
 impl Drop for Context {
     fn drop(&mut self) {
-        // SAFETY: each worker holds the context, so none is left.
-        unsafe { (self.library.ucp_cleanup)(self.handle) };
+        let spare = *self.spare.get_mut();
+        // SAFETY: every other worker holds the context, so none is left.
+        unsafe {
+            if !spare.is_null() {
+                (self.library.ucp_worker_destroy)(spare);
+            }
+            (self.library.ucp_cleanup)(self.handle);
+        }
     }
 }
 
@@ -149,27 +202,32 @@ impl Transport for Ucx {
     }
 }
 
-pub fn open(n_pes: u32, force: Force) -> Result<Box<dyn Transport>> {
+pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<dyn Transport>> {
     let library = load()?;
     let (major, minor, patch) = version(library);
     if (major, minor) < API_VERSION {
         return Err(Error(format!("UCX {major}.{minor} is too old: 1.13 or later is needed")));
     }
     let _warnings = log::Held::until_dropped();
-    let names = tcp_defaults((major, minor));
-    let overrides: Vec<_> = names.iter().map(|(name, value)| (name.as_c_str(), *value)).collect();
-    let context = Context::new(library, n_pes, &overrides).map_err(|why| cannot_start(library, why))?;
+    let variables: Vec<_> = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect();
+    let wanted = defaults::wanted(config.link_timeout, !adapters.is_empty());
+    let endpoints =
+        defaults::estimated_endpoints(config.n_pes, &std::env::var("UCX_TLS").unwrap_or_default());
+    let mut context =
+        Context::new(library, endpoints, &defaults::overrides(&wanted, &variables, (major, minor)))
+            .map_err(|why| cannot_start(library, why))?;
 
     let resources = context.resources();
-    let rdma = resources.iter().any(|resource| RDMA.iter().any(|prefix| resource.starts_with(prefix)));
+    let rdma = resources.iter().any(|resource| is_rdma(resource));
     let cpu_atomics_asked = std::env::var("UCX_ATOMIC_MODE").is_ok_and(|mode| mode == "cpu");
     let hardware = rdma || force.hardware;
+    let native_atomics = !cpu_atomics_asked && (force.hardware || (rdma && context.has_adapter_atomics()?));
     let capabilities = Capabilities {
         description: format!("UCX {major}.{minor}.{patch} over {}", distinct(resources)),
         protocol: if hardware { "UCX over RDMA" } else { "UCX without RDMA" }.into(),
         hardware,
         pins_memory: rdma,
-        native_atomics: hardware && !cpu_atomics_asked,
+        native_atomics,
         // UCX's `self` transport does those with the processor. Debian 12's build of it is miscompiled, and takes the
         // word's old value for the operand. Nothing tells such a build from a sound one.
         miscomputes_own_bitwise: true,
@@ -180,37 +238,33 @@ pub fn open(n_pes: u32, force: Force) -> Result<Box<dyn Transport>> {
     Ok(Box::new(Ucx { context: Arc::new(context), capabilities }))
 }
 
-/// The [`TCP_DEFAULTS`] that the user has not overruled, under the names that `version` may know them by.
-fn tcp_defaults(version: (u32, u32)) -> Vec<(CString, &'static CStr)> {
-    let prefixes: &[&str] = match version {
-        (1, ..=13) => &[""],
-        (1, 14..22) => &["", "TCP_"],
-        _ => &["TCP_"],
-    };
-    let is_set =
-        |name| ["UCX_", "UCX_TCP_"].iter().any(|start| std::env::var_os(format!("{start}{name}")).is_some());
-    let mut defaults = Vec::new();
-    for &(name, value, _) in TCP_DEFAULTS.iter().filter(|(.., overruled_by)| !overruled_by.iter().any(is_set))
-    {
-        defaults.extend(
-            prefixes
-                .iter()
-                .flat_map(|prefix| CString::new(format!("{prefix}{name}")))
-                .map(|name| (name, value)),
-        );
-    }
-    defaults
-}
-
 fn cannot_start(library: &'static Library, why: Error) -> Error {
     let settings = settings(&SELECTORS);
-    let unrestricted = Context::new(library, 1, &[(c"TLS", c"all"), (c"NET_DEVICES", c"all")]);
+    let unrestricted =
+        Context::new(library, 1, &["TLS", "NET_DEVICES"].map(|name| (name.into(), "all".into())));
     let available = distinct(unrestricted.map(|context| context.resources()).unwrap_or_default());
     log::take();
     Error(format!("UCX cannot start{settings} ({why}); its transports and devices here are {available}"))
 }
 
-pub fn describe() -> Finding {
-    let outcome = open(1, Force::default()).map(|ucx| ucx.capabilities().description.clone());
+pub fn describe(config: &Config) -> Finding {
+    let outcome =
+        open(config, &adapters(), Force::default()).map(|ucx| ucx.capabilities().description.clone());
     Finding { name: "ucx", outcome }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_worker_tells_who_does_its_atomics() {
+        for (atomics, expected) in [
+            ("#       atomics: 3:rc_mlx5/mlx5_0:1, 4:dc_mlx5/mlx5_0:1", true),
+            ("#       atomics: 0:self/memory0, 5:sysv/memory", false),
+            ("#       atomics: ", false),
+            ("#", true),
+        ] {
+            let description = format!("# UCP worker 'rc1:7'\n#       address: 186 bytes\n{atomics}\n#\n");
+            assert_eq!(super::names_adapter_atomics(&description), expected, "{atomics}");
+        }
+    }
 }

@@ -54,15 +54,7 @@ impl UcxWorker {
     ) -> Result<UcxWorker> {
         let library = context.library;
         let cannot_start = |why| Error(format!("cannot make a UCX worker ({why})"));
-        let parameters = ucp_worker_params_t {
-            field_mask: UCP_WORKER_PARAM_FIELD_THREAD_MODE.into(),
-            thread_mode: UCS_THREAD_MODE_SERIALIZED,
-            ..Default::default()
-        };
-        let mut handle = ptr::null_mut();
-        // SAFETY: the context is open and the pointers are valid.
-        check(library, unsafe { (library.ucp_worker_create)(context.handle, &parameters, &mut handle) })
-            .map_err(cannot_start)?;
+        let handle = context.worker()?;
         let shared = Shared::new(library, buffers);
         let mut worker = UcxWorker {
             library,
