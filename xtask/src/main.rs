@@ -7,6 +7,7 @@
 //! | [`cross`] | tests on an emulated aarch64 |
 //! | [`dist`] | packs the tree as a tarball, a Debian package and a wheel |
 //! | [`headers`] | regenerates the C headers |
+//! | [`psm3`] | runs jobs over Intel's psm3 provider |
 //! | [`run`] | compiles one program and launches it |
 //! | [`shell`] | commands, files and the workspace's folders |
 //! | [`toolchain`] | the tools for this machine, another processor or an old C library |
@@ -17,6 +18,7 @@ mod dist;
 mod headers;
 mod install;
 mod library;
+mod psm3;
 mod run;
 mod shell;
 mod toolchain;
@@ -46,6 +48,7 @@ usage: cargo xtask CHORE
   dist [--native]         make a tarball, a .deb and a wheel in target/dist, for glibc 2.28 or this machine's
   packages [ARGUMENTS]    test the portable packages and the conda recipe; the arguments filter the tests
   verbs [PROGRAM.c...]    run test programs over RDMA verbs, on Soft-RoCE in a virtual machine
+  psm3 [ARGUMENTS]        run the network's test programs over Intel's psm3 provider; the arguments filter the tests
   aarch64                 build for aarch64, and run the API tests under qemu-user
   headers                 bring the C headers up to date with shmem/capi/api.table";
 
@@ -67,6 +70,7 @@ fn chore(args: &[OsString]) -> Result<()> {
         Some("test") => test(rest),
         Some("bench") => bench(rest),
         Some("verbs") => verbs::run(rest),
+        Some("psm3") => psm3::run(rest),
         Some("install") => install(rest),
         Some("aarch64") if rest.is_empty() => cross::test_aarch64(),
         Some("stage") if rest.is_empty() => install::stage().map(drop),

@@ -1,0 +1,44 @@
+//! `cargo xtask psm3`: jobs over Intel's psm3 provider, on a machine with none of its hardware.
+//!
+//! Intel's wheel of its MPI runtime has a libfabric with that provider, which can run between the processes of one host.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::{install, shell};
+
+const WHEEL: &str =
+    "impi-rt==2021.14.1 --hash=sha256:f5bebb449b93d1a6735ceb29aa7d0ab2bf43d8f2d1180d4c42e73e0d3669dbae";
+const IN_WHEEL: &str = "impi_rt-2021.14.1.data/data/lib/libfabric";
+
+/// Runs the tests of `tests/tests/psm3.rs` that `args` select.
+pub fn run(args: &[OsString]) -> Result<()> {
+    install::stage()?;
+    unpack(&shell::target()?.join("psm3"))?;
+    let tests = ["test", "--package", "shmem-tests", "--test", "psm3", "--", "--ignored", "--nocapture"];
+    shell::run(shell::cargo().args(tests).arg("--test-threads=1").args(args))
+}
+
+/// Puts that libfabric in `folder`, once. Nothing is installed.
+fn unpack(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        return Ok(());
+    }
+    let downloads = folder.with_extension("downloads");
+    let _ = fs::remove_dir_all(&downloads);
+    shell::write(&downloads.join("requirements.txt"), WHEEL, 0o644)?;
+    let python = |args: &str, file: PathBuf, last: &str| {
+        shell::run(Command::new("python3").current_dir(&downloads).args(args.split(' ')).arg(file).arg(last))
+    };
+    python("-m pip download --quiet --only-binary=:all: -r", "requirements.txt".into(), "--no-deps")?;
+    let mut files = fs::read_dir(&downloads)?.flatten().map(|entry| entry.path());
+    let wheel =
+        files.find(|file| file.extension().is_some_and(|end| end == "whl")).context("pip left no wheel")?;
+    python("-m zipfile --extract", wheel, ".")?;
+    fs::rename(downloads.join(IN_WHEEL), folder)?;
+    Ok(fs::remove_dir_all(downloads)?)
+}
