@@ -10,6 +10,9 @@
 //! the compiler can fold into its comparisons. Entries are relaxed: one publishes nothing but a mapping, which the
 //! kernel has already made for all threads.
 
+use std::arch::asm;
+use std::ffi::c_void;
+use std::mem::offset_of;
 use std::num::NonZero;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -36,27 +39,40 @@ pub enum Access {
 struct Bounds {
     /// For each kind of access, how many PEs can be hit: all or none.
     reach: [u32; 3],
+    /// This PE's number.
+    pe: u32,
+    segments: [Mapped; Segment::COUNT],
     /// Whether all PEs are known to have the same statics.
     common_statics: bool,
     /// The offsets in the heap at which any small operation fits, so that its length need not be added.
     heap_before_last_bytes: usize,
-    segments: [Mapped; Segment::COUNT],
 }
+
+/// Where the map is, for C programs, which inline [`find`]. Its first 64 bytes are `struct ferrite_map` of
+/// `shmem_inline.h`, and so part of the ABI.
+pub const ADDRESS: *const c_void = {
+    assert!(matches!([Access::Plain as u8, Access::Atomic as u8, Access::Awaited as u8], [0, 1, 2]));
+    assert!(matches!([Segment::Heap as u8, Segment::Statics as u8], [0, 1]));
+    assert!(offset_of!(Bounds, pe) == 12 && offset_of!(Bounds, segments) == 16 && size_of::<Mapped>() == 24);
+    assert!(offset_of!(Mapped, span.len) == 8 && offset_of!(Mapped, shifts) == 16);
+    (&raw const BOUNDS).cast()
+};
 
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct Mapped {
     /// Where the segment lies here.
     span: Span,
-    /// By PE, where that one's is mapped, or zero.
-    bases: *const AtomicUsize,
+    /// By PE, one more than the distance from here to where that one's is mapped, or zero if that is unknown.
+    shifts: *const AtomicUsize,
 }
 
 const CLOSED: Bounds = Bounds {
     reach: [0; 3],
+    pe: 0,
     common_statics: false,
     heap_before_last_bytes: 0,
-    segments: [Mapped { span: Span { start: 0, len: 0 }, bases: ptr::null() }; _],
+    segments: [Mapped { span: Span { start: 0, len: 0 }, shifts: ptr::null() }; _],
 };
 
 static mut BOUNDS: Bounds = CLOSED;
@@ -96,24 +112,24 @@ fn find_in<const N: usize>(
 ) -> Option<*mut u8> {
     (pe < bounds().reach[access as usize]).then_some(())?;
     // The PE is tested first, so that one on another host misses at once.
-    let first = base(segments[0], pe)?;
-    if let Some(offset) = offset_in(segments[0], address, len) {
-        return Some((first.get() + offset) as *mut u8);
+    let first = shift(segments[0], pe)?;
+    let shifted = |shift: NonZero<usize>| address.addr().wrapping_add(shift.get() - 1) as *mut u8;
+    if offset_in(segments[0], address, len).is_some() {
+        return Some(shifted(first));
     }
     hint::cold_path();
-    for &segment in &segments[1..] {
-        if let Some(offset) = offset_in(segment, address, len) {
-            return Some((base(segment, pe)?.get() + offset) as *mut u8);
-        }
-    }
-    None
+    let segment = segments[1..].iter().find(|&&segment| offset_in(segment, address, len).is_some())?;
+    let found = shifted(shift(*segment, pe)?);
+    // SAFETY: it does nothing, but gives this path an end of its own, which saves it a jump back to the first's.
+    unsafe { asm!("", options(nomem, nostack, preserves_flags)) };
+    Some(found)
 }
 
 /// The entry of `pe`, which must be within reach.
 #[inline(always)]
-fn base(segment: Segment, pe: u32) -> Option<NonZero<usize>> {
+fn shift(segment: Segment, pe: u32) -> Option<NonZero<usize>> {
     // SAFETY: while the reach is not zero, there is an entry for each PE within it.
-    NonZero::new(unsafe { &*bounds().segments[segment as usize].bases.add(pe as usize) }.load(Relaxed))
+    NonZero::new(unsafe { &*bounds().segments[segment as usize].shifts.add(pe as usize) }.load(Relaxed))
 }
 
 /// What the network calls the `len` bytes at `address` of `pe`, if the map is open and they are in the heap, or else
@@ -150,32 +166,37 @@ pub(crate) struct Policy {
 /// The entries of the map. It closes when they are dropped.
 pub(crate) struct Entries {
     n_pes: u32,
-    bases: Box<[AtomicUsize]>,
+    spans: [Span; Segment::COUNT],
+    shifts: Box<[AtomicUsize]>,
 }
 
 impl Entries {
-    pub fn new(n_pes: u32) -> Self {
+    /// Entries that know no PE yet. `span` says where each segment lies here.
+    pub fn new(n_pes: u32, span: impl Fn(Segment) -> Span) -> Self {
         // SAFETY: zero is a valid entry.
-        Self { n_pes, bases: unsafe { Box::new_zeroed_slice(Segment::COUNT * n_pes as usize).assume_init() } }
+        let shifts = unsafe { Box::new_zeroed_slice(Segment::COUNT * n_pes as usize).assume_init() };
+        Self { n_pes, spans: Segment::ALL.map(span), shifts }
     }
 
     fn of(&self, segment: Segment) -> &[AtomicUsize] {
-        &self.bases[segment as usize * self.n_pes as usize..][..self.n_pes as usize]
+        &self.shifts[segment as usize * self.n_pes as usize..][..self.n_pes as usize]
     }
 
-    /// Opens the map on these entries. `span` says where each segment lies here.
+    /// Opens the map on these entries, for the PE numbered `pe`.
     ///
     /// # Safety
     /// No other thread may be using the map, now or when the entries are dropped.
-    pub unsafe fn open(&self, span: impl Fn(Segment) -> Span, policy: Policy) {
+    pub unsafe fn open(&self, pe: u32, policy: Policy) {
+        let span = |segment| self.spans[segment as usize];
         let reach =
             [true, policy.cpu_atomics, !policy.has_network].map(|all| if all { self.n_pes } else { 0 });
         let segments =
-            Segment::ALL.map(|segment| Mapped { span: span(segment), bases: self.of(segment).as_ptr() });
+            Segment::ALL.map(|segment| Mapped { span: span(segment), shifts: self.of(segment).as_ptr() });
         let heap_before_last_bytes = span(Segment::Heap).len.saturating_sub(SMALL);
         // SAFETY: the caller's promise.
         unsafe {
-            BOUNDS = Bounds { reach, common_statics: policy.common_statics, heap_before_last_bytes, segments }
+            BOUNDS =
+                Bounds { reach, pe, common_statics: policy.common_statics, heap_before_last_bytes, segments }
         };
     }
 
@@ -186,14 +207,15 @@ impl Entries {
         let entry = &self.of(segment)[pe as usize];
         // Tested first, so that threads on the general path do not fight over the cache line.
         if entry.load(Relaxed) == 0 {
-            entry.store(base, Relaxed);
+            // Segments start on pages, so this is never zero.
+            entry.store(base.wrapping_sub(self.spans[segment as usize].start) + 1, Relaxed);
         }
     }
 }
 
 impl Drop for Entries {
     fn drop(&mut self) {
-        if bounds().segments[0].bases == self.bases.as_ptr() {
+        if bounds().segments[0].shifts == self.shifts.as_ptr() {
             // SAFETY: the promise made to `open`.
             unsafe { BOUNDS = CLOSED };
         }

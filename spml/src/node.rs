@@ -44,7 +44,13 @@ impl Node {
         (network, statics_check): (Option<Network>, Option<StaticsCheck>),
         crowding: u32,
     ) -> Self {
-        let (mut indices, entries) = (vec![0; n_pes as usize], Entries::new(n_pes));
+        let entries = Entries::new(n_pes, |segment| match segment {
+            Segment::Heap => memory.heap(),
+            Segment::Statics => statics::first_run(),
+            Segment::Runtime => memory.runtime(),
+            Segment::Relocated => statics::relocated(),
+        });
+        let mut indices = vec![0; n_pes as usize];
         neighbours.iter().zip(1..).for_each(|(&neighbour, place)| indices[neighbour as usize] = place);
         Self {
             network,
@@ -64,19 +70,13 @@ impl Node {
     /// # Safety
     /// No other thread may use the [`address_map`] during this call, or while the node is dropped.
     pub unsafe fn open_short_paths(&self) {
-        let span = |segment| match segment {
-            Segment::Heap => self.memory.heap(),
-            Segment::Statics => statics::first_run(),
-            Segment::Runtime => self.memory.runtime(),
-            Segment::Relocated => statics::relocated(),
-        };
         let policy = Policy {
             has_network: self.network.is_some(),
             cpu_atomics: self.cpu_atomics(),
             common_statics: self.statics_check.is_none(),
         };
         // SAFETY: the caller's promise.
-        unsafe { self.entries.open(span, policy) };
+        unsafe { self.entries.open(self.pe, policy) };
     }
 
     /// The symmetric memory.
@@ -167,7 +167,7 @@ impl Node {
                     self.memory.base(segment, index as usize).map_err(|cause| Error::Memory { pe, cause })?;
                 self.entries.remember(segment, pe, base);
                 for always_mapped in [Segment::Heap, Segment::Runtime] {
-                    let base = self.memory.base(always_mapped, index as usize).unwrap_or(0);
+                    let base = self.memory.base(always_mapped, index as usize).expect("it is mapped");
                     self.entries.remember(always_mapped, pe, base);
                 }
                 Ok(Location::Near((base + offset) as *mut u8))

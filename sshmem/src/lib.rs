@@ -36,6 +36,7 @@ pub use segment::{Caller, Segment};
 
 /// A range of addresses in this process.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
 pub struct Span {
     /// The first address.
     pub start: usize,

@@ -43,6 +43,7 @@ fn both_libraries_export_every_name_with_its_twin_and_nothing_else() {
             assert_eq!(first.as_ref().map(|(_, kind)| &**kind), Some(kind), "{name}_ in {library}");
             assert_eq!(others, [first.clone(), first], "{name} in {library}");
         }
+        assert!(symbols.remove("ferrite_address_map_1").is_some(), "{library} lacks the address map");
         assert!(symbols.is_empty(), "{library} also exports {:?}", symbols.keys());
     }
 }

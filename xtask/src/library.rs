@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use shmem_table::Chapter;
+use shmem_table::{ADDRESS_MAP, Chapter};
 
 use crate::shell;
 use crate::toolchain::Toolchain;
@@ -46,10 +46,20 @@ pub fn link(built: &Path, toolchain: Toolchain) -> Result<()> {
     let tool = |variable: &str, default: &str, args: &str| {
         shell::run(toolchain.command(variable, default)?.args(args.split_whitespace()).current_dir(built))
     };
-    tool("LD", "ld", "-r --gc-sections --force-group-allocation -o shmem.o twins.ld libshmem_capi.a")?;
+    tool(
+        "LD",
+        "ld",
+        &format!(
+            "-r --gc-sections --force-group-allocation -u {ADDRESS_MAP} -o shmem.o twins.ld libshmem_capi.a"
+        ),
+    )?;
     // A short path that starts a cache line is fetched in one piece.
     tool("OBJCOPY", "objcopy", "--set-section-alignment .text.shmem_*=64 shmem.o")?;
-    tool("OBJCOPY", "objcopy", "--keep-global-symbols=global.txt -R .llvmbc -R .llvmcmd shmem.o")?;
+    tool(
+        "OBJCOPY",
+        "objcopy",
+        &format!("--keep-global-symbols=global.txt -G {ADDRESS_MAP} -R .llvmbc -R .llvmcmd shmem.o"),
+    )?;
     // Exit handlers, fork handlers and threads outlive any dlclose, so the library stays loaded.
     let options = format!("-Wl,-soname,{SONAME},-Bsymbolic,--gc-sections,-z,defs,-z,now,-z,nodelete");
     // The unwinder is linked in, since loading libgcc_s would add a twentieth to the start of every C program.

@@ -2,8 +2,8 @@
  * shmem.h: OpenSHMEM 1.6, as implemented by Ferrite.
  *
  * Types and constants come first, then the functions by chapter of the specification, and last
- * the C11 generics and the C++ overloads. Names that start with FERRITE_ or ferrite_ are this
- * header's own, apart from FERRITE_SHMEM_VERSION.
+ * their inline forms, the C11 generics and the C++ overloads. Names that start with FERRITE_ or
+ * ferrite_ are this header's own, apart from FERRITE_SHMEM_VERSION.
  */
 #ifndef FERRITE_SHMEM_H
 #define FERRITE_SHMEM_H
@@ -2310,6 +2310,22 @@ FERRITE_API void shmem_clear_lock(long *lock);
 
 #ifdef __cplusplus
 }
+#endif
+
+/*
+ * An optimizing gcc or clang inlines the short path, unless SHMEM_NO_INLINE is defined. Compilers
+ * that only pass for those two, and code for devices or ThreadSanitizer, keep to plain calls.
+ */
+#if defined(SHMEM_NO_INLINE) || !defined(__GNUC__) || !defined(__OPTIMIZE__) || defined(__NO_INLINE__)
+#elif defined(__INTEL_COMPILER) || defined(__NVCOMPILER) || defined(__PGI) || defined(_CRAYC)
+#elif defined(__CUDACC__) || defined(__HIP__) || defined(__SYCL_DEVICE_ONLY__) || defined(__SANITIZE_THREAD__)
+#elif !defined(__x86_64__) && !(defined(__aarch64__) && defined(__PIC__))
+#elif defined(__clang__)
+#if __clang_major__ >= 9 && !__has_feature(thread_sanitizer)
+#include "shmem_inline.h"
+#endif
+#elif __GNUC__ >= 8
+#include "shmem_inline.h"
 #endif
 
 /*

@@ -113,14 +113,15 @@ fn repeat_later(signal: c_int) -> bool {
 }
 
 /// The function that a return address lies in, with its file and line if the program has debug information.
+/// What was inlined there from our headers is passed over.
 fn describe(return_address: usize) -> String {
     let mut text = String::new();
     backtrace::resolve(return_address as *mut c_void, |symbol| {
-        if let Some(name) = symbol.name().filter(|_| text.is_empty()) {
+        let file = symbol.filename().and_then(|path| path.file_name());
+        let is_ours = file.is_some_and(|file| file == "shmem_inline.h" || file == "shmem.h");
+        if let Some(name) = symbol.name().filter(|_| text.is_empty() && !is_ours) {
             text = name.to_string();
-            if let Some((file, line)) =
-                symbol.filename().and_then(|path| path.file_name()).zip(symbol.lineno())
-            {
+            if let Some((file, line)) = file.zip(symbol.lineno()) {
                 let _ = write!(text, " at {}:{line}", file.display());
             }
         }

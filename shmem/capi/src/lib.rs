@@ -12,6 +12,7 @@
 //! | `fortran` | what the Fortran interface needs besides the table |
 //! | `constants` | those of `shmem.h`, also from the table |
 //! | `constructor` | makes the program's statics symmetric as it is loaded |
+//! | `inline` | exports the address map to `shmem_inline.h` |
 //! | `crash` | names the call in which a PE crashed, and its caller |
 //! | `shims` | `long double`, with the help of `shims.c` |
 
@@ -35,6 +36,7 @@ mod constructor;
 mod contexts;
 mod crash;
 mod fortran;
+mod inline;
 mod ordering;
 mod rma;
 mod setup;

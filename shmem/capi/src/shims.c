@@ -1,4 +1,5 @@
 /* What Rust cannot say: a variadic function, and long double as a value. See shims.rs. */
+#define SHMEM_NO_INLINE
 #include <shmem.h>
 
 _Static_assert(sizeof(long double) == 16, "LongDouble has 16 bytes");

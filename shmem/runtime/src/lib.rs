@@ -28,6 +28,7 @@ pub use base::{Call, Error};
 pub use ops::checked_barrier::checked_barrier;
 pub use ops::{amo, collectives, heap, lock, p2p, rma};
 pub use scoll::{Kernel, kernel};
+pub use spml::address_map::ADDRESS as ADDRESS_MAP;
 pub use spml::{AtomicOp, Completion};
 pub use sshmem::statics::share as share_statics;
 pub use state::{ActiveSet, Ctx, Team};

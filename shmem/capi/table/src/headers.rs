@@ -3,10 +3,10 @@
 //! A part lies between the lines `/* Generated from api.table: NAME */` and `/* End of NAME */`.
 
 use crate::parse::{self, chapters};
-use crate::{Chapter, Constant, Family, Function, Type};
+use crate::{Chapter, Constant, Family, Function, Type, inline};
 
 /// The headers that have generated parts.
-pub const FILES: [&str; 3] = ["shmem.h", "shmemx.h", "pshmem.h"];
+pub const FILES: [&str; 4] = ["shmem.h", "shmem_inline.h", "shmemx.h", "pshmem.h"];
 
 /// `header`, with its generated parts brought up to date.
 pub fn refresh(header: &str) -> String {
@@ -18,6 +18,7 @@ pub fn refresh(header: &str) -> String {
         ("functions", prototypes(&standard, "")),
         ("extensions", prototypes(&extensions, "")),
         ("twins", prototypes(&table.iter().collect::<Vec<_>>(), "p")),
+        ("inline", inline::definitions(table.iter().flat_map(|c| &c.families))),
         ("generics", c11_generics(&generics)),
         ("volatile", cxx_volatile(table.iter().flat_map(|c| &c.families))),
         ("overloads", cxx_overloads(&generics)),

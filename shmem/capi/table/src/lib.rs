@@ -6,13 +6,18 @@
 //! | [`exports`] | writes the exported Rust functions and the constants, for the library's build script |
 //! | [`fortran`] | reads the table's Fortran lines, and writes those exports and `shmem.fh` |
 //! | [`headers`] | writes the generated parts of the committed headers |
+//! | `inline` | writes the part with the inline functions |
 
 pub mod exports;
 pub mod fortran;
 pub mod headers;
+mod inline;
 mod parse;
 
 pub use parse::chapters;
+
+/// The one variable that the library exports: where `shmem_inline.h` finds the address map.
+pub const ADDRESS_MAP: &str = "ferrite_address_map_1";
 
 /// A macro of `shmem.h`.
 struct Constant {
@@ -52,6 +57,8 @@ struct Family {
     types: Vec<Type>,
     generic: bool,
     body: &'static str,
+    /// When a C program can do the work itself, and how.
+    inline: Option<(&'static str, &'static str)>,
 }
 
 #[derive(Clone, Copy)]

@@ -68,6 +68,9 @@ impl Parser {
                 let (module, title) = rest.split_once(": ")?;
                 self.chapters.push(Chapter { module, title, families: Vec::new() });
             }
+            ("", rest) if let Some(short_path) = rest.trim_start().strip_prefix("inline ") => {
+                self.chapters.last_mut()?.families.last_mut()?.inline = Some(short_path.split_once(" => ")?);
+            }
             ("", rest) => {
                 let family = self.family(rest)?;
                 self.chapters.last_mut()?.families.push(family);
@@ -96,6 +99,7 @@ impl Parser {
             types: if set.is_empty() { Vec::new() } else { self.sets.get(set)?.clone() },
             generic,
             body,
+            inline: None,
         })
     }
 }

@@ -3,7 +3,6 @@
 use std::sync::atomic::Ordering::{AcqRel, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicUsize, fence};
 
-use scoll::Members;
 use spml::address_map::{self, Access};
 use spml::{Completion, Operations, Strides};
 
@@ -86,10 +85,7 @@ impl Ctx {
         match self {
             Self::DEFAULT => Some(pe as u32),
             Self::INVALID => None,
-            _ => match &self.entry().get()?.members {
-                members @ Members::Strided { size, .. } if (pe as u32) < *size => Some(members.at(pe as u32)),
-                _ => None,
-            },
+            _ => self.entry().summary().at(pe as u32),
         }
     }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 
 use scoll::{HostMap, Members};
 
-use crate::base::pool::Entry;
+use crate::base::pool::{Entry, Pooled};
 use crate::base::table::{Key, Table};
 use crate::memory::Slots;
 
@@ -26,6 +26,10 @@ pub(crate) struct TeamState {
     pub num_contexts: i32,
     /// Whether it is the shared team, or was split from that.
     pub in_shared_domain: bool,
+}
+
+impl Pooled for TeamState {
+    type Summary = ();
 }
 
 impl TeamState {
