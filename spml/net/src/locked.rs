@@ -80,6 +80,7 @@ impl LockedEngine {
             thread::yield_now();
             return Ok(false);
         };
+        engine.prompt.stop();
         if is_waiting || self.operations_at_test.load(Relaxed) == engine.operations() {
             engine.send_all_batches();
         }
@@ -106,6 +107,7 @@ impl LockedEngine {
         mut awaited: impl FnMut(&mut Engine) -> Option<u32>,
     ) -> Result<Guard<'a>> {
         while awaited(&mut engine).is_some() {
+            engine.prompt.stop();
             let busy = self.poll(&mut engine)?;
             let Some(pe) = awaited(&mut engine) else { break };
             drop(engine);

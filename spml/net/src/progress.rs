@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags};
 
+use crate::engine::BURST;
 use crate::locked::LockedEngine;
 use crate::transport::{Wakeup, signals};
 use crate::types::{Error, Result};
@@ -83,6 +84,7 @@ fn run(engine: impl Fn(usize) -> Option<Arc<LockedEngine>>, waker: &Waker, stop:
                 engine,
                 interval: SHORTEST_INTERVAL,
                 operations: 0,
+                burst: 0,
                 sent: Instant::now(),
                 dozed: false,
             });
@@ -131,6 +133,8 @@ struct Tended {
     interval: Duration,
     /// The engine's count at the last look.
     operations: u64,
+    /// How many operations there have been since a look found none.
+    burst: u64,
     /// When all batches were last sent.
     sent: Instant,
     dozed: bool,
@@ -159,6 +163,10 @@ impl Tended {
         let operations =
             engine.operations().abs_diff(mem::replace(&mut self.operations, engine.operations()));
         let sent = (operations == 0 || is_overdue) && engine.send_all_batches();
+        self.burst += operations;
+        if operations == 0 && mem::take(&mut self.burst) <= BURST.into() && sent {
+            engine.prompt.start(Instant::now());
+        }
         let happened = engine.poll()?;
         if (happened || sent) && operations < STREAMING {
             self.interval = SHORTEST_INTERVAL;
@@ -167,7 +175,9 @@ impl Tended {
             return Ok((Duration::ZERO, None));
         }
         let (rest, fd) = match engine.arm() {
-            Wakeup::On(fd) if operations == 0 && engine.is_idle() => (DOZE, Some(fd)),
+            Wakeup::On(fd) if (operations == 0 || engine.prompt.is_on()) && engine.is_idle() => {
+                (DOZE, Some(fd))
+            }
             Wakeup::On(fd) => (self.interval, Some(fd)),
             Wakeup::Now => (SHORTEST_INTERVAL, None),
             Wakeup::Never => (self.interval.min(BLIND_INTERVAL), None),

@@ -256,6 +256,9 @@ impl Channel {
             }
             let contact = engine.contact(pe, first.route);
             engine = self.engine.wait(engine, wait, |_| (unfinished.get() > 0).then_some(contact))?;
+        } else if engine.prompt.is_on() {
+            // The program may not come back, so the progress thread is not told to stand back.
+            engine.poll()?;
         } else if engine.wants_poll || self.engine.overdue.load(Relaxed) {
             self.engine.poll_while_busy(&mut engine)?;
         }

@@ -10,6 +10,7 @@
 //! | `operation` | what an operation is, and how it is cut into pieces |
 //! | `outstanding` | which PEs a context has used, for fence and quiet |
 //! | `outbound`, `inbound` | the message route: filling and sending batches; applying those that arrive |
+//! | `prompt` | when not to batch |
 //! | `connection` | the state of the messages to and from one gateway |
 //! | `native` | the native route |
 //! | `deadlines` | giving up on a peer |
@@ -22,6 +23,7 @@ mod operation;
 mod outbound;
 mod outstanding;
 mod pending;
+mod prompt;
 mod short;
 
 use std::collections::VecDeque;
@@ -42,6 +44,8 @@ use native::{Credit, NativePeer};
 pub use operation::{Action, Departure, Operation, Route, Routes};
 pub use outstanding::Outstanding;
 use pending::Step;
+pub use prompt::BURST;
+use prompt::PromptSending;
 
 /// What a PE's engines and channels have in common.
 pub struct Environment {
@@ -114,6 +118,7 @@ pub struct Engine {
     /// The connections that may have an open batch, and those that have messages for the worker.
     batching: Vec<ConnectionId>,
     stalled: Vec<ConnectionId>,
+    pub prompt: PromptSending,
 
     credit: Credit,
     /// The program's operations, and those that the credit allows.
@@ -158,6 +163,7 @@ impl Engine {
             connection_ids: FxHashMap::default(),
             batching: Vec::new(),
             stalled: Vec::new(),
+            prompt: PromptSending::default(),
             credit: Credit::default(),
             operations: 0,
             wants_poll: false,

@@ -1,5 +1,6 @@
 //! The message route: filling batches and sending them.
 
+use std::time::Instant;
 use std::{mem, ptr};
 
 use super::connection::{Attachment, Connection, ConnectionId, State};
@@ -85,7 +86,7 @@ impl Engine {
         let attached = self.connections[id].attachment.is_some();
         match operation.departure {
             Departure::WithSignal => {}
-            Departure::Later if !attached => {}
+            Departure::Later if !attached && !self.prompt.admits(Instant::now) => {}
             // A quiet is likely to follow a long blocking put, and then needs no message of its own.
             _ => self.send(id, attached && counter.is_some() && matches!(operation.action, Action::Put(..))),
         }
