@@ -10,17 +10,17 @@ const UCX: [&str; 4] = ["--spml", "ucx", "-x", "UCX_TLS=tcp,self"];
 const OFI: [&str; 4] = ["--spml", "ofi", "-x", "SHMEM_OFI_PROVIDER=tcp;ofi_rxm"];
 
 /// Takes node2 off the network for `seconds`: at the switch, or by its own interface. Over each library, one job is busy
-/// meanwhile and another is idle.
+/// meanwhile and another is idle. Over libfabric a third makes its first contact, which UCX's TCP cannot try again.
 fn outage(seconds: u64, at_the_switch: bool) {
     let Some(cluster) = Cluster::new(2) else { return };
     let (folder, program) = (scratch(), compile("tests/c/network/outage.c"));
     let mended = folder.path().join("mended");
-    let start = |(transport, files)| {
+    let start = |(transport, mode)| {
         let job = cluster.launch(Job::new(&program)).options(["-H", "node1:2,node2"]).options(transport);
-        job.args(vec![&mended; files]).spawn()
+        job.args([mode]).args([&mended]).spawn()
     };
-    let mut jobs = [(UCX, 1), (UCX, 2), (OFI, 1), (OFI, 2)].map(start);
-    jobs.iter_mut().for_each(|job| drop(job.wait_for("connected")));
+    let mut jobs = [(UCX, "busy"), (UCX, "idle"), (OFI, "busy"), (OFI, "idle"), (OFI, "first")].map(start);
+    jobs.iter_mut().for_each(|job| drop(job.wait_for("ready")));
     let set_interface = |state| drop(cluster.node("node2").shell(&format!("ip link set eth0 {state}")));
     if at_the_switch {
         cluster.cut("node2")
@@ -35,13 +35,13 @@ fn outage(seconds: u64, at_the_switch: bool) {
     }
     fs::write(&mended, "").unwrap();
     for job in jobs {
-        assert_eq!(job.wait(TIME_LIMIT).succeeds_quietly().stdout, "connected\nok\n");
+        assert_eq!(job.wait(TIME_LIMIT).succeeds_quietly().stdout, "ready\nok\n");
     }
 }
 
 #[test]
 fn a_short_outage_loses_nothing_and_repeats_nothing() {
-    outage(5, true);
+    outage(5, false);
 }
 
 #[test]
@@ -64,9 +64,14 @@ fn ucxs_keepalives_follow_the_link_timeout_unless_the_user_sets_them() {
         [("SHMEM_LINK_TIMEOUT", "7200", "19min"), ("UCX_TCP_KEEPIDLE", "600s", "9min")]
     {
         let done = folder.path().join(variable);
-        let mut job =
-            host.over_ucx(Job::new(&program)).pes(2).env(variable, value).args([&done, &done]).spawn();
-        job.wait_for("connected");
+        let mut job = host
+            .over_ucx(Job::new(&program))
+            .pes(2)
+            .env(variable, value)
+            .args(["idle"])
+            .args([&done])
+            .spawn();
+        job.wait_for("ready");
         let timer = format!("timer:(keepalive,{due_in}");
         host.shell(&format!(
             "for try in $(seq 100); do ss -Hton | grep -F '{timer}' && exit; sleep 0.1; done; exit 1"
@@ -138,4 +143,20 @@ fn the_self_test_runs_across_hosts() {
         assert_eq!(outcome.stdout.matches(" ok\n").count(), 7, "{outcome}");
     }
     job.pes(1).run().fails_with("needs two PEs");
+}
+
+#[test]
+fn a_pe_that_leaves_under_traffic_is_named_from_any_host() {
+    let Some(cluster) = Cluster::new(2) else { return };
+    let job = cluster.launch(Job::new(compile("tests/c/network/leave.c"))).options(["-H", "node1:2,node2:2"]);
+    for transport in [UCX, OFI] {
+        let outcome = job.clone().options(transport).args(["exit"]).run().fails_with("PE 1 on node1 exited");
+        assert!(outcome.status.code() == Some(7) && outcome.stderr.lines().count() == 1, "{outcome}");
+    }
+    // Where UCX imitates RDMA, it aborts if it cannot acknowledge a put, and nothing can keep it from saying so.
+    let imitating =
+        job.options(UCX).options(["-x", "SHMEM_OFI_FORCE=hardware", "-x", "UCX_NET_DEVICES=eth0"]);
+    for outcome in [(); 3].map(|()| imitating.run()) {
+        assert!(outcome.status.code() == Some(7) && !outcome.stderr.contains("backtrace"), "{outcome}");
+    }
 }

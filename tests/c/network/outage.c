@@ -1,5 +1,5 @@
-/* The PEs update each other until the file that the first argument names exists, and then check that each update was
- * applied once. If a second file is named, they send nothing until that exists. */
+/* The PEs update each other until the file that the second argument names exists, and check that each update was applied
+ * once. The first argument says what they do until then: keep "busy", stay "idle", or wait a while to make "first" contact. */
 #include "check.h"
 
 enum { WORDS = 40000 };
@@ -24,15 +24,16 @@ static void one_round(long round) {
 
 int main(int argc, char **argv) {
     begin(SHMEM_THREAD_SINGLE);
-    CHECK(argc > 1);
-    for (long round = 1; !any_stop; round++) {
+    CHECK(argc > 2);
+    int is_first = !strcmp(argv[1], "first"), is_idle = !strcmp(argv[1], "idle");
+    if (is_first) usleep(500000), say("ready"), sleep(2);
+    for (long round = 1; round <= 2 || !any_stop; round++) {
         one_round(round);
-        stop = access(argv[1], F_OK) == 0;
+        stop = access(argv[2], F_OK) == 0;
         shmem_long_max_reduce(SHMEM_TEAM_WORLD, &any_stop, &stop, 1);
-        if (round == 1) say("connected");
-        while (argc > 2 && access(argv[2], F_OK) != 0) usleep(10000);
-        if (round == 1) any_stop = 0;
-        usleep(1000);
+        if (round == 1 && !is_first) say("ready");
+        do usleep(1000);
+        while (is_idle && access(argv[2], F_OK) != 0);
     }
     return end();
 }

@@ -21,6 +21,8 @@ use crate::wire::{Reader, write_field};
 
 /// How many completions are read at a time.
 const COMPLETIONS: usize = 64;
+/// What a provider says when it is busy, and when it cannot connect because a link is down.
+const TRANSIENT: [isize; 3] = [AGAIN, -libc::ENETUNREACH as isize, -libc::EHOSTUNREACH as isize];
 
 /// The fields from `endpoint` on are in the order of closing.
 pub struct OfiWorker {
@@ -103,7 +105,7 @@ impl OfiWorker {
         let call = unsafe { &mut (*request).own };
         call.function = function;
         match check(self.library, function.name(), code) {
-            Err(why) if code != AGAIN => self.failures.push((Some(call.peer(function)), why)),
+            Err(why) if !TRANSIENT.contains(&code) => self.failures.push((Some(call.peer(function)), why)),
             _ => self.refused.push_back(request),
         }
     }
