@@ -31,6 +31,16 @@ fn section(out: &mut impl Write, title: &str, lines: impl IntoIterator<Item: ToS
     write!(out, "\n{title}\n{}", if lines.is_empty() { "  none\n" } else { &lines })
 }
 
+fn choice(config: spml_net::Config) -> Vec<String> {
+    let network = match spml_net::open(config) {
+        Ok(network) => network,
+        Err(why) => return vec![format!("nothing: {why}")],
+    };
+    let heap = if network.pins_memory() { "the whole heap is pinned" } else { "the heap is not pinned" };
+    let facts = [network.describe(), atomics(network.cpu_atomics()).into(), heap.into()];
+    facts.into_iter().chain(network.warning().map(|warning| format!("warning: {warning}"))).collect()
+}
+
 /// Describes this host, for a job of `n_pes`. A setting that is not valid is an error, once all else is shown.
 pub fn report(out: &mut impl Write, n_pes: u32) -> io::Result<()> {
     if let Some(prefix) = std::env::current_exe()?.ancestors().nth(2) {
@@ -44,29 +54,21 @@ pub fn report(out: &mut impl Write, n_pes: u32) -> io::Result<()> {
     };
     let (config, adapters) = (network_config(&settings, (0, n_pes), 0), spml_net::adapters());
 
-    let network = spml_net::open(config.clone());
-    let pins = network.as_ref().is_ok_and(|network| network.pins_memory());
-    let choice = match network {
-        Ok(network) => {
-            let heap = if pins { "the whole heap is pinned" } else { "the heap is not pinned" };
-            let facts = [network.describe(), atomics(network.cpu_atomics()).into(), heap.into()];
-            facts.into_iter().chain(network.warning().map(|warning| format!("warning: {warning}"))).collect()
-        }
-        Err(why) => vec![format!("nothing: {why}")],
-    };
-    section(out, "Between hosts, a job gets", choice)?;
     section(out, "RDMA adapters", &adapters)?;
-    let libraries = spml_net::survey(&config).into_iter().map(|finding| finding.to_string());
-    let shared_memory = "shared memory: between the PEs of one host".to_owned();
-    section(out, "Transports", [shared_memory].into_iter().chain(libraries))?;
+    let pinned = (!adapters.is_empty()).then(|| settings.heap_len.unwrap_or(PINNED_HEAP));
+    let title = "Limits of this process (a batch job or ssh may give others)";
+    section(out, title, limits::describe(Limits::here(), pinned))?;
 
     let pmix = modex::pmix_version().unwrap_or_else(|why| format!("not available: {why}"));
     let pmi1 = "PMI-1 (srun --mpi=pmi2, Hydra, Flux): built in".to_owned();
     section(out, "Launchers besides oshrun", [pmi1, format!("PMIx (srun --mpi=pmix, mpirun): {pmix}")])?;
 
-    let pinned = (pins || !adapters.is_empty()).then(|| settings.heap_len.unwrap_or(PINNED_HEAP));
-    let title = "Limits of this process (a batch job or ssh may give others)";
-    section(out, title, limits::describe(Limits::here(), pinned))?;
+    // After the limits, since one that is too low can make UCX end the process.
+    section(out, "Between hosts, a job gets", choice(config.clone()))?;
+    let libraries = spml_net::survey(&config).into_iter().map(|finding| finding.to_string());
+    let shared_memory = "shared memory: between the PEs of one host".to_owned();
+    section(out, "Transports", [shared_memory].into_iter().chain(libraries))?;
+
     section(out, "Settings", settings::help().lines())?;
     section(out, "Set in this environment", variables)?;
     invalid.map_or(Ok(()), |why| Err(io::Error::other(why)))

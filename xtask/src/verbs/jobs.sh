@@ -35,4 +35,17 @@ for program; do
     job --spml ucx -x UCX_TLS=rc_verbs,ud_verbs "$program"
     job --spml ofi -x 'SHMEM_OFI_PROVIDER=verbs;ofi_rxm' "$program"
 done
+
+# Short of pinned memory, a job must end and say so. UCX 1.13 would try for ever. Root is exempt from the limit.
+for spml in ucx ofi; do
+    timeout -k 5 60 "$oshrun" -np 2 --no-shm --spml "$spml" prlimit --memlock=65536 \
+        setpriv --bounding-set -ipc_lock --inh-caps -ipc_lock "$1" >/run/output 2>&1 || true
+    if grep -q 'ulimit -l' /run/output; then
+        echo "ok, a low ulimit -l is named: --spml $spml"
+    else
+        echo "FAILED to name a low ulimit -l: --spml $spml"
+        failed=1
+    fi
+    tail -n 5 /run/output
+done
 [ "$failed" = 0 ] && echo "every job passed"

@@ -92,7 +92,7 @@ pub fn survey(config: &Config) -> Vec<Finding> {
 fn lockable_advice() -> String {
     let limit = getrlimit(Resource::Memlock).current.filter(|_| !adapters().is_empty());
     limit
-        .map(|bytes| format!("; `ulimit -l` allows {} KiB of pinned memory", bytes >> 10))
+        .map(|bytes| format!("; `ulimit -l` allows {} KiB of pinned memory: raise it", bytes >> 10))
         .unwrap_or_default()
 }
 

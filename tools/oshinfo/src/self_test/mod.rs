@@ -84,7 +84,7 @@ fn test(world: &World, variables: &[String]) -> Result<bool> {
     let peer = hosts.iter().position(|host| *host != hosts[0]).unwrap_or(1);
     say(world, format_args!("\nFrom PE 0 on {} to PE {peer} on {}", hosts[0], hosts[peer]));
     speed::measure(world, peer, &|name, value, unit| {
-        say(world, format_args!("  {name:<32}{value:>10.2} {unit}"))
+        say(world, format_args!("  {name:<32}{value:>12.3} {unit}"))
     })?;
     say(world, if is_right { "\nPassed" } else { "\nFAILED" });
     Ok(is_right)

@@ -2,6 +2,8 @@
 //!
 //! Errors become part of our own message. Each warning goes to standard error, once. If the user has set
 //! `UCX_LOG_LEVEL` or `UCX_LOG_FILE`, UCX is left to do its own logging.
+//!
+//! The log is also the only sign that UCX, short of pinned memory, will try for ever to make a worker.
 
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 use std::io::Write;
@@ -9,18 +11,26 @@ use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use ucx_sys::*;
 
+use crate::transport::lockable_advice;
+use crate::types::Error;
+
 /// How many different messages are kept or shown.
 const LIMIT: usize = 8;
+/// How often UCX may fail to get buffers while messages are held, before it is taken to be in that loop.
+const MOST_SHORTAGES: u32 = 100;
 
 struct Log {
     /// Messages that may explain the next failure, and whether each is a warning.
     recent: Vec<(String, bool)>,
     shown: Vec<String>,
     holders: u32,
+    shortages: u32,
+    fatal: Option<fn(&Error) -> !>,
 }
 
 fn log() -> MutexGuard<'static, Log> {
-    static LOG: Mutex<Log> = Mutex::new(Log { recent: Vec::new(), shown: Vec::new(), holders: 0 });
+    static LOG: Mutex<Log> =
+        Mutex::new(Log { recent: Vec::new(), shown: Vec::new(), holders: 0, shortages: 0, fatal: None });
     LOG.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -44,6 +54,11 @@ pub fn install(library: &Library) {
     }
 }
 
+/// Says how to end the job if UCX will never return.
+pub fn give_up_with(fatal: fn(&Error) -> !) {
+    log().fatal = Some(fatal);
+}
+
 /// The first message since the last call, which is the nearest to the cause. The rest are dropped.
 pub fn take() -> Option<String> {
     log().recent.drain(..).next().map(|(message, _)| message)
@@ -62,7 +77,7 @@ impl Held {
 impl Drop for Held {
     fn drop(&mut self) {
         let mut log = log();
-        log.holders -= 1;
+        (log.holders, log.shortages) = (log.holders - 1, 0);
         log.show_warnings();
     }
 }
@@ -97,6 +112,12 @@ unsafe extern "C" fn handle(
     }
     if log.holders == 0 {
         log.show_warnings();
+    } else if text.starts_with("Failed to allocate memory pool") {
+        log.shortages += 1;
+    }
+    if let Some(fatal) = log.fatal.filter(|_| log.shortages > MOST_SHORTAGES) {
+        drop(log);
+        fatal(&Error(format!("UCX cannot get memory for its adapter's buffers{}", lockable_advice())));
     }
     UCS_LOG_FUNC_RC_STOP
 }

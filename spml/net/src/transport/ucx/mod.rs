@@ -209,6 +209,7 @@ pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<d
         return Err(Error(format!("UCX {major}.{minor} is too old: 1.13 or later is needed")));
     }
     let _warnings = log::Held::until_dropped();
+    log::give_up_with(config.fatal);
     let variables: Vec<_> = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect();
     let wanted = defaults::wanted(config.link_timeout, !adapters.is_empty());
     let endpoints =
