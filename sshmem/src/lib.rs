@@ -31,7 +31,7 @@ pub use copy::{copy, copy_strided};
 pub use handover::Keeper;
 pub use mapping::HUGE_PAGE;
 pub use memory::{Layout, MAX_ALIGNMENT, Memory};
-pub use pages::{Pages, collapse_if_full, commit_huge, release};
+pub use pages::{Pages, commit_huge, release};
 pub use segment::{Caller, Segment};
 
 /// A range of addresses in this process.

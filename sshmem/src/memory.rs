@@ -194,6 +194,7 @@ impl Memory {
     }
 
     /// The pages behind the heaps.
+    #[inline]
     pub fn pages(&self) -> &Pages {
         &self.pages
     }

@@ -1,5 +1,6 @@
 //! The pages behind the heap: which have been touched, giving them back, and making them huge.
 
+use std::collections::BTreeSet;
 use std::ffi::c_void;
 use std::fs::File;
 use std::io;
@@ -41,16 +42,38 @@ impl Pages {
         ((metadata.dev(), metadata.ino()) == self.identity).then_some(&self.file)
     }
 
+    /// The first address from `from` on that may have been touched.
+    fn next_touched(&self, file: &File, from: usize) -> usize {
+        match seek(file, SeekFrom::Data((from - self.start) as u64)) {
+            Ok(offset) => self.start + offset as usize,
+            Err(Errno::NXIO) => usize::MAX,
+            Err(_) => from,
+        }
+    }
+
+    /// Asks for a huge page behind each range in `starts` that is wholly in memory already, and removes those.
+    pub fn collapse_full(&self, starts: &mut BTreeSet<usize>) {
+        let (file, mut touched) = ((!starts.is_empty()).then(|| self.file()).flatten(), 0);
+        starts.retain(|&start| {
+            // The last page rules out most ranges, and one system call passes over any number of untouched ones.
+            let last = start + HUGE_PAGE - page_size();
+            if touched < last {
+                touched = file.map_or(last, |file| self.next_touched(file, last));
+            }
+            let full = touched == last && resident_len(start, HUGE_PAGE) == HUGE_PAGE;
+            if full {
+                collapse(start);
+            }
+            !full
+        });
+    }
+
     /// The parts of `span` that may hold anything but zeros, in ascending order.
     fn touched(&self, span: Span) -> Vec<Span> {
         let Some(file) = (span.len >= WORTH_ASKING).then(|| self.file()).flatten() else { return vec![span] };
         let (mut runs, mut next) = (Vec::<Span>::new(), span.start);
         while next < span.end() {
-            let start = match seek(file, SeekFrom::Data((next - self.start) as u64)) {
-                Ok(offset) => self.start + offset as usize,
-                Err(Errno::NXIO) => break,
-                Err(_) => next,
-            };
+            let start = self.next_touched(file, next);
             if start >= span.end() {
                 break;
             }
@@ -129,18 +152,6 @@ fn collapse(start: usize) -> bool {
     unsafe { libc::madvise(start as *mut c_void, HUGE_PAGE, MADV_COLLAPSE) == 0 }
 }
 
-/// Asks for one huge page behind the range at `start`, if all of it is in memory already. Says whether it asked.
-pub fn collapse_if_full(start: usize) -> bool {
-    let page = page_size();
-    // One page is enough to rule out most ranges.
-    let full =
-        resident_len(start + HUGE_PAGE - page, page) > 0 && resident_len(start, HUGE_PAGE) == HUGE_PAGE;
-    if full {
-        collapse(start);
-    }
-    full
-}
-
 /// Commits `span` as huge pages for as long as the kernel gives them, and returns how many bytes it did.
 ///
 /// # Safety
@@ -166,6 +177,21 @@ mod tests {
 
     fn committed(file: &File) -> usize {
         file.metadata().unwrap().blocks() as usize * 512
+    }
+
+    #[test]
+    fn only_full_ranges_are_made_huge() {
+        let file = memory_file(c"test", 8 * HUGE_PAGE).unwrap();
+        let mapping = Mapping::aligned(&file, 8 * HUGE_PAGE, 0, HUGE_PAGE).unwrap();
+        let at = |range: usize| mapping.start() + range * HUGE_PAGE;
+        let page = page_size();
+        for (start, end) in [(at(0), at(1) - page), (at(3) + page, at(6) + page)] {
+            // SAFETY: the bytes lie in the mapping.
+            unsafe { (start as *mut u8).write_bytes(1, end - start) };
+        }
+        let (before, mut starts) = (committed(&file), (0..8).map(at).collect());
+        Pages::new(&file, mapping.start()).unwrap().collapse_full(&mut starts);
+        assert_eq!((starts, committed(&file)), ([0, 1, 2, 3, 6, 7].map(at).into(), before));
     }
 
     #[test]

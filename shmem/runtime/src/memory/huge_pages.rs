@@ -2,7 +2,7 @@
 //!
 //! Random access to a large table is nearly twice as fast on huge pages. But a huge page commits all of itself, so
 //! only ranges that are already wholly in memory get one; that costs less than first touching them did. Programs
-//! fill their arrays and then synchronize, so the heap is looked at in the first barrier after it has grown much,
+//! fill their arrays and then synchronize, so the heap is looked at in the first barriers after it has grown much,
 //! and ever more rarely after that.
 
 use std::collections::BTreeSet;
@@ -10,9 +10,17 @@ use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use sshmem::{HUGE_PAGE, Span};
+use sshmem::{HUGE_PAGE, Pages, Span};
 
 use crate::base::locked;
+
+/// So many barriers in a row look. An array that other PEs fill may not be full when its owner enters the first, and
+/// the pause for its pages should come in the program's set-up, not some rounds into its main loop.
+const FIRST_BARRIERS: usize = 16;
+
+fn is_time_to_look(barriers: usize) -> bool {
+    barriers < FIRST_BARRIERS || barriers.is_power_of_two()
+}
 
 /// One thread at a time is in the world's collectives, so the count needs no ordering.
 #[derive(Default)]
@@ -41,7 +49,7 @@ impl HugePages {
     /// Notes that a block has been allocated which may take in some of those.
     pub fn expect_filling(&self) {
         let mut candidates = locked(&self.candidates);
-        // A look costs as much as there are candidates, so looking after every allocation would be quadratic.
+        // A look can cost as much as there are candidates, so looking after every allocation would be quadratic.
         if candidates.added > candidates.starts.len() / 4 {
             candidates.added = 0;
             self.barriers.store(0, Relaxed);
@@ -50,17 +58,17 @@ impl HugePages {
 
     /// Counts a barrier that this PE is about to enter.
     #[inline]
-    pub fn before_barrier(&self) {
+    pub fn before_barrier(&self, pages: &Pages) {
         let count = self.barriers.load(Relaxed) + 1;
         self.barriers.store(count, Relaxed);
-        if count.is_power_of_two() {
-            self.look();
+        if is_time_to_look(count) {
+            self.look(pages);
         }
     }
 
     #[cold]
-    fn look(&self) {
-        locked(&self.candidates).starts.retain(|&start| !sshmem::collapse_if_full(start));
+    fn look(&self, pages: &Pages) {
+        pages.collapse_full(&mut locked(&self.candidates).starts);
     }
 }
 
@@ -75,8 +83,8 @@ mod tests {
             pages.watch(Span { start: block * HUGE_PAGE, len: HUGE_PAGE });
             pages.expect_filling();
             let barriers = pages.barriers.fetch_add(1, Relaxed) + 1;
-            looked_at += if barriers.is_power_of_two() { block + 1 } else { 0 };
+            looked_at += if is_time_to_look(barriers) { block + 1 } else { 0 };
         }
-        assert!(looked_at < 60 * 10_000, "{looked_at}");
+        assert!(looked_at < 150 * 10_000, "{looked_at}");
     }
 }

@@ -54,7 +54,7 @@ impl Runtime {
     #[inline]
     pub(crate) fn barrier(&self, call: Call) {
         self.complete(call);
-        self.heap.huge_pages.before_barrier();
+        self.heap.huge_pages.before_barrier(self.node.memory().pages());
         self.world.algorithms.sync(&self.team_ops(call));
     }
 
