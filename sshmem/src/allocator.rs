@@ -16,7 +16,7 @@ pub struct Block {
 }
 
 /// A best-fit allocator of offsets. Each operation takes time logarithmic in the number of blocks.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Allocator {
     capacity: usize,
     /// Everything from here up is free. Leaving that range out of the maps makes the common case short.
@@ -25,6 +25,9 @@ pub struct Allocator {
     blocks: BTreeMap<usize, usize>,
     holes: BTreeMap<usize, usize>,
     holes_by_len: BTreeSet<(usize, usize)>,
+    /// The newest block, and the start of the free range that it lies in. The fields above learn of it only at the
+    /// next change, so a temporary buffer that is freed first never costs them anything.
+    newest: Option<(Block, usize)>,
 }
 
 impl Allocator {
@@ -40,22 +43,27 @@ impl Allocator {
 
     /// The bytes that blocks take up.
     pub fn used(&self) -> usize {
-        self.used
+        self.used + self.newest.map_or(0, |(block, _)| block.len.next_multiple_of(GRAIN))
     }
 
     /// The largest block that could be allocated now.
-    pub fn largest_free(&self) -> usize {
+    pub fn largest_free(&mut self) -> usize {
+        self.record_newest();
         self.holes_by_len.last().map_or(0, |&(len, _)| len).max(self.capacity - self.top)
     }
 
     /// The block that holds the byte at `offset`, or whose padding does.
     pub fn block_at(&self, offset: usize) -> Option<Block> {
-        let (&start, &len) = self.blocks.range(..=offset).next_back()?;
-        (offset < start + len.next_multiple_of(GRAIN)).then_some(Block { offset: start, len })
+        let holds = |block: &Block| offset.wrapping_sub(block.offset) < block.len.next_multiple_of(GRAIN);
+        self.newest.map(|(block, _)| block).filter(holds).or_else(|| {
+            let (&offset, &len) = self.blocks.range(..=offset).next_back()?;
+            Some(Block { offset, len }).filter(holds)
+        })
     }
 
     /// Finds room for `len` bytes, not zero, at a multiple of `alignment`, a power of two.
     pub fn allocate(&mut self, len: usize, alignment: usize) -> Option<usize> {
+        self.record_newest();
         let size = len.checked_next_multiple_of(GRAIN)?;
         let padded = size.checked_add(alignment.saturating_sub(GRAIN))?;
         let fit = |&(room, start): &(usize, usize)| {
@@ -66,13 +74,16 @@ impl Allocator {
         let (start, offset) = (self.holes_by_len.range((padded, 0)..).next().and_then(fit))
             .or_else(|| fit(&(self.capacity - self.top, self.top)))
             .or_else(|| self.holes_by_len.range((size, 0)..).find_map(fit))?;
-        self.occupy(start, offset, size);
-        self.blocks.insert(offset, len);
+        self.newest = Some((Block { offset, len }, start));
         Some(offset)
     }
 
     /// Frees the block that starts at `offset`, if there is one.
     pub fn free(&mut self, offset: usize) -> Option<Block> {
+        if let Some((block, _)) = self.newest.take_if(|(block, _)| block.offset == offset) {
+            return Some(block);
+        }
+        self.record_newest();
         let len = self.blocks.remove(&offset)?;
         self.vacate(offset, len.next_multiple_of(GRAIN));
         Some(Block { offset, len })
@@ -95,6 +106,13 @@ impl Allocator {
         self.occupy(start, block.offset, kept.next_multiple_of(GRAIN));
         self.blocks.insert(block.offset, kept);
         fits.then_some(block.offset)
+    }
+
+    fn record_newest(&mut self) {
+        if let Some((Block { offset, len }, start)) = self.newest.take() {
+            self.occupy(start, offset, len.next_multiple_of(GRAIN));
+            self.blocks.insert(offset, len);
+        }
     }
 
     /// Takes `size` bytes at `offset` out of the free range that begins at `start`.
@@ -192,7 +210,7 @@ mod tests {
                 }
                 let free: Vec<usize> = gaps(&blocks).iter().map(|(start, end)| end - start).collect();
                 prop_assert_eq!(heap.used(), CAPACITY - free.iter().sum::<usize>());
-                prop_assert_eq!(Some(&heap.largest_free()), free.iter().max());
+                prop_assert_eq!(Some(&heap.clone().largest_free()), free.iter().max());
                 for block in &blocks {
                     prop_assert_eq!(heap.block_at(block.offset + block.len - 1), Some(*block));
                 }

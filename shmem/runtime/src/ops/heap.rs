@@ -184,6 +184,6 @@ pub struct Usage {
 /// How full the heap is.
 pub fn usage(call: Call) -> Usage {
     let heap = &Runtime::of(call).heap;
-    let state = heap.state();
+    let mut state = heap.state();
     Usage { size: heap.span.len, used: state.allocator.used(), largest_free: state.allocator.largest_free() }
 }
