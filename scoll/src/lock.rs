@@ -3,7 +3,7 @@
 //! On one host a lock is a ticket lock in PE 0's word, which changes hands in one cache-line transfer. Across a
 //! network, polling a remote word would flood it, so a lock is an MCS queue in which each PE watches its own word.
 
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 
 use crate::atomic::AtomicU32;
 
@@ -62,7 +62,8 @@ impl Algorithm for Ticket {
 
     #[inline]
     fn release(word: &impl Word) {
-        word.halves(0)[1].fetch_add(1, Release);
+        // SeqCst: this is also the quiet of the holder's stores, as a barrier's count is.
+        word.halves(0)[1].fetch_add(1, SeqCst);
     }
 }
 
@@ -104,7 +105,7 @@ impl Algorithm for Queue {
 #[cfg(test)]
 mod tests {
     use std::rc::Rc;
-    use std::sync::atomic::Ordering::AcqRel;
+    use std::sync::atomic::Ordering::{AcqRel, Release};
 
     use loom::cell::Cell;
 

@@ -52,8 +52,12 @@ pub unsafe fn try_set(call: Call, lock: *mut i64) -> bool {
 pub unsafe fn clear(call: Call, lock: *mut i64) {
     let lock @ Lock { runtime, address, .. } = Lock::new(call, lock);
     runtime.tell(call, || Event::Quiet { context: &runtime.default, pes: None });
-    runtime.quiet(call, &runtime.default.context);
-    if !runtime.held_locks.remove(address) {
+    let is_held = runtime.held_locks.remove(address);
+    // Passing a ticket on completes the stores to neighbours.
+    if lock.is_queue() || !is_held {
+        runtime.quiet(call, &runtime.default.context);
+    }
+    if !is_held {
         return call
             .tolerate(Mistake::UnheldLock, format_args!("this PE does not hold the lock at {address:#x}"));
     }
