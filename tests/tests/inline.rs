@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use shmem_tests::beds::Host;
 use shmem_tests::{Build, Job, have_program, root, scratch};
 
 const WRAP: &str = "-Wl,--wrap=shmem_long_p,--wrap=shmem_ctx_int_atomic_fetch_add,--wrap=shmem_getmem,\
@@ -92,6 +93,19 @@ macro_rules! under {
 }
 
 under!(gcc: "gcc", gxx: "g++", clang: "clang", clangxx: "clang++");
+
+#[test]
+fn every_kind_of_atomic_is_right_when_inlined() {
+    Job::new(Build::new("tests/c/api/atomics.c").flags(["-DFEW_TYPES"]).finish()).pes(3).run().succeeds();
+}
+
+#[test]
+fn a_network_is_still_used_and_driven() {
+    let Some(host) = Host::with_ucx() else { return };
+    let job = host.over_ucx(Job::new(build("gcc", "alone", &[])).pes(3));
+    job.run().succeeds();
+    job.env("SHMEM_OFI_FORCE", "hardware").run().succeeds();
+}
 
 #[test]
 fn plain_calls_are_made_on_request_and_without_optimization() {

@@ -97,3 +97,13 @@ static inline int origin(int i, int dst, int sst, int bsize, int nblocks) {
 #define BIT_SIZES(X, a)                                                                         \
     X(uint8_t, 8, a) X(uint16_t, 16, a) X(uint32_t, 32, a) X(uint64_t, 64, a) X(__uint128_t, 128, a)
 #define SIZES(X, a) BIT_SIZES(X, a) X(uint8_t, mem, a)
+
+/* With -DFEW_TYPES, the atomics' tests are small enough to optimize. */
+#ifdef FEW_TYPES
+#undef BITWISE_NBI_TYPES
+#undef BITWISE_AMO_TYPES
+#undef AMO_TYPES
+#define BITWISE_NBI_TYPES(X, a) X(unsigned, uint, a)
+#define BITWISE_AMO_TYPES(X, a) X(long, long, a)
+#define AMO_TYPES BITWISE_AMO_TYPES
+#endif

@@ -1,6 +1,7 @@
 /* Inits nest and can be repeated, finalize completes puts, and the queries about the job and addresses are right. */
 #include "check.h"
 #include <pthread.h>
+#include <shmemx.h>
 
 static int initialized(void) {
     int answer = -1;
@@ -19,6 +20,7 @@ static void at_any_time(int up) {
     pthread_t thread;
     shmem_info_get_version(&major, &minor);
     shmem_info_get_name(name);
+    CHECK(shmemx_wtime() > 0);
     shmem_query_thread(&level);
     CHECK(major == 1 && major == SHMEM_MAJOR_VERSION && minor == 6 && minor == SHMEM_MINOR_VERSION);
     CHECK(strcmp(name, SHMEM_VENDOR_STRING) == 0);

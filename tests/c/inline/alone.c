@@ -38,6 +38,7 @@ HOT void poll(void) {
     while (got == 0) shmem_long_get(&got, &flags[1], 1, 1);
     delay(1);
     if (me == 1) FOR(pe, npes) shmem_long_p(&flags[2], 1, pe);
+    shmem_quiet();
     while (flags[2] == 0) (void)shmem_my_pe();
 }
 

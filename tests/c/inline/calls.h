@@ -40,5 +40,6 @@ HOT void calls(struct words *at) {
     shmem_quiet();
     CHECK(fetched == me && got[0] == 5 && shmem_double_atomic_swap(&at->real, 2.5, right) == 1.5);
     CHECK(shmem_double_atomic_fetch(&at->real, right) == 2.5);
-    CHECK(*(long *)shmem_ptr(&at->word, right) == me + 1);
+    long *word = (long *)shmem_ptr(&at->word, right);
+    CHECK(word ? *word == me + 1 : shmem_team_n_pes(SHMEM_TEAM_SHARED) < npes);
 }
