@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crate::atomic::{AtomicU32, AtomicU64};
-use crate::{HostMap, Members, Slot, Team, TeamOps};
+use crate::{AlltoallShape, HostMap, Members, Slot, Team, TeamOps};
 
 const WORDS: usize = 12;
 
@@ -194,6 +194,20 @@ fn collectives_follow_each_other_with_no_barrier() {
             }
         });
     }
+}
+
+#[test]
+fn a_source_is_read_only_while_its_owner_is_in_the_collective() {
+    check(&[0, 0], |pe, team| {
+        // A stride keeps the words out of the mailboxes.
+        let shape = AlltoallShape { size: 8, count: 1, dest: 8, source: 16 };
+        for round in 1..=2 {
+            [0, 2].into_iter().for_each(|index| pe.set(index, round));
+            // SAFETY: the words are symmetric.
+            unsafe { team.alltoall(pe, pe.word(4), pe.word(0), shape) };
+            assert_eq!([4, 5].map(|index| pe.value(index, pe.number)), [round; 2]);
+        }
+    });
 }
 
 #[test]

@@ -98,7 +98,7 @@ pub fn find(access: Access, address: *const u8, len: usize, pe: u32) -> Option<*
 
 /// Like [`find`] for one byte, in the library's own segment too.
 #[inline(always)]
-pub(crate) fn find_any(address: *const u8, pe: u32) -> Option<*mut u8> {
+pub fn find_any(address: *const u8, pe: u32) -> Option<*mut u8> {
     find_in([Segment::Runtime, Segment::Heap, Segment::Statics], Access::Plain, address, 1, pe)
 }
 

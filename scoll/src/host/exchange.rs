@@ -4,6 +4,7 @@
 //! exchange, which also says that it has finished the one before. A mailbox's bytes are written again two exchanges
 //! later at the earliest, and only once every member is known to have finished reading them.
 
+use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::Host;
@@ -43,6 +44,22 @@ impl<F: TeamOps> Host<'_, F> {
         self.posted_by(root, unsafe { self.post(source, if self.index() == root { len } else { 0 }) })
     }
 
+    /// Calls `read` with each member's index once that one has arrived, and returns when all members have finished.
+    /// This member's own comes first, and so fills the time that the others' stamps take to arrive.
+    #[inline]
+    pub fn read_each(&self, mut read: impl FnMut(u32)) {
+        if !self.can_exchange(0) {
+            return self.together(|| self.staggered().for_each(read));
+        }
+        // SAFETY: there are no bytes.
+        let stamp = unsafe { self.post(ptr::null(), 0) };
+        for index in self.staggered() {
+            self.posted_by(index, stamp);
+            read(index);
+        }
+        self.barrier();
+    }
+
     /// Enters the next exchange with `len` bytes, and returns its stamp.
     #[inline]
     unsafe fn post(&self, source: *const u8, len: usize) -> u64 {
@@ -63,6 +80,9 @@ impl<F: TeamOps> Host<'_, F> {
     /// Waits for the member at `index` to enter an exchange, and returns its bytes.
     #[inline]
     fn posted_by(&self, index: u32, stamp: u64) -> *const u8 {
+        if index == self.index() {
+            return self.slot.mailboxes[stamp as usize % 2].bytes.as_ptr();
+        }
         let mailbox = &self.slot_of(index).mailboxes[stamp as usize % 2];
         self.ops.wait(|| mailbox.stamp.load(Acquire) >= stamp);
         mailbox.bytes.as_ptr()

@@ -18,8 +18,7 @@ impl Team {
                 if host.can_exchange(len) {
                     return host.exchange(source, len, place);
                 }
-                return host
-                    .together(|| host.staggered().for_each(|from| place(from, host.at(from, source))));
+                return host.read_each(|from| place(from, host.at(from, source)));
             };
             host.barrier();
             self.gather(ops, hosts, dest, source, |rank| rank as usize * len);

@@ -311,7 +311,7 @@ impl Team {
                 if shape.source == shape.size && host.can_exchange(len) {
                     return host.exchange(source, len, pull);
                 }
-                return host.together(|| host.staggered().for_each(|from| pull(from, host.at(from, source))));
+                return host.read_each(|from| pull(from, host.at(from, source)));
             };
             let (size, near) = (self.members.size(), &hosts.host_map.hosts[hosts.index as usize]);
             let far = (self.rank..size).chain(0..self.rank).filter(|&rank| near.rank_of(rank).is_none());

@@ -23,7 +23,8 @@ impl Runtime {
     #[inline]
     fn require_arrays(&self, call: Call, dest: (*mut u8, usize), source: (*const u8, usize)) {
         self.require_symmetric(call, dest.0, dest.1);
-        if spml::address_map::covers(source.0, source.1) || !statics::is_constant(source.0 as usize, source.1)
+        if !spml::address_map::covers(source.0, source.1)
+            && !statics::is_constant(source.0 as usize, source.1)
         {
             self.require_symmetric(call, source.0, source.1);
         }

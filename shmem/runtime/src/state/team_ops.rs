@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use scoll::AlltoallShape;
 use spml::Completion::Blocking;
-use spml::{Atomic, AtomicOp, Context, Operations, Strides};
+use spml::{Atomic, AtomicOp, Context, Operations, Strides, address_map};
 use sshmem::Caller;
 
 use super::runtime::Runtime;
@@ -27,6 +27,13 @@ impl Runtime {
 }
 
 impl SpmlOps<'_> {
+    #[cold]
+    #[inline(never)]
+    fn near_generally(&self, address: *const u8, pe: u32) -> *mut u8 {
+        let pointer = self.runtime.node.pointer(Caller::Library, address, pe);
+        self.call.expect(pointer).expect("the PE is a neighbour")
+    }
+
     #[inline]
     fn operate(&self, context: &Context, operation: impl FnOnce(Operations) -> spml::Result<()>) {
         self.runtime.operate(self.call, context, operation);
@@ -38,11 +45,9 @@ fn add(amount: u64) -> Atomic {
 }
 
 impl scoll::TeamOps for SpmlOps<'_> {
-    #[inline]
+    #[inline(always)]
     fn near(&self, address: *const u8, pe: u32) -> *mut u8 {
-        self.call
-            .expect(self.runtime.node.pointer(Caller::Library, address, pe))
-            .expect("the PE is a neighbour")
+        address_map::find_any(address, pe).unwrap_or_else(|| self.near_generally(address, pe))
     }
 
     #[inline]
@@ -111,11 +116,8 @@ impl scoll::TeamOps for SpmlOps<'_> {
     }
 
     #[inline]
-    fn wait(&self, mut done: impl FnMut() -> bool) {
-        let mut waiting = Waiting::new(self.runtime, self.call);
-        while !done() {
-            waiting.pause();
-        }
+    fn wait(&self, done: impl FnMut() -> bool) {
+        self.runtime.wait(self.call, done);
     }
 
     #[inline]
