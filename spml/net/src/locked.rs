@@ -17,6 +17,8 @@ pub struct LockedEngine {
     pub lock: BiasedLock<Engine>,
     /// Set by each poll of the program's, and cleared when a wait ends and when the progress thread looks.
     pub polling: AtomicBool,
+    /// Set when the program goes to sleep in a wait, and cleared when it polls or the wait ends.
+    pub sleeping: AtomicBool,
     /// Set by the progress thread to have the program's next poll send all batches.
     pub overdue: AtomicBool,
     /// Set by the progress thread while traffic will wake it, and before a long sleep.
@@ -32,6 +34,7 @@ impl LockedEngine {
         Arc::new(LockedEngine {
             lock: BiasedLock::new(engine),
             polling: false.into(),
+            sleeping: false.into(),
             overdue: false.into(),
             listening: false.into(),
             dozing: true.into(),
@@ -54,6 +57,7 @@ impl LockedEngine {
     /// Polls for the program.
     pub fn poll(&self, engine: &mut Engine) -> Result<bool> {
         self.polling.store(true, Relaxed);
+        self.sleeping.store(false, Relaxed);
         if self.overdue.load(Relaxed) {
             self.overdue.store(false, Relaxed);
             engine.send_all_batches();
@@ -93,6 +97,7 @@ impl LockedEngine {
     /// Says that the program is about to sleep, so that the progress thread must take the traffic.
     pub fn hand_over(&self) {
         self.polling.store(false, Relaxed);
+        self.sleeping.store(true, Relaxed);
         if !self.listening.load(Relaxed) {
             self.progress_thread.wake();
         }
@@ -117,7 +122,14 @@ impl LockedEngine {
             wait.pause_for(pe, busy);
             engine = self.lock.lock();
         }
-        self.polling.store(false, Relaxed);
+        self.end_wait();
         Ok(engine)
+    }
+
+    /// Says that the program goes back to its own work.
+    #[inline]
+    pub fn end_wait(&self) {
+        self.polling.store(false, Relaxed);
+        self.sleeping.store(false, Relaxed);
     }
 }

@@ -1,7 +1,6 @@
 //! Start-up and shutdown, and the calls by which a waiting program drives the network.
 
 use std::cell::Cell;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
@@ -200,7 +199,7 @@ impl Network {
     /// Says that a wait which called [`progress`](Self::progress) is over.
     #[inline]
     pub fn end_wait(&self) {
-        self.engines.iter().for_each(|engine| engine.polling.store(false, Relaxed));
+        self.engines.iter().for_each(|engine| engine.end_wait());
     }
 
     /// Says that this thread is about to sleep, so that the progress thread must take the traffic.

@@ -23,8 +23,11 @@ use crate::types::{Error, Result};
 use crate::wake::Waker;
 
 /// The range of the time between looks.
-const SHORTEST_INTERVAL: Duration = Duration::from_micros(12);
+const SHORTEST_INTERVAL: Duration = Duration::from_micros(45);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(2);
+/// Until looks are this far apart, traffic is not let wake the thread. Linux lets it interrupt the program only once
+/// that has run for as long as the thread last did, and otherwise makes it wait for the next tick, some milliseconds off.
+const LISTENING_INTERVAL: Duration = Duration::from_micros(100);
 /// The longest time between looks if traffic cannot wake the thread.
 const BLIND_INTERVAL: Duration = Duration::from_micros(400);
 /// The sleep when there is nothing to do. Some providers do not signal every step of accepting a connection.
@@ -173,6 +176,9 @@ impl Tended {
         }
         if happened {
             return Ok((Duration::ZERO, None));
+        }
+        if self.interval < LISTENING_INTERVAL && !locked.sleeping.load(Relaxed) {
+            return Ok((self.interval, None));
         }
         let (rest, fd) = match engine.arm() {
             Wakeup::On(fd) if (operations == 0 || engine.prompt.is_on()) && engine.is_idle() => {

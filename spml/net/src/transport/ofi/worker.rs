@@ -213,7 +213,25 @@ impl OfiWorker {
     ) {
         // SAFETY: the contract is that of the trait's operations.
         unsafe {
-            match self.registrar.needs_descriptors() && len <= SMALL {
+            match self.registrar.needs_descriptors() {
+                true => self.write_registered(source, len, to, by),
+                false => self.start_rma(Function::Write, (self.requests.take(by), source), len, to),
+            }
+        }
+    }
+
+    /// A small write goes by way of its request, which is registered.
+    #[inline(never)]
+    unsafe fn write_registered(
+        &mut self,
+        source: *const u8,
+        len: usize,
+        to: (u64, &RemoteSegment),
+        by: Option<Counter>,
+    ) {
+        // SAFETY: the contract is that of the trait's operations.
+        unsafe {
+            match len <= SMALL {
                 true => self.write_copy(source, len, to),
                 false => self.start_rma(Function::Write, (self.requests.take(by), source), len, to),
             }
