@@ -37,6 +37,7 @@ fn reports_every_mistake(job: impl Fn(Job) -> Job) {
         let outcome = checked(mistake);
         let report = &outcome.stderr;
         assert!(parts.iter().all(|part| report.contains(part)), "{mistake}: {report}");
+        assert!(report.contains("(called from main at checked.c:"), "{mistake}: {report}");
         assert_eq!((outcome.status.code(), report.lines().count()), (Some(1), 1), "{mistake}: {report}");
     }
 }

@@ -6,8 +6,8 @@ use std::io::Read;
 
 use modex::status::{Phase, Slot};
 use rustix::process::WaitStatus;
+use symbols::{LoadedFiles, Symbols};
 
-use super::symbols::{LoadedFiles, Symbols};
 use crate::protocol::{Ending, Up};
 use crate::sys::signals;
 
@@ -34,10 +34,14 @@ fn wait(call: String, slot: &Slot, pid: Option<i32>, symbols: &mut Symbols) -> S
     if let Some(watched) = slot.watched() {
         let _ =
             write!(text, ", waiting for {} {}, holds {}", watched.comparison, watched.wanted, watched.holds);
-        let variable = files.as_ref().and_then(|files| symbols.variable(files, watched.address));
+        let variable = files.as_ref().and_then(|files| symbols.variable(&files.locate(watched.address)?));
         names.extend(variable.map(|name| format!("variable {name}")));
     }
-    let caller = files.and_then(|files| symbols.caller(&files, &slot.callers()));
+    let caller = files.and_then(|files| {
+        let mut places = slot.callers().into_iter().map_while(|address| files.locate(address));
+        let place = places.find(|place| !symbols.is_library(place))?;
+        symbols.caller(&place)
+    });
     names.extend(caller.map(|name| format!("called from {name}")));
     if names.is_empty() { text } else { format!("{text} ({})", names.join(", ")) }
 }

@@ -8,7 +8,7 @@
 //! | `host`, `binding` | the processors that the job may use, and those that each PE gets |
 //! | `listener`, `status_file` | the ways to connect, and the memory that holds their status |
 //! | `output`, `input` | the PEs' standard streams |
-//! | `diagnosis`, `symbols` | the words for what a PE is doing, or how it ended |
+//! | `diagnosis` | the words for what a PE is doing, or how it ended |
 //! | `remote` | the event loop of an agent on another host |
 
 mod binding;
@@ -22,7 +22,6 @@ mod pes;
 mod remote;
 mod spawn;
 mod status_file;
-mod symbols;
 
 use std::mem;
 use std::time::Instant;

@@ -4,11 +4,11 @@
 //! handler until it has found a call, and set a timer that ends the process should the rest get stuck.
 
 use std::ffi::{c_int, c_void};
-use std::fmt::Write;
 use std::{mem, ptr};
 
 use libc::{SIGABRT, SIGBUS, SIGSEGV};
 use shmem_runtime::Call;
+use symbols::{Place, Symbols};
 
 /// Reading a large program's debug information can take seconds.
 const TIME_LIMIT: libc::timespec = libc::timespec { tv_sec: 5, tv_nsec: 0 };
@@ -113,20 +113,9 @@ fn repeat_later(signal: c_int) -> bool {
 }
 
 /// The function that a return address lies in, with its file and line if the program has debug information.
-/// What was inlined there from our headers is passed over.
 fn describe(return_address: usize) -> String {
-    let mut text = String::new();
-    backtrace::resolve(return_address as *mut c_void, |symbol| {
-        let file = symbol.filename().and_then(|path| path.file_name());
-        let is_ours = file.is_some_and(|file| file == "shmem_inline.h" || file == "shmem.h");
-        if let Some(name) = symbol.name().filter(|_| text.is_empty() && !is_ours) {
-            text = name.to_string();
-            if let Some((file, line)) = file.zip(symbol.lineno()) {
-                let _ = write!(text, " at {}:{line}", file.display());
-            }
-        }
-    });
-    if text.is_empty() { format!("{return_address:#x}") } else { text }
+    let place = Place::of(return_address);
+    place.map_or_else(|| format!("{return_address:#x}"), |place| Symbols::default().describe(&place))
 }
 
 exports!("names");

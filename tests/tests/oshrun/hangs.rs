@@ -31,7 +31,7 @@ fn merged(program: PathBuf, pes: usize) -> Job {
 
 fn named_table(others: &str) -> String {
     format!(
-        "  PEs {others}: shmem_barrier_all (called from main)\n{WAITER} (variable flag, called from await_flag)\n"
+        "  PEs {others}: shmem_barrier_all (called from main at failures.c:113)\n{WAITER} (variable flag, called from await_flag at failures.c:15)\n"
     )
 }
 

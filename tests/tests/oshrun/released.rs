@@ -18,6 +18,6 @@ fn their_bytes_are_understood_and_answered_as_they_expect() {
 #[test]
 fn their_status_slots_make_a_hang_report() {
     released("hang").options(["--timeout", "3"]).run().fails_with(
-        "  PEs 0-1: shmem_long_wait_until, waiting for >= 7, holds 3 (variable flag, called from main)\n",
+        "  PEs 0-1: shmem_long_wait_until, waiting for >= 7, holds 3 (variable flag, called from main at released.c:",
     );
 }

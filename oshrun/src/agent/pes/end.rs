@@ -5,10 +5,11 @@ use std::time::{Duration, Instant};
 use libc::{SIGCONT, SIGHUP, SIGINT, SIGKILL, SIGTERM};
 use modex::status::{Phase, Slot};
 use rustix::process::WaitStatus;
+use symbols::Symbols;
 
 use super::{Files, LocalPes, Pe};
 use crate::Result;
-use crate::agent::{diagnosis, symbols::Symbols};
+use crate::agent::diagnosis;
 use crate::protocol::{Departure, Ending, Up};
 use crate::sys::signals;
 

@@ -14,6 +14,7 @@ use std::time::Instant;
 
 use modex::protocol::{Reply, Welcome};
 use modex::server::HostServer;
+use symbols::Symbols;
 
 use self::end::{Stage, Watchdog};
 use self::files::Files;
@@ -23,7 +24,7 @@ use super::input::Input;
 use super::listener::PeListener;
 use super::output::Output;
 use super::status_file::StatusFile;
-use super::symbols::Symbols;
+
 use crate::Result;
 use crate::protocol::{Down, Up};
 use crate::sys::{Group, KillOnDrop, MessageSocket, Poller, Source, process};

@@ -9,8 +9,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use modex::flush_streams;
 
 use super::call::Call;
-use super::descriptors;
 use super::launcher::launcher;
+use super::{call_site, descriptors};
 
 /// The job's status, once this process has begun to end it.
 static ENDING: OnceLock<i32> = OnceLock::new();
@@ -22,11 +22,15 @@ static DETACHED: AtomicBool = AtomicBool::new(false);
 static FIRST_ON_HOST: OnceLock<fn() -> bool> = OnceLock::new();
 
 impl Call {
-    /// Ends the job with one line that names this PE, this call and the `reason`.
+    /// Ends the job with one line that names this PE, this call, the `reason` and, if it is known, the caller's line.
     #[cold]
     #[inline(never)]
     pub fn fail(self, reason: impl Display) -> ! {
-        fail(format_args!("{self}: {reason}"))
+        let line = last_line(format_args!("{self}: {reason}"));
+        // Only the PE that speaks reads the program's debug information.
+        end_with(1, || {
+            line + &call_site::source_line().map_or(String::new(), |site| format!(" (called from {site})"))
+        })
     }
 
     /// Prints that line for a process that is about to die of a signal, unless another is to speak.
@@ -87,8 +91,13 @@ fn await_turn(status: i32) {
 /// Ends the job with one line, and `status`.
 pub(crate) fn fail_with(status: i32, text: impl Display) -> ! {
     let line = last_line(text);
+    end_with(status, || line)
+}
+
+fn end_with(status: i32, line: impl FnOnce() -> String) -> ! {
     flush_streams();
     await_turn(status);
+    let line = line();
     match launcher() {
         Ok(launcher) => launcher.abort(status, Some(&line)),
         Err(_) => print(line),

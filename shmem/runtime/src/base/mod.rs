@@ -2,7 +2,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `call` | the routine that the program called |
+//! | `call`, `call_site` | the routine that the program called, and from where |
 //! | `error`, `fatal` | why init failed; saying what went wrong, and ending the job |
 //! | `descriptors` | telling that a failure came from a want of them |
 //! | `launcher` | the connection to whatever started the job |
@@ -10,6 +10,8 @@
 //! | `pool`, `table` | what handles point to; a hash table that is read with no lock |
 
 mod call;
+#[expect(dead_code, reason = "no tool asks for call sites")]
+pub mod call_site;
 pub mod descriptors;
 mod error;
 pub mod fatal;

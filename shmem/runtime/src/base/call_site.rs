@@ -1,0 +1,113 @@
+//! Where the program made the call that this thread is in.
+//!
+//! Calls do not note that, since it would cost the short paths. Unwinding finds it, but takes microseconds. So a thread
+//! remembers where on the stack the unwinder found each return address. If the next time the library's own are in the
+//! same places, the frames are the same, and the program's is in its place too.
+
+use std::ptr;
+use std::sync::{LazyLock, Mutex};
+
+use symbols::{Place, Symbols};
+
+use super::locked;
+
+/// What this process has read of its files.
+pub fn symbols() -> std::sync::MutexGuard<'static, Symbols> {
+    static SYMBOLS: LazyLock<Mutex<Symbols>> = LazyLock::new(Mutex::default);
+    locked(&SYMBOLS)
+}
+
+/// The return addresses from a frame at `base` up to the program's, which is last. Each comes with the stack pointer
+/// of the frame that it returns to.
+#[cold]
+fn unwind(base: usize) -> Vec<(usize, usize)> {
+    let (mut frames, mut symbols) = (Vec::new(), symbols());
+    backtrace::trace(|frame| {
+        let (address, pointer) = (frame.ip() as usize, frame.sp() as usize);
+        pointer <= base || {
+            frames.push((address, pointer));
+            Place::of(address).is_some_and(|place| symbols.is_library(&place))
+        }
+    });
+    frames
+}
+
+/// The program's function, file and line, as in `exchange at halo.c:41`, if it has debug information.
+#[inline(never)]
+pub fn source_line() -> Option<String> {
+    let base = 0_usize;
+    let place = Place::of(unwind(ptr::from_ref(&base).addr()).last()?.0)?;
+    symbols().caller(&place).filter(|frame| frame.line.is_some()).map(|frame| frame.to_string())
+}
+
+/// One way through the library.
+struct Path {
+    /// How far above the base each of the library's return addresses lies, and what it is.
+    inside: Vec<(usize, usize)>,
+    /// How far above the base the program's lies.
+    last: usize,
+}
+
+impl Path {
+    /// # Safety
+    /// The frames must be those of this thread, from one at `base`.
+    unsafe fn learn(base: usize, frames: &[(usize, usize)]) -> Option<Self> {
+        let (mut floor, mut inside) = (base, Vec::new());
+        for &(address, pointer) in frames {
+            // SAFETY: the word is in a frame of this thread's stack.
+            let slot = (floor..pointer)
+                .step_by(size_of::<usize>())
+                .rfind(|&slot| unsafe { word(slot) } == address)?;
+            inside.push((slot - base, address));
+            floor = pointer;
+        }
+        Some(Self { last: inside.pop()?.0, inside })
+    }
+}
+
+/// # Safety
+/// The word must be mapped.
+#[inline(always)]
+unsafe fn word(address: usize) -> usize {
+    // SAFETY: the contract is the same. Volatile, because the compiler knows nothing of what lies there.
+    unsafe { ptr::with_exposed_provenance::<usize>(address).read_volatile() }
+}
+
+/// The ways that one thread has taken through the library.
+pub struct CallSites(Box<[Vec<Path>; 256]>);
+
+impl Default for CallSites {
+    fn default() -> Self {
+        Self(Box::new([const { Vec::new() }; _]))
+    }
+}
+
+impl CallSites {
+    /// The address in the program that this thread's call returns to, or 0. `hint` only narrows the search: it should
+    /// differ between routines.
+    #[inline(never)]
+    pub fn find(&mut self, hint: usize) -> usize {
+        let anchor = 0_usize;
+        let base = ptr::from_ref(&anchor).expose_provenance();
+        let paths = &mut self.0[hint.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56];
+        // SAFETY: each return address that matches shows that the next frame is there, as it was.
+        unsafe {
+            match paths
+                .iter()
+                .find(|path| path.inside.iter().all(|&(at, address)| word(base + at) == address))
+            {
+                Some(path) => word(base + path.last),
+                None => learn(base, paths),
+            }
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+unsafe fn learn(base: usize, paths: &mut Vec<Path>) -> usize {
+    let frames = unwind(base);
+    // SAFETY: they are this thread's frames.
+    paths.extend(unsafe { Path::learn(base, &frames) });
+    frames.last().map_or(0, |&(address, _)| address)
+}
