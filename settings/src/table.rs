@@ -58,11 +58,16 @@ table! {
     /// Run the checks for mistakes that cost time.
     check: bool = CHECK ["SHMEM_CHECK"], SWITCH, "0",
         Flag { long: "check", sets: "1", help: "Turn on the checks that cost time" };
+    /// Report data races, in a job on one host.
+    races: bool = RACES ["SHMEM_RACES"], SWITCH, "0",
+        Flag { long: "races", sets: "1", help: "Report data races, in a job on one host" };
     /// End the job at mistakes that could be passed over with a warning.
     strict: bool = STRICT ["SHMEM_STRICT"], SWITCH, "1";
     /// Write a profile of the job there, on the host of PE 0.
     profile: Option<PathBuf> = PROFILE ["SHMEM_PROFILE"], FOLDER, "unset",
         Value { long: "profile", value_name: "DIR" };
+    /// Write a timeline of the job there, on the host of PE 0.
+    trace: Option<PathBuf> = TRACE ["SHMEM_TRACE"], FOLDER, "unset", Value { long: "trace", value_name: "DIR" };
     /// Reach PEs on the same host through shared memory, not the network.
     shm: bool = SHM ["SHMEM_SHM"], SWITCH, "1",
         Flag { long: "no-shm", sets: "0", help: "Reach PEs on the same host through the network transport too" };
@@ -91,8 +96,14 @@ impl Settings {
     }
 
     /// The settings that change what PEs expect of each other, and so must be on in all of a job or in none.
-    pub fn must_agree(&self) -> [(&'static str, bool); 3] {
-        [(SHM.name(), self.shm), (CHECK.name(), self.check), (PROFILE.name(), self.profile.is_some())]
+    pub fn must_agree(&self) -> [(&'static str, bool); 5] {
+        [
+            (SHM.name(), self.shm),
+            (CHECK.name(), self.check),
+            (PROFILE.name(), self.profile.is_some()),
+            (RACES.name(), self.races),
+            (TRACE.name(), self.trace.is_some()),
+        ]
     }
 
     /// Those settings in words, which are equal if they agree.

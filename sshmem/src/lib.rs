@@ -29,7 +29,7 @@ pub use atomic::{Atomic, AtomicOp};
 pub use capacity::Limits;
 pub use copy::{copy, copy_strided};
 pub use handover::Keeper;
-pub use mapping::HUGE_PAGE;
+pub use mapping::{HUGE_PAGE, Mapping};
 pub use memory::{Layout, MAX_ALIGNMENT, Memory};
 pub use pages::{Pages, commit_huge, release};
 pub use segment::{Caller, Segment};

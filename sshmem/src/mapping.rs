@@ -13,15 +13,20 @@ use crate::Span;
 
 /// Makes a sparse file of `len` bytes that has no name, so that no way of dying leaves it behind.
 pub fn memory_file(label: &CStr, len: usize) -> io::Result<File> {
+    let file = rustix::fs::memfd_create(label, MemfdFlags::CLOEXEC)?;
+    // A program started with a standard stream closed must not print into its own memory.
+    let file = File::from(rustix::io::fcntl_dupfd_cloexec(&file, 3)?);
+    grow(&file, len)?;
+    Ok(file)
+}
+
+/// Makes `file` as long as `len`.
+pub fn grow(file: &File, len: usize) -> io::Result<()> {
     // Growing a file past this limit raises SIGXFSZ, which would explain nothing.
     if getrlimit(Resource::Fsize).current.is_some_and(|limit| len as u64 > limit) {
         return Err(io::Error::other("the file size limit (ulimit -f) is too low"));
     }
-    let file = rustix::fs::memfd_create(label, MemfdFlags::CLOEXEC)?;
-    // A program started with a standard stream closed must not print into its own memory.
-    let file = File::from(rustix::io::fcntl_dupfd_cloexec(&file, 3)?);
-    file.set_len(len as u64)?;
-    Ok(file)
+    file.set_len(len as u64)
 }
 
 /// Maps `file`, from `offset`, in place of whatever is at `span`.
@@ -51,9 +56,15 @@ pub struct Mapping {
 impl Mapping {
     /// Maps the first `len` bytes of `file`.
     pub fn new(file: &File, len: usize) -> io::Result<Self> {
+        Self::at(file, 0, len)
+    }
+
+    /// Maps `len` bytes of `file`, from `offset`.
+    pub fn at(file: &File, offset: usize, len: usize) -> io::Result<Self> {
         let access = ProtFlags::READ | ProtFlags::WRITE;
         // SAFETY: the kernel picks unused addresses.
-        let start = unsafe { mm::mmap(ptr::null_mut(), len, access, MapFlags::SHARED, file, 0) }? as usize;
+        let start = unsafe { mm::mmap(ptr::null_mut(), len, access, MapFlags::SHARED, file, offset as u64) }?
+            as usize;
         set_dumped(Span { start, len }, false);
         Ok(Self { reserved: Span { start, len }, start })
     }

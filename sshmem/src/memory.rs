@@ -326,6 +326,13 @@ impl Memory {
         unsafe { &*table.add(index) }
     }
 
+    /// Maps `len` sparse bytes beyond the heaps, which all the neighbours share. They must all ask for the same length.
+    pub fn map_more(&self, len: usize) -> io::Result<Mapping> {
+        let file = self.pages.file().ok_or_else(|| io::Error::other("the program closed the heap's file"))?;
+        mapping::grow(file, self.layout.file_len() + len)?;
+        Mapping::at(file, self.layout.file_len(), len)
+    }
+
     /// Whether this is the first PE on the host to fail, and so the one to say why.
     pub fn claim_failure(&self) -> bool {
         // SAFETY: the mapping starts with the header, for which zero is valid.

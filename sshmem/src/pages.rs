@@ -37,7 +37,7 @@ impl Pages {
         })
     }
 
-    fn file(&self) -> Option<&File> {
+    pub(crate) fn file(&self) -> Option<&File> {
         let metadata = self.file.metadata().ok()?;
         ((metadata.dev(), metadata.ino()) == self.identity).then_some(&self.file)
     }

@@ -49,8 +49,10 @@ pub struct Frame {
 impl Frame {
     fn is_library(&self) -> bool {
         let is_ours = |path: &str| LIBRARY_NAMES.iter().any(|start| path.starts_with(start));
-        let is_our_file =
-            |file: &str| file.ends_with(".rs") && LIBRARY_FOLDERS.iter().any(|it| file.contains(it));
+        let is_our_file = |file: &str| match file.rsplit('/').next() {
+            Some("shmem.h" | "shmem_inline.h") => true,
+            _ => file.ends_with(".rs") && LIBRARY_FOLDERS.iter().any(|folder| file.contains(folder)),
+        };
         self.function.trim_start_matches('<').split(" as ").any(is_ours)
             || self.line.as_ref().is_some_and(|(file, _)| is_our_file(file))
     }

@@ -78,8 +78,10 @@ impl Build {
         let headers = (folders.iter().flat_map(fs::read_dir).flatten().flatten())
             .map(|entry| entry.path())
             .filter(|path| path.extension().is_some_and(|extension| extension == "h"));
-        let is_static = self.flags.iter().any(|flag| flag == "-static-libshmem");
+        let is_static = self.flags.iter().any(|flag| flag.starts_with("-static"));
         let archive = is_static.then(|| prefix().join("lib/libshmem.a"));
+        let for_races = self.flags.iter().any(|flag| flag == "--races");
+        let archive = archive.or(for_races.then(|| prefix().join("lib/shmem-races/libinstrumentation.a")));
         (headers.chain(archive).chain([self.source.clone(), bin("oshcc")]))
             .all(|input| modified(&input).is_some_and(|changed| changed < built))
     }

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 use shmem_tests::beds::Host;
-use shmem_tests::{Job, compile, scratch};
+use shmem_tests::{Build, Job, compile, scratch};
 
 const AWKWARD: &str = "</script><img src=x onerror=alert(1)> PROFILE_JSON \"'";
 
@@ -24,6 +24,16 @@ fn counts_exactly(job: impl Fn(Job) -> Job) {
     assert_eq!(profile["heap_peak_bytes"], 1 << 20);
     assert_eq!(profile["routines"]["shmem_putmem"], json!({"calls": 30, "bytes": 30_000, "waiting_ns": 0}));
     assert_eq!(profile["routines"]["shmem_barrier_all"]["calls"], 3);
+    let sites = profile["sites"].as_array().unwrap();
+    let puts = sites.iter().find(|site| site["routine"] == "shmem_putmem").unwrap();
+    assert_eq!(
+        (&puts["caller"], &puts["line"], &puts["calls"]),
+        (&json!("main at profiled.c:11"), &json!(11), &json!(30))
+    );
+    assert!(
+        table.contains("shmem_putmem in main at profiled.c:11") && !table.contains("round trips"),
+        "{table}"
+    );
     assert_eq!(profile["traffic"]["bytes"], json!([[8, 10_000, 0], [8, 0, 10_000], [10_008, 0, 0]]));
     let sizes = json!([{"up_to_bytes": 8, "messages": 3}, {"up_to_bytes": 1024, "messages": 30}]);
     assert_eq!(profile["message_sizes"], sizes);
@@ -44,6 +54,36 @@ fn counts_on_shared_memory() {
 fn counts_over_a_network() {
     let Some(host) = Host::with_ucx() else { return };
     counts_exactly(|job| host.over_ucx(job));
+}
+
+#[test]
+fn call_sites_that_are_bound_by_round_trips_get_advice() {
+    let Some(host) = Host::with_ucx() else { return };
+    let folder = scratch();
+    let job = |flags: &[&str], how, count| {
+        let program = Build::new("tests/c/round_trips.c").flags(flags.iter().copied()).finish();
+        Job::new(program).pes(2).env("SHMEM_PROFILE", folder.path()).args([how, count])
+    };
+    for (how, site, remedy) in [
+        ("get", "shmem_long_g in main at round_trips.c:12", "get_nbi"),
+        ("fetch", "shmem_long_atomic_fetch_inc in main at round_trips.c:13", "the _nbi form"),
+        ("quiet", "shmem_quiet in main at round_trips.c:14", "quiet once after many"),
+    ] {
+        for (job, finding) in [
+            (job(&[], how, "200000"), "would be bound by round trips on a network: 400000 "),
+            (
+                job(&["-static-libshmem"], how, "200000"),
+                "would be bound by round trips on a network: 400000 ",
+            ),
+            (host.over_ucx(job(&[], how, "2000")), "bound by round trips: 4000 "),
+        ] {
+            let table = job.run().succeeds().stderr;
+            let advice: Vec<_> = table.lines().filter(|line| line.contains("round trips")).collect();
+            let is_right =
+                |line: &str| line.starts_with(&format!("  {site}: {finding}")) && line.contains(remedy);
+            assert!(matches!(advice[..], [line] if is_right(line)), "{table}");
+        }
+    }
 }
 
 #[test]

@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use crate::library::{self, SONAME};
 use crate::toolchain::Toolchain;
-use crate::{VERSION, headers, shell};
+use crate::{VERSION, headers, instrumentation, shell};
 
 /// The packages that the tree is made from.
 const PACKAGES: &[&str] = &["shmem-capi", "oshcc", "oshinfo", "oshrun"];
@@ -99,6 +99,7 @@ fn programs(prefix: &Path, toolchain: Toolchain) -> Result<()> {
     for (library, mode) in [(SONAME, 0o755), ("libshmem.a", 0o644)] {
         shell::write(&prefix.join("lib").join(library), shell::read(&built.join(library))?, mode)?;
     }
+    instrumentation::install(prefix, &built, toolchain)?;
     for header in shmem_table::headers::FILES {
         let text = shell::read(&shell::root().join(headers::FOLDER).join(header))?;
         shell::write(&prefix.join("include").join(header), text, 0o644)?;

@@ -16,6 +16,10 @@ use crate::toolchain::Toolchain;
 /// The shared library's name. Its number changes only if the ABI breaks.
 pub const SONAME: &str = "libshmem.so.1";
 
+/// What is exported besides the API, for the code that our headers and `oshcc --races` add to programs.
+const PRIVATE_EXPORTS: [&str; 4] =
+    [ADDRESS_MAP, "ferrite_races_load", "ferrite_races_store", "ferrite_races_event"];
+
 /// Brings [`SONAME`] and `libshmem.a` up to date in `built`, cargo's output folder for `toolchain`.
 pub fn link(built: &Path, toolchain: Toolchain) -> Result<()> {
     let modified = |path: &Path| fs::metadata(path).and_then(|file| file.modified());
@@ -46,19 +50,19 @@ pub fn link(built: &Path, toolchain: Toolchain) -> Result<()> {
     let tool = |variable: &str, default: &str, args: &str| {
         shell::run(toolchain.command(variable, default)?.args(args.split_whitespace()).current_dir(built))
     };
+    let [needed, kept] =
+        ["-u", "-G"].map(|option| PRIVATE_EXPORTS.map(|name| format!("{option} {name}")).join(" "));
     tool(
         "LD",
         "ld",
-        &format!(
-            "-r --gc-sections --force-group-allocation -u {ADDRESS_MAP} -o shmem.o twins.ld libshmem_capi.a"
-        ),
+        &format!("-r --gc-sections --force-group-allocation {needed} -o shmem.o twins.ld libshmem_capi.a"),
     )?;
     // A short path that starts a cache line is fetched in one piece.
     tool("OBJCOPY", "objcopy", "--set-section-alignment .text.shmem_*=64 shmem.o")?;
     tool(
         "OBJCOPY",
         "objcopy",
-        &format!("--keep-global-symbols=global.txt -G {ADDRESS_MAP} -R .llvmbc -R .llvmcmd shmem.o"),
+        &format!("--keep-global-symbols=global.txt {kept} -R .llvmbc -R .llvmcmd shmem.o"),
     )?;
     // Exit handlers, fork handlers and threads outlive any dlclose, so the library stays loaded.
     let options = format!("-Wl,-soname,{SONAME},-Bsymbolic,--gc-sections,-z,defs,-z,now,-z,nodelete");

@@ -17,6 +17,7 @@ mod cross;
 mod dist;
 mod headers;
 mod install;
+mod instrumentation;
 mod library;
 mod psm3;
 mod run;

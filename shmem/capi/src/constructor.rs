@@ -7,7 +7,7 @@ use std::ptr;
 /// The lowest priority number runs first, which matters where `libshmem.a` is among the program's own code.
 #[used]
 #[unsafe(link_section = ".init_array.00001")]
-static CONSTRUCTOR: extern "C" fn() = construct;
+pub static CONSTRUCTOR: extern "C" fn() = construct;
 
 extern "C" fn construct() {
     if is_in_executable() || came_with_executable() {

@@ -14,6 +14,7 @@
 //! | `constructor` | makes the program's statics symmetric as it is loaded |
 //! | `inline` | exports the address map to `shmem_inline.h` |
 //! | `crash` | names the call in which a PE crashed, and its caller |
+//! | `races` | what `oshcc --races` has a program call |
 //! | `shims` | `long double`, with the help of `shims.c` |
 
 #![allow(unsafe_op_in_unsafe_fn, reason = "each unsafe function only hands on its C caller's promises")]
@@ -38,6 +39,7 @@ mod crash;
 mod fortran;
 mod inline;
 mod ordering;
+mod races;
 mod rma;
 mod setup;
 mod shims;

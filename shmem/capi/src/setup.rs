@@ -13,6 +13,8 @@ exports!("setup");
 
 /// What follows an init.
 fn started((): ()) {
+    // Without link-time optimization, the linker takes the constructor from the archive only if something refers to it.
+    std::hint::black_box(&crate::constructor::CONSTRUCTOR);
     crash::install();
 }
 

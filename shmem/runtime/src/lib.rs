@@ -9,7 +9,7 @@
 //! | Folder | Job |
 //! |---|---|
 //! | `init` | init and finalize, which put the rest together |
-//! | `tools` | the checks and the profile, which hear of events and are otherwise unknown to the rest |
+//! | `tools` | the checks, the race detector, the profile and the trace, which hear of events and are otherwise unknown to the rest |
 //! | `ops` | the calls that a program makes: [`rma`], [`amo`], [`p2p`], [`lock`], [`collectives`], [`heap`] and more |
 //! | `state` | what exists between init and finalize: teams, contexts, the events, waiting |
 //! | `memory` | the bookkeeping of the heap and of the runtime segment |
@@ -32,6 +32,7 @@ pub use spml::address_map::ADDRESS as ADDRESS_MAP;
 pub use spml::{AtomicOp, Completion};
 pub use sshmem::statics::share as share_statics;
 pub use state::{ActiveSet, Ctx, Team};
+pub use tools::races::program as races;
 
 /// Init, finalize, global exit and queries about the job.
 pub mod setup {

@@ -3,11 +3,16 @@
 //! One program is installed under every name. It finds the headers and the library from its own
 //! place in the tree, so the tree can be moved.
 
+mod flag;
+mod races;
+
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitCode};
+
+use flag::flag;
 
 /// Options that stop the compiler before it links.
 const NO_LINK: &[&str] = &["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"];
@@ -73,7 +78,12 @@ fn main() -> ExitCode {
     let mut args: Vec<OsString> = std::env::args_os().skip(1).collect();
     let show = args.iter().find_map(|arg| Show::parse(arg));
     let statically = args.iter().any(|arg| arg == STATIC || WHOLLY_STATIC.iter().any(|option| arg == option));
-    args.retain(|arg| arg != STATIC && Show::parse(arg).is_none());
+    let for_races = args.iter().any(|arg| arg == races::OPTION);
+    if for_races && statically {
+        eprintln!("{name}: {} needs the shared library, and cannot link statically", races::OPTION);
+        return ExitCode::FAILURE;
+    }
+    args.retain(|arg| arg != STATIC && arg != races::OPTION && Show::parse(arg).is_none());
 
     let (include, lib) = (prefix.join("include"), prefix.join("lib"));
     // Open MPI's wrappers give `-pthread`, and programs rely on the POSIX names that it declares under `-std=c99`.
@@ -84,6 +94,10 @@ fn main() -> ExitCode {
     }
     let mut link = link_flags(&lib, statically);
     link.extend((name == "oshfort" && statically).then(|| GFORTRAN_THREADS.into()));
+    if for_races {
+        compile.extend(races::compile_flags(&line, &lib, name == "oshfort"));
+        link.splice(..0, races::link_flags(&lib, args.iter().any(|arg| arg == "-shared")));
+    }
     // A bare `--showme` shows everything.
     let linking = links(&args) || (show.is_some() && args.is_empty());
     // Our folder comes first, because Open MPI keeps a shmem.h of its own beside mpi.h.
@@ -151,12 +165,6 @@ fn link_flags(lib: &Path, statically: bool) -> Vec<OsString> {
     }
     flags.push("-lm".into());
     flags
-}
-
-fn flag(option: &str, folder: &Path) -> OsString {
-    let mut flag = OsString::from(option);
-    flag.push(folder);
-    flag
 }
 
 /// Prints words as a shell would read them back.

@@ -5,14 +5,15 @@
 //! same places, the frames are the same, and the program's is in its place too.
 
 use std::ptr;
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 
 use symbols::{Place, Symbols};
 
+use super::call::Call;
 use super::locked;
 
 /// What this process has read of its files.
-pub fn symbols() -> std::sync::MutexGuard<'static, Symbols> {
+pub fn symbols() -> MutexGuard<'static, Symbols> {
     static SYMBOLS: LazyLock<Mutex<Symbols>> = LazyLock::new(Mutex::default);
     locked(&SYMBOLS)
 }
@@ -21,6 +22,14 @@ pub fn symbols() -> std::sync::MutexGuard<'static, Symbols> {
 /// of the frame that it returns to.
 #[cold]
 fn unwind(base: usize) -> Vec<(usize, usize)> {
+    unsafe extern "C" {
+        fn _Unwind_FindEnclosingFunction(address: *const u8) -> *const u8;
+    }
+    // The unwinder aborts if it has no tables, as in the first constructors of a wholly static program.
+    // SAFETY: it takes any address.
+    if unsafe { _Unwind_FindEnclosingFunction((unwind as *const u8).wrapping_add(1)) }.is_null() {
+        return Vec::new();
+    }
     let (mut frames, mut symbols) = (Vec::new(), symbols());
     backtrace::trace(|frame| {
         let (address, pointer) = (frame.ip() as usize, frame.sp() as usize);
@@ -83,13 +92,12 @@ impl Default for CallSites {
 }
 
 impl CallSites {
-    /// The address in the program that this thread's call returns to, or 0. `hint` only narrows the search: it should
-    /// differ between routines.
+    /// The address in the program that this thread's `call` returns to, or 0.
     #[inline(never)]
-    pub fn find(&mut self, hint: usize) -> usize {
+    pub fn find(&mut self, call: Call) -> usize {
         let anchor = 0_usize;
         let base = ptr::from_ref(&anchor).expose_provenance();
-        let paths = &mut self.0[hint.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56];
+        let paths = &mut self.0[call.0.as_ptr().addr().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56];
         // SAFETY: each return address that matches shows that the next frame is there, as it was.
         unsafe {
             match paths

@@ -10,7 +10,6 @@
 //! | `pool`, `table` | what handles point to; a hash table that is read with no lock |
 
 mod call;
-#[expect(dead_code, reason = "no tool asks for call sites")]
 pub mod call_site;
 pub mod descriptors;
 mod error;

@@ -36,8 +36,4 @@ impl<K: Key, V, const N: usize> Table<K, V, N> {
             self.probe(key).map(|cell| cell.get_or_init(|| new.take().expect("placed only once")));
         &entries.find(|entry| entry.0 == key).expect("the table has room").1
     }
-
-    pub fn iter(&self) -> impl Iterator<Item = &(K, V)> {
-        self.0.iter().filter_map(|cell| Some(&**cell.get()?))
-    }
 }

@@ -30,7 +30,7 @@ pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Erro
         peers.publish(&runtime.settings, network)?;
     }
     // Tools start only now, or a profile would mostly show the order in which the PEs were launched.
-    runtime.tools = tools::start(&runtime)?;
+    runtime.tools = tools::start(&runtime, call)?;
     if runtime.tools.is_empty() {
         // SAFETY: no other call may overlap the first init or the last finalize.
         unsafe { runtime.node.open_short_paths() };

@@ -2,8 +2,6 @@
 //!
 //! A job with a tool keeps the short paths closed, so the tool hears of every call, and other jobs pay nothing.
 
-#![expect(dead_code, reason = "no tool reads every field")]
-
 use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 

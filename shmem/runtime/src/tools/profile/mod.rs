@@ -1,109 +1,122 @@
 //! What `SHMEM_PROFILE` adds: counting calls, bytes and waiting, and reporting them at finalize.
 //!
-//! The counters guard no data, so they are relaxed.
+//! | Module | Job |
+//! |---|---|
+//! | `tally` | what one thread counts |
+//! | `report` | the sums, as a table, as `profile.json` and as a page |
 
-mod gather;
 mod report;
+mod tally;
 
-use std::path::{Path, PathBuf};
+use std::cell::{Cell, RefCell};
+use std::path::Path;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU64, AtomicUsize};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Instant;
 
-use crate::base::table::{Key, Table};
-use crate::base::{Call, Error};
-use crate::state::{Action, Event, Runtime, Tool};
+use report::{Counts, Report};
+use tally::Tally;
 
-/// The traffic matrix has at most this many rows and columns. Beyond that, consecutive PEs share one.
-const MOST_CELLS: u32 = 1024;
-
-/// Message sizes are counted by power of two.
-const SIZE_CLASSES: usize = 48;
+use super::output::{self, Folder};
+use crate::base::{Call, Error, locked};
+use crate::state::{Event, Runtime, Tool};
 
 /// One PE's counts. They last for the process, so a program that initializes again adds to its profile.
 pub struct Profiler {
-    folder: PathBuf,
+    folder: Folder,
     began: Instant,
-    /// Room for every routine of the C interface.
-    routines: Table<Call, Counters, 4096>,
-    pes_per_cell: u32,
-    traffic: Vec<AtomicU64>,
-    sizes: [AtomicU64; SIZE_CLASSES],
+    pe: u32,
+    n_pes: u32,
+    has_network: bool,
+    /// It guards no data.
     heap_peak: AtomicUsize,
 }
 
-#[derive(Default)]
-struct Counters {
-    calls: AtomicU64,
-    bytes: AtomicU64,
-    waiting_ns: AtomicU64,
+/// A tally that one thread at a time holds, and so can count in with no atomics.
+struct Shared(RefCell<Tally>);
+
+// SAFETY: a tally is used only during its holder's calls, and by the last finalize, which no other call may overlap.
+unsafe impl Sync for Shared {}
+
+static TALLIES: Mutex<Vec<&'static Shared>> = Mutex::new(Vec::new());
+/// Those whose threads have ended.
+static IDLE: Mutex<Vec<&'static Shared>> = Mutex::new(Vec::new());
+
+struct Held(Cell<Option<&'static Shared>>);
+
+impl Drop for Held {
+    fn drop(&mut self) {
+        locked(&IDLE).extend(self.0.take());
+    }
 }
 
-impl Key for Call {
-    fn digest(self) -> usize {
-        self.0.as_ptr() as usize
-    }
+thread_local! {
+    static HELD: Held = const { Held(Cell::new(None)) };
 }
 
 impl Profiler {
-    /// This process's profiler. PE 0 makes the folder now, so that a bad one does not waste a whole run.
-    pub fn get(folder: &Path, pe: u32, n_pes: u32) -> Result<Arc<Self>, Error> {
+    /// This process's profiler.
+    pub fn get(folder: &Path, runtime: &Runtime) -> Result<Arc<Self>, Error> {
         static PROFILER: OnceLock<Arc<Profiler>> = OnceLock::new();
-        let unusable = |cause| Error(format!("cannot write a profile to {}: {cause}", folder.display()));
-        let absolute = std::path::absolute(folder).map_err(unusable)?;
-        if pe == 0 {
-            report::prepare(&absolute).map_err(unusable)?;
-        }
-        let pes_per_cell = n_pes.div_ceil(MOST_CELLS);
-        let profiler = || Self {
-            folder: absolute,
-            began: Instant::now(),
-            routines: Table::default(),
-            pes_per_cell,
-            traffic: (0..n_pes.div_ceil(pes_per_cell)).map(|_| AtomicU64::new(0)).collect(),
-            sizes: [const { AtomicU64::new(0) }; _],
-            heap_peak: AtomicUsize::new(0),
-        };
+        let (pe, n_pes, has_network) =
+            (runtime.pe(), runtime.world.members().size(), runtime.node.network().is_some());
+        let folder = Folder::prepare(folder, "a profile", pe)?;
+        let profiler =
+            || Self { folder, began: Instant::now(), pe, n_pes, has_network, heap_peak: AtomicUsize::new(0) };
         Ok(PROFILER.get_or_init(|| Arc::new(profiler())).clone())
     }
 
-    fn routine(&self, call: Call) -> &Counters {
-        self.routines.get(call).unwrap_or_else(|| self.routines.insert(call, Counters::default()))
+    #[inline(always)]
+    fn count(&self, count: impl FnOnce(&mut Tally)) {
+        let held = HELD.try_with(|held| held.0.get()).ok().flatten();
+        let shared = held.unwrap_or_else(|| self.take_tally());
+        // It is in use if this call comes from a signal handler.
+        if let Ok(mut tally) = shared.0.try_borrow_mut() {
+            count(&mut tally);
+        }
+        // A thread whose variables have been destroyed, as in an exit handler, holds one for a call.
+        if held.is_none() && HELD.try_with(|held| held.0.set(Some(shared))).is_err() {
+            locked(&IDLE).push(shared);
+        }
     }
 
-    /// Counts a call that moves `len` bytes.
-    fn count(&self, call: Call, len: usize) {
-        let routine = self.routine(call);
-        routine.calls.fetch_add(1, Relaxed);
-        routine.bytes.fetch_add(len as u64, Relaxed);
+    #[cold]
+    fn take_tally(&self) -> &'static Shared {
+        locked(&IDLE).pop().unwrap_or_else(|| {
+            let shared = &*Box::leak(Box::new(Shared(RefCell::new(Tally::new(
+                self.pe,
+                self.n_pes,
+                self.has_network,
+            )))));
+            locked(&TALLIES).push(shared);
+            shared
+        })
     }
 
-    /// Counts a call that moves `len` bytes to or from `pe`.
-    fn count_message(&self, call: Call, len: usize, pe: u32) {
-        self.count(call, len);
-        self.traffic[(pe / self.pes_per_cell) as usize].fetch_add(len as u64, Relaxed);
-        let class = len.checked_next_power_of_two().map_or(SIZE_CLASSES, |size| size.ilog2() as usize);
-        self.sizes[class.min(SIZE_CLASSES - 1)].fetch_add(1, Relaxed);
+    /// Has PE 0 write the job's profile. A collective of all PEs.
+    #[cold]
+    fn finish(&self, runtime: &Runtime, call: Call) {
+        let host = runtime.launcher.identity().host_name.clone();
+        let mut counts = Counts::new(host, self.began.elapsed().as_nanos() as u64, self.n_pes);
+        locked(&TALLIES).iter().for_each(|shared| counts.add(&shared.0.borrow()));
+        let heap = (runtime.heap.span.len, self.heap_peak.load(Relaxed));
+        let mut report = Report::new(self.n_pes, heap, self.has_network);
+        output::gather(runtime, call, &counts, |counts| report.add(counts));
+        if self.pe == 0 {
+            report.publish(&self.folder, call);
+        }
     }
 }
 
 impl Tool for Profiler {
     fn hear(&self, call: Call, event: &Event<'_>) {
         match *event {
-            Event::Called => self.count(call, 0),
-            Event::Collective { len, .. } => self.count(call, len),
-            Event::Transfer(transfer) => {
-                let least = if matches!(transfer.action, Action::PutSignal(_)) && transfer.bytes() == 0 {
-                    size_of::<u64>()
-                } else {
-                    0
-                };
-                self.count_message(call, transfer.bytes().max(least), transfer.pe)
-            }
-            Event::Waited(time) => {
-                _ = self.routine(call).waiting_ns.fetch_add(time.as_nanos() as u64, Relaxed)
-            }
+            Event::Transfer(ref transfer) => self.count(|tally| tally.transfer(call, transfer)),
+            Event::Called => self.count(|tally| tally.call(call, 0)),
+            Event::Quiet { .. } => self.count(|tally| tally.quiet(call)),
+            Event::Collective { len, .. } => self.count(|tally| tally.collective(call, len)),
+            Event::Waited(time) => self.count(|tally| tally.wait(call, time)),
             Event::Allocated { used, .. } => _ = self.heap_peak.fetch_max(used, Relaxed),
             Event::Finalizing => self.finish(Runtime::of(call), call),
             _ => {}

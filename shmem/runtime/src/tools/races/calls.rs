@@ -1,0 +1,185 @@
+//! The accesses and the synchronization that each call stands for.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use races::{Atom, Clock, Kind, Location, Role, Stamp};
+use spml::{AtomicOp, Completion};
+use sshmem::statics;
+
+use super::job::Job;
+use super::report;
+use super::threads::{self, Watcher};
+use crate::base::Call;
+use crate::state::{Action, CtxState, Effect, Pattern, Runtime, TeamState, Transfer};
+
+/// `count` blocks of `len` bytes, `stride` apart.
+#[derive(Clone, Copy)]
+struct Blocks {
+    len: usize,
+    count: usize,
+    stride: isize,
+}
+
+impl Blocks {
+    fn one(len: usize) -> Self {
+        Self { len, count: 1, stride: 0 }
+    }
+}
+
+impl Watcher {
+    #[inline]
+    fn check(
+        &mut self,
+        (call, site): (Call, usize),
+        kind: Kind,
+        start: Location,
+        blocks: Blocks,
+        peers: &[Clock],
+    ) {
+        let access = self.thread.access([site, call.0.as_ptr().addr()], kind, || report::label(call, site));
+        let Blocks { len, count, stride } = blocks;
+        if count == 1 && peers.is_empty() {
+            self.thread.check(access, start, len);
+        } else if stride == len as isize {
+            self.thread.check_range(access, start, len * count, peers);
+        } else {
+            (0..count as isize)
+                .for_each(|i| self.thread.check_range(access, start.shifted(i * stride), len, peers));
+        }
+    }
+
+    pub fn transfer(&mut self, runtime: &Runtime, call: Call, transfer: &Transfer) {
+        let Transfer { action, context, pe, remote, local, shape, completion } = *transfer;
+        let (site, (low, extent)) = ((call, self.sites.find(call)), transfer.extent());
+        let is_symmetric = runtime.node.memory().locate(low.addr(), extent).is_some();
+        // A copy onto itself changes nothing, and loops over all PEs often make one.
+        let is_idle = (pe, local, shape.local) == (self.job.pe, remote, shape.remote);
+        let kind = |role, atom| Kind::of_transfer(role, atom, context.serial, pe);
+        // The call is about to refuse any other address.
+        if extent > 0 && !is_idle && (is_symmetric || statics::is_constant(low.addr(), extent)) {
+            let (at_target, in_buffer) = roles(action, completion, transfer.bytes());
+            let blocks = |stride| Blocks { len: shape.block, count: shape.count, stride };
+            if !local.is_null() {
+                let start = self.job.locate(local.addr());
+                self.check(site, kind(in_buffer, Atom::NONE), start, blocks(shape.local), &[]);
+            }
+            if let Some(start) = self.job.locate_on(remote.addr(), pe) {
+                let atom = match action {
+                    Action::Atomic(_) => Atom::new(shape.block, is_on_floats(call), context.in_shared_domain),
+                    _ => Atom::NONE,
+                };
+                self.check(site, kind(at_target, atom), start, blocks(shape.remote), &[]);
+            }
+        }
+        if let Action::PutSignal(signal) = action
+            && let Some(word) = self.job.locate_on(signal.addr(), pe)
+        {
+            let len = size_of::<u64>();
+            self.check(site, kind(Role::PUT, Atom::new(len, false, false)), word, Blocks::one(len), &[]);
+        }
+        self.thread.issue(context.serial);
+    }
+
+    pub fn fetched(&mut self, transfer: &Transfer) {
+        if let Some(word) = self.job.locate_on(transfer.remote.addr(), transfer.pe) {
+            self.thread.observe(word, transfer.bytes());
+        }
+        if transfer.completion == Completion::Blocking {
+            self.thread.answered(transfer.context.serial, transfer.pe);
+        }
+    }
+
+    pub fn quiet(&mut self, context: &CtxState, pes: Option<&[i32]>) {
+        let Some(pes) = pes else { return self.thread.quiet(context.serial) };
+        for &pe in pes.iter().filter(|&&pe| (pe as u32) < context.members.size()) {
+            self.thread.quiet_to(context.serial, context.members.at(pe as u32));
+        }
+    }
+}
+
+/// What an operation of `len` bytes does at its target, and to its local memory.
+fn roles(action: Action, completion: Completion, len: usize) -> (Role, Role) {
+    match (action, completion) {
+        (Action::Put, Completion::Blocking) => (Role::PUT, Role::SOURCE),
+        (Action::Put, _) if len <= size_of::<u64>() => (Role::PUT, Role::SIGNALLED_SOURCE),
+        (Action::Put, _) => (Role::PUT, Role::PENDING_SOURCE),
+        (Action::PutSignal(_), Completion::Blocking) => (Role::SIGNALLED_PUT, Role::SOURCE),
+        (Action::PutSignal(_), _) => (Role::SIGNALLED_PUT, Role::SIGNALLED_SOURCE),
+        (Action::Get, Completion::Blocking) => (Role::GET, Role::DEST),
+        (Action::Get, _) => (Role::PENDING_GET, Role::PENDING_DEST),
+        (Action::Atomic(AtomicOp::Fetch), Completion::Blocking) => (Role::FETCH, Role::DEST),
+        (Action::Atomic(AtomicOp::Fetch), _) => (Role::PENDING_FETCH, Role::PENDING_DEST),
+        (Action::Atomic(_), Completion::Blocking) => (Role::UPDATE, Role::DEST),
+        (Action::Atomic(_), _) => (Role::PUT, Role::PENDING_DEST),
+    }
+}
+
+/// Only an atomic's name still has its type, and passing that down would lengthen the short paths.
+fn is_on_floats(call: Call) -> bool {
+    let name = call.0.to_bytes().strip_prefix(b"shmem_").unwrap_or_default();
+    let name = name.strip_prefix(b"ctx_").unwrap_or(name);
+    name.starts_with(b"float") || name.starts_with(b"double") || name.starts_with(b"real")
+}
+
+/// Meets the other members of `team`, to learn what each came after and how many bytes it gives.
+pub fn collective(
+    job: &Arc<Job>,
+    runtime: &Runtime,
+    call: Call,
+    (team, len, effect): (&TeamState, usize, Effect),
+) {
+    // A member can be at most one collective ahead.
+    let place = 2 * usize::from(team.slot) + team.entered.load(Relaxed) % 2;
+    threads::in_call(job, |it| {
+        if let Effect::Barrier = effect {
+            it.thread.quiet(runtime.default.serial);
+        }
+        job.detector.arrive(place, it.thread.release(), len);
+    });
+    team.algorithms.sync(&runtime.team_ops(call));
+    let (stamps, lens): (Vec<Stamp>, Vec<usize>) =
+        team.members().iter().map(|pe| job.detector.arrival(place, pe)).unzip();
+    let Effect::Exchange { dest, source, pattern } = effect else {
+        return threads::in_call(job, |it| it.thread.acquire(stamps));
+    };
+
+    let (rank, whole) = (team.algorithms.rank() as usize, Blocks::one(len));
+    let (givers, read, written) = match pattern {
+        Pattern::Collect => (&stamps[..], Some(whole), Some(Blocks::one(lens.iter().sum()))),
+        _ if len == 0 => return,
+        Pattern::Broadcast { root, to_root } if root as usize == rank => {
+            (&[][..], Some(whole), (to_root && dest != source).then_some(whole))
+        }
+        Pattern::Broadcast { root, .. } => (&stamps[root as usize..][..1], None, Some(whole)),
+        Pattern::Reduce => (&stamps[..], Some(whole), Some(whole)),
+        Pattern::Scan => (&stamps[..rank], Some(whole), Some(whole)),
+        Pattern::Alltoall(shape) => {
+            let blocks = |stride| Blocks {
+                len: shape.size,
+                count: shape.count * stamps.len(),
+                stride: stride as isize,
+            };
+            (&stamps[..], Some(blocks(shape.source)), Some(blocks(shape.dest)))
+        }
+    };
+    // A source need be ready only where it is, and so need a dest that is the source too.
+    let is_in_place = dest == source && matches!(pattern, Pattern::Reduce | Pattern::Scan);
+    threads::in_call(job, |it| {
+        let site = (call, it.sites.find(call));
+        let peers: Vec<_> =
+            givers.iter().filter(|_| !is_in_place).map(|&stamp| it.thread.clock_at(stamp)).collect();
+        let arrays = [
+            (Role::COLLECTIVE_SOURCE, source, read, &[][..]),
+            (Role::COLLECTIVE_DEST, dest, written, &peers),
+        ];
+        for (role, array, blocks, peers) in arrays {
+            // The length of a collect's dest has not been checked yet.
+            let fits = |blocks: &Blocks| runtime.node.memory().locate(array.addr(), blocks.len).is_some();
+            if let Some(blocks) = blocks.filter(fits) {
+                it.check(site, Kind::local(role, Atom::NONE), job.locate(array.addr()), blocks, peers);
+            }
+        }
+        it.thread.acquire(givers.iter().copied());
+    });
+}

@@ -1,0 +1,125 @@
+//! What `SHMEM_TRACE` adds: a timeline of each PE's waits and collectives.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `clocks` | telling how the PEs' clocks differ |
+//! | `timeline` | `trace.json`, in the Trace Event format |
+
+mod clocks;
+mod timeline;
+
+use std::cell::Cell;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+use std::path::Path;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use clocks::{Barriers, now};
+use symbols::Place;
+use timeline::{Dropped, Site, Span, Timeline, Track};
+
+use super::output::{self, Folder};
+use crate::base::call_site::CallSites;
+use crate::base::{Call, Error, locked};
+use crate::state::{Event, Runtime, Tool};
+
+/// The spans of a whole job, which make a file of some 50 MB. Each PE keeps its share: its longest.
+const MOST_SPANS: usize = 400_000;
+const LEAST_SHARE: usize = 8;
+
+/// One PE's spans. They last for the process, so a program that initializes again adds to its trace.
+pub struct Tracer {
+    folder: Folder,
+    share: usize,
+    first_barriers: Barriers,
+    log: Mutex<Log>,
+}
+
+#[derive(Default)]
+struct Log {
+    spans: BinaryHeap<Reverse<Span>>,
+    dropped: Dropped,
+    finder: CallSites,
+    /// The index of each routine and return address, and whether it is a collective's.
+    sites: HashMap<(Call, usize, bool), u32>,
+}
+
+thread_local! {
+    static THREAD: u32 = {
+        static THREADS: AtomicU32 = AtomicU32::new(0);
+        THREADS.fetch_add(1, Relaxed)
+    };
+    /// When this thread entered the collective that it is in.
+    static ENTERED: Cell<Option<u64>> = const { Cell::new(None) };
+}
+
+impl Tracer {
+    /// This process's tracer. A collective of all PEs.
+    pub fn get(folder: &Path, runtime: &Runtime, call: Call) -> Result<Arc<Self>, Error> {
+        static TRACER: OnceLock<Arc<Tracer>> = OnceLock::new();
+        let folder = Folder::prepare(folder, "a trace", runtime.pe())?;
+        let share = LEAST_SHARE.max(MOST_SPANS / runtime.world.members().size() as usize);
+        let first_barriers = Barriers::pass(runtime, call);
+        Ok(TRACER
+            .get_or_init(|| Arc::new(Self { folder, share, first_barriers, log: Mutex::default() }))
+            .clone())
+    }
+
+    /// Notes a span that ends now.
+    fn note(&self, call: Call, start: u64, is_collective: bool) {
+        let (len, log) = (now() - start, &mut *locked(&self.log));
+        if log.spans.len() == self.share {
+            if log.spans.peek().is_some_and(|Reverse(shortest)| len <= shortest.len) {
+                return log.dropped.add(len);
+            }
+            log.spans.pop().into_iter().for_each(|Reverse(shortest)| log.dropped.add(shortest.len));
+        }
+        let (key, count) = ((call, log.finder.find(call), is_collective), log.sites.len() as u32);
+        let site = *log.sites.entry(key).or_insert(count);
+        log.spans.push(Reverse(Span { len, start, site, thread: THREAD.with(|&thread| thread) }));
+    }
+
+    fn track(&self, runtime: &Runtime, call: Call) -> Track {
+        let (mut sites, spans, dropped) = {
+            let log = locked(&self.log);
+            (Vec::from_iter(log.sites.clone()), log.spans.iter().map(|span| span.0).collect(), log.dropped)
+        };
+        sites.sort_by_key(|&(_, index)| index);
+        let site = |((call, address, is_collective), _): ((Call, _, _), _)| {
+            let Place { path, offset } = Place::of(address).unwrap_or_default();
+            Site { routine: call.to_string(), is_collective, path, offset }
+        };
+        Track {
+            host: runtime.launcher.identity().host_name.clone(),
+            barriers: [self.first_barriers, Barriers::pass(runtime, call)],
+            sites: sites.into_iter().map(site).collect(),
+            spans,
+            dropped,
+        }
+    }
+}
+
+impl Tool for Tracer {
+    fn hear(&self, call: Call, event: &Event<'_>) {
+        match *event {
+            Event::Collective { .. } => ENTERED.set(Some(now())),
+            Event::Left if let Some(start) = ENTERED.take() => self.note(call, start, true),
+            Event::Waited(time) if ENTERED.get().is_none() => {
+                self.note(call, now() - time.as_nanos() as u64, false)
+            }
+            Event::Finalizing => {
+                let (runtime, mut timeline) = (Runtime::of(call), Timeline::default());
+                // The waits from here on are the trace's own.
+                ENTERED.set(Some(0));
+                output::gather(runtime, call, &self.track(runtime, call), |track| timeline.add(track));
+                ENTERED.set(None);
+                if runtime.pe() == 0 {
+                    timeline.publish(&self.folder, call);
+                }
+            }
+            _ => {}
+        }
+    }
+}
