@@ -46,7 +46,8 @@ fn the_network_programs_pass() {
     passes(network_job(&host, "flood", 2).args(["200000"]));
     passes(network_job(&host, "ring", 3).args(["late"]));
     passes(network_job(&host, "model", 3).args(["1"]));
-    // With the provider's own atomics, as on an adapter that has them.
+    // With the provider's own reads, writes and atomics, as on an adapter that has them.
+    passes(network_job(&host, "load", 2).env("SHMEM_OFI_FORCE", "hardware"));
     passes(network_job(&host, "model", 3).args(["2"]).env("SHMEM_OFI_FORCE", "hardware"));
 }
 

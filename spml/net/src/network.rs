@@ -56,7 +56,7 @@ impl Opened {
 
     /// What the user should know if this host has an RDMA adapter that will go unused.
     pub fn warning(&self) -> Option<String> {
-        transport::warning(&self.config, self.transport.capabilities())
+        transport::warning(&self.config, &*self.transport)
     }
 
     /// What all PEs of a job must have in common. Their devices and library versions may differ.

@@ -58,14 +58,15 @@ fn unusable(name: &str, why: Error, other: Finding) -> Error {
     Error(format!("SHMEM_SPML={name}: {why}; {alternative}"))
 }
 
-/// What to tell a user whose host has an RDMA adapter that the transport, which `can` do so much, leaves unused.
-pub fn warning(config: &Config, can: &Capabilities) -> Option<String> {
+/// What to tell a user whose host has an RDMA adapter that `transport` leaves unused.
+pub fn warning(config: &Config, transport: &dyn Transport) -> Option<String> {
     let variables = ["UCX_TLS", "UCX_NET_DEVICES", "FI_PROVIDER"].map(|name| std::env::var(name).ok());
-    if can.hardware || variables.iter().chain([&config.ofi_provider]).flatten().any(|list| is_a_choice(list))
+    if transport.uses_adapter()
+        || variables.iter().chain([&config.ofi_provider]).flatten().any(|list| is_a_choice(list))
     {
         return None;
     }
-    let (library, _) = can.description.split_once(" over ")?;
+    let (library, _) = transport.capabilities().description.split_once(" over ")?;
     let lockable = getrlimit(Resource::Memlock).current;
     let why = adapters::why_unused(&adapters(), library, lockable, adapters::has_device_files())?;
     let silencer = if library.starts_with("UCX") { "UCX_TLS=tcp,self" } else { "SHMEM_OFI_PROVIDER=tcp" };

@@ -35,6 +35,11 @@ pub struct Capabilities {
 pub trait Transport: Send + Sync {
     fn capabilities(&self) -> &Capabilities;
 
+    /// Whether it runs on an adapter made for clusters, even if only to send messages.
+    fn uses_adapter(&self) -> bool {
+        self.capabilities().hardware
+    }
+
     /// Makes a worker through which peers can reach `segments`. It gives the messages that it has sent to `buffers`.
     ///
     /// # Safety

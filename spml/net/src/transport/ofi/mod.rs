@@ -166,6 +166,10 @@ impl Transport for Ofi {
         &self.capabilities
     }
 
+    fn uses_adapter(&self) -> bool {
+        self.info.known().kind != Kind::Software
+    }
+
     unsafe fn worker(&self, segments: &[Span], buffers: Buffers) -> Result<Box<dyn Worker>> {
         if self.has_worker.swap(true, Relaxed) && !self.info.known().has_separate_domains {
             return Err(Error(format!("{} allows a PE one worker", self.capabilities.description)));
@@ -216,12 +220,15 @@ pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<d
     providers::TABLE.iter().for_each(|provider| providers::apply(provider.early_settings, needs));
     let info = choose(library, config, adapters)?;
     let known = info.known();
-    let hardware = known.kind != Kind::Software || force.hardware;
+    let hardware = known.has_rma || force.hardware;
     let atomic = (known.has_atomics || force.hardware).then(|| with_atomics(&info)).flatten();
     let (native_atomics, info) = (atomic.is_some(), atomic.unwrap_or(info));
 
     let max_transfer = info.get().2.max_msg_size.min(force.max_msg_size.unwrap_or(usize::MAX));
-    let is_plain = !hardware && !force.mr_local && force.max_msg_size.is_none();
+    let is_plain =
+        !hardware && !force.mr_local && !info.needs(FI_MR_LOCAL) && max_transfer >= TCP_ATTACHMENT + FRONT;
+    // SAFETY: libfabric fills in every part of an entry.
+    let gathers = unsafe { (*info.get().0.tx_attr).iov_limit } >= 2;
     let capabilities = Capabilities {
         description: format!("{} over {} on {}", name(library), info.provider(), info.device()),
         protocol: format!("libfabric over {}", info.provider()),
@@ -230,7 +237,7 @@ pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<d
         native_atomics,
         miscomputes_own_bitwise: false,
         max_batch: if is_plain { TCP_BATCH } else { EAGER.min(max_transfer) },
-        max_attachment: if is_plain { TCP_ATTACHMENT } else { 0 },
+        max_attachment: if is_plain && gathers { TCP_ATTACHMENT } else { 0 },
         max_transfer,
     };
     providers::apply(known.settings, (needs, longest_message(&capabilities)));

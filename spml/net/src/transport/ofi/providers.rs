@@ -7,13 +7,13 @@ use crate::transport::Adapter;
 /// What a provider runs on. One that comes earlier here is preferred, and among equals one earlier in the table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
-    /// An RDMA adapter.
+    /// An adapter made for clusters.
     Hardware,
     /// It is not in the table, and so is taken for hardware.
     Unknown,
-    /// The processor drives it, and we only send messages.
+    /// The kernel's sockets, or shared memory.
     Software,
-    /// It is used as hardware, but only if named: it matches on hosts that have none, or only wraps others.
+    /// It is used only if named: it matches on hosts that have none, or only wraps others.
     LastResort,
 }
 
@@ -33,6 +33,9 @@ pub struct Provider {
     pub kind: Kind,
     /// How the names begin of the adapters or drivers whose makers support this provider rather than UCX.
     made_for: &'static [&'static str],
+    /// Whether the adapter does its reads and writes. If the target's processor does, we only send messages: those can be
+    /// batched, and the target knows that it has traffic, so it keeps polling.
+    pub has_rma: bool,
     /// Whether the adapter does its atomics. The others imitate them with messages, as we do with less ceremony, and
     /// then neighbours can use the processor's.
     pub has_atomics: bool,
@@ -63,6 +66,7 @@ const UNKNOWN: Provider = Provider {
     name: "",
     kind: Kind::Unknown,
     made_for: &[],
+    has_rma: true,
     has_atomics: false,
     wakes: false,
     has_separate_domains: false,
@@ -77,7 +81,7 @@ const UNKNOWN: Provider = Provider {
     settings: &[],
 };
 const HARDWARE: Provider = Provider { kind: Kind::Hardware, ..UNKNOWN };
-const SOFTWARE: Provider = Provider { kind: Kind::Software, pins: false, ..UNKNOWN };
+const SOFTWARE: Provider = Provider { kind: Kind::Software, has_rma: false, pins: false, ..UNKNOWN };
 const LAST_RESORT: Provider = Provider { kind: Kind::LastResort, ..UNKNOWN };
 
 /// The rxm layer of libfabric 1.17 sends longer messages by rendezvous, which over TCP takes three times as long.
@@ -114,12 +118,13 @@ pub const TABLE: &[Provider] = &[
     Provider {
         name: "psm2",
         made_for: &["hfi1"],
+        has_rma: false,
         pins: false,
         indirect_names: true,
         early_settings: &[("FI_PSM2_CONN_TIMEOUT", link_timeout)],
         ..HARDWARE
     },
-    Provider { name: "opx", made_for: &["hfi1"], ..HARDWARE },
+    Provider { name: "opx", made_for: &["hfi1"], has_rma: false, pins: false, ..HARDWARE },
     Provider {
         name: "verbs",
         wakes: true,
@@ -142,6 +147,7 @@ pub const TABLE: &[Provider] = &[
     Provider { name: "sm2", ..SOFTWARE },
     Provider {
         name: "psm3",
+        has_rma: false,
         pins: false,
         indirect_names: true,
         early_settings: &[("FI_PSM3_CONN_TIMEOUT", link_timeout)],
