@@ -5,6 +5,9 @@
 //!
 //! How often it looks is learnt. A look that finds work which the program has left undone makes the next ones come
 //! soon, since the program may well be spinning on its own memory for the result. Looks in vain grow further apart.
+//!
+//! They must not come too soon either. Linux lets the thread interrupt the program only once that has run for as long
+//! as the thread last did, and otherwise makes it wait for the next tick, some milliseconds off.
 
 use std::mem;
 use std::os::fd::{BorrowedFd, RawFd};
@@ -23,10 +26,9 @@ use crate::types::{Error, Result};
 use crate::wake::Waker;
 
 /// The range of the time between looks.
-const SHORTEST_INTERVAL: Duration = Duration::from_micros(45);
+const SHORTEST_INTERVAL: Duration = Duration::from_micros(40);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(2);
-/// Until looks are this far apart, traffic is not let wake the thread. Linux lets it interrupt the program only once
-/// that has run for as long as the thread last did, and otherwise makes it wait for the next tick, some milliseconds off.
+/// Until looks are this far apart, traffic may not wake the thread.
 const LISTENING_INTERVAL: Duration = Duration::from_micros(100);
 /// The longest time between looks if traffic cannot wake the thread.
 const BLIND_INTERVAL: Duration = Duration::from_micros(400);
@@ -147,7 +149,7 @@ impl Tended {
     /// Does what the engine needs, and says how long it can be left alone, unless a descriptor becomes readable.
     fn look(&mut self) -> Result<(Duration, Option<RawFd>)> {
         let locked = &*self.engine;
-        self.interval = (self.interval * 3 / 2).min(LONGEST_INTERVAL);
+        self.interval = (self.interval * 5 / 4).min(LONGEST_INTERVAL);
         let is_overdue = self.sent.elapsed() >= LINGER;
         if is_overdue {
             self.sent = Instant::now();
