@@ -11,7 +11,7 @@ fn main() -> std::io::Result<()> {
         )?;
     }
     std::fs::write(out.join("constants.rs"), shmem_table::exports::constants())?;
-    std::fs::write(out.join("names.rs"), shmem_table::exports::names())?;
+    std::fs::write(out.join("names.rs"), shmem_table::exports::names(shmem_table::fortran::names()))?;
     println!("cargo::rerun-if-changed=src/shims.c");
     println!("cargo::rerun-if-changed=include/shmem.h");
     cc::Build::new().file("src/shims.c").include("include").warnings_into_errors(true).compile("shims");

@@ -7,12 +7,12 @@ pub fn source(chapter: &Chapter) -> String {
     chapter.functions().filter(|function| !is_in_c(function)).map(|function| export(&function)).collect()
 }
 
-/// The source of `name_of`, which knows each function by its address. It is code, since a table would have to be
-/// relocated as every program starts.
-pub fn names() -> String {
+/// The source of `name_of`, which knows each function by its address, the `fortran` routines too. It is code, since a
+/// table would have to be relocated as every program starts.
+pub fn names(fortran: Vec<String>) -> String {
     let chapters = parse::chapters();
     let names = chapters.iter().flat_map(Chapter::functions).map(|function| function.name());
-    let names: Vec<_> = names.chain(crate::fortran::names().into_iter().map(|name| name + "_")).collect();
+    let names: Vec<_> = names.chain(fortran.into_iter().map(|name| name + "_")).collect();
     let each = |line: fn(&String) -> String| names.iter().map(line).collect::<String>();
     format!(
         "#[allow(clashing_extern_declarations, clippy::all)]\n\
