@@ -23,7 +23,7 @@ pub enum Exit {
     /// The progress threads stand still, before the network libraries' destructors free what they use.
     ///
     /// If a shared library's constructor called init, the C library runs destructors before those exit handlers.
-    /// This hook then comes first, and is given a status of 0.
+    /// This hook then comes second, since finalizing needs the network whole.
     StopProgress,
     /// The modex ends the job if the PE has still not finalized, and otherwise takes leave.
     EndJob,
@@ -41,13 +41,33 @@ static STATUS: AtomicI32 = AtomicI32::new(0);
 static HANDLERS_LEFT: AtomicU32 = AtomicU32::new(0);
 static DESTRUCTOR_HAS_RUN: AtomicBool = AtomicBool::new(false);
 
+unsafe extern "C" {
+    /// Like `atexit`, but the handler learns the status.
+    fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
+}
+
+/// Learns the status in time for destructors that run before our handlers: `exit` begins by dropping its thread's
+/// variables, and then runs the newest handler.
+struct Witness;
+
+thread_local! {
+    static WITNESS: Witness = const { Witness };
+}
+
+impl Drop for Witness {
+    fn drop(&mut self) {
+        extern "C" fn note_status(status: c_int, _: *mut c_void) {
+            STATUS.store(status & 0xff, Relaxed);
+        }
+        // SAFETY: the handler is a plain function, which ignores its argument.
+        unsafe { on_exit(note_status, std::ptr::null_mut()) };
+    }
+}
+
 /// Has `exit` call `hook` once with its status, from 0 to 255, in this process but not in its forked children.
 /// The first hook given for a place keeps it.
 pub fn at_exit(place: Exit, hook: fn(i32)) {
-    unsafe extern "C" {
-        /// Like `atexit`, but the handler learns the status.
-        fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
-    }
+    let _ = WITNESS.try_with(|_| {});
     let hook = Hook { run: hook, process: std::process::id(), done: AtomicBool::new(false) };
     if HOOKS[place as usize].set(hook).is_ok() {
         HANDLERS_LEFT.fetch_add(1, Relaxed);
@@ -83,6 +103,7 @@ extern "C" fn handler(status: c_int, place: *mut c_void) {
 #[unsafe(link_section = ".fini_array.00100")]
 static DESTRUCTOR: extern "C" fn() = {
     extern "C" fn destructor() {
+        run(Exit::Finalize);
         run(Exit::StopProgress);
         DESTRUCTOR_HAS_RUN.store(true, Relaxed);
         run_last();

@@ -100,6 +100,7 @@ tests! {
     signals_and_idle_cores_are_left_alone: UCX OFI_TCP OFI_SHM;
     short_jobs_end_cleanly: UCX OFI_TCP OFI_SHM;
     a_pe_that_leaves_is_the_only_news: UCX OFI_TCP;
+    exit_finalizes_what_a_constructor_started: UCX OFI_TCP;
     hosts_mix_shared_memory_and_the_network: UCX OFI_TCP;
     every_route_matches_a_model: UCX OFI_TCP;
     batches_and_endpoints_are_for_hosts: UCX OFI_TCP;
@@ -207,6 +208,16 @@ fn a_pe_that_leaves_is_the_only_news(transport: Transport) {
     explains(job.clone().args(["exit"]), &["PE 1", "status 7"]);
     explains(job.args(["kill"]), &["PE 1", "SIGKILL"]);
     bed.host.assert_idle();
+}
+
+fn exit_finalizes_what_a_constructor_started(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    let early = || Build::new("tests/c/network/early.c");
+    let library = early().flags(["-DLIBRARY", "-shared", "-fPIC"]).finish();
+    let job =
+        bed.job(early().flags(["-xnone", "-Wl,--no-as-needed", &library.display().to_string()]).finish(), 4);
+    passes(job.clone());
+    assert_eq!(job.args(["7"]).run().status.code(), Some(7));
 }
 
 fn hosts_mix_shared_memory_and_the_network(transport: Transport) {
