@@ -3,8 +3,8 @@
 //!
 //! The map is a cache of where neighbours' segments are mapped, filled on first use. Anything it does not know is a
 //! miss, and the caller takes a longer path: a PE on another host, a bad PE or address, a call before init, or any
-//! call while the job is checked or profiled. So none of those costs a hit anything. It has an entry for every PE, so
-//! that neighbours may have any numbers, but only the pages with neighbours' entries are ever written.
+//! call while the job is checked or profiled. So none of those costs a hit anything. It has an entry for every PE from
+//! the first neighbour to the last. So where PEs are placed in blocks, one on another host misses at the first test.
 //!
 //! The bounds change only in init and finalize, which no other call may overlap, so they are plain memory, which
 //! the compiler can fold into its comparisons. Entries are relaxed: one publishes nothing but a mapping, which the
@@ -14,6 +14,7 @@ use std::arch::asm;
 use std::ffi::c_void;
 use std::mem::offset_of;
 use std::num::NonZero;
+use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::{hint, ptr};
@@ -37,10 +38,13 @@ pub enum Access {
 #[derive(Clone, Copy)]
 #[repr(C, align(64))]
 struct Bounds {
-    /// For each kind of access, how many PEs can be hit: all or none.
-    reach: [u32; 3],
-    /// This PE's number.
+    /// This PE's number, and the size of the job.
     pe: u32,
+    n_pes: u32,
+    /// The PE that the entries begin with.
+    first: u32,
+    /// For each kind of access, how many entries can be hit: all or none.
+    reach: [u32; 3],
     segments: [Mapped; Segment::COUNT],
     /// Whether all PEs are known to have the same statics.
     common_statics: bool,
@@ -48,12 +52,18 @@ struct Bounds {
     heap_before_last_bytes: usize,
 }
 
-/// Where the map is, for C programs, which inline [`find`]. Its first 64 bytes are `struct ferrite_map` of
+/// Where the map is, for C programs, which inline [`find`]. Its first 72 bytes are `struct ferrite_map` of
 /// `shmem_inline.h`, and so part of the ABI.
 pub const ADDRESS: *const c_void = {
     assert!(matches!([Access::Plain as u8, Access::Atomic as u8, Access::Awaited as u8], [0, 1, 2]));
     assert!(matches!([Segment::Heap as u8, Segment::Statics as u8], [0, 1]));
-    assert!(offset_of!(Bounds, pe) == 12 && offset_of!(Bounds, segments) == 16 && size_of::<Mapped>() == 24);
+    assert!(matches!(
+        [offset_of!(Bounds, pe), offset_of!(Bounds, n_pes), offset_of!(Bounds, first)],
+        [0, 4, 8]
+    ));
+    assert!(
+        offset_of!(Bounds, reach) == 12 && offset_of!(Bounds, segments) == 24 && size_of::<Mapped>() == 24
+    );
     assert!(offset_of!(Mapped, span.len) == 8 && offset_of!(Mapped, shifts) == 16);
     (&raw const BOUNDS).cast()
 };
@@ -63,13 +73,15 @@ pub const ADDRESS: *const c_void = {
 struct Mapped {
     /// Where the segment lies here.
     span: Span,
-    /// By PE, one more than the distance from here to where that one's is mapped, or zero if that is unknown.
+    /// For each entry's PE, one more than the distance from here to where that one's is mapped, or zero if that is unknown.
     shifts: *const AtomicUsize,
 }
 
 const CLOSED: Bounds = Bounds {
-    reach: [0; 3],
     pe: 0,
+    n_pes: 0,
+    first: 0,
+    reach: [0; 3],
     common_statics: false,
     heap_before_last_bytes: 0,
     segments: [Mapped { span: Span { start: 0, len: 0 }, shifts: ptr::null() }; _],
@@ -110,26 +122,25 @@ fn find_in<const N: usize>(
     len: usize,
     pe: u32,
 ) -> Option<*mut u8> {
-    (pe < bounds().reach[access as usize]).then_some(())?;
-    // The PE is tested first, so that one on another host misses at once.
-    let first = shift(segments[0], pe)?;
+    let index =
+        Some(pe.wrapping_sub(bounds().first)).filter(|&index| index < bounds().reach[access as usize])?;
     let shifted = |shift: NonZero<usize>| address.addr().wrapping_add(shift.get() - 1) as *mut u8;
     if offset_in(segments[0], address, len).is_some() {
-        return Some(shifted(first));
+        return shift(segments[0], index).map(shifted);
     }
     hint::cold_path();
     let segment = segments[1..].iter().find(|&&segment| offset_in(segment, address, len).is_some())?;
-    let found = shifted(shift(*segment, pe)?);
+    let found = shifted(shift(*segment, index)?);
     // SAFETY: it does nothing, but gives this path an end of its own, which saves it a jump back to the first's.
     unsafe { asm!("", options(nomem, nostack, preserves_flags)) };
     Some(found)
 }
 
-/// The entry of `pe`, which must be within reach.
+/// The entry at `index`, which must be within reach.
 #[inline(always)]
-fn shift(segment: Segment, pe: u32) -> Option<NonZero<usize>> {
-    // SAFETY: while the reach is not zero, there is an entry for each PE within it.
-    NonZero::new(unsafe { &*bounds().segments[segment as usize].shifts.add(pe as usize) }.load(Relaxed))
+fn shift(segment: Segment, index: u32) -> Option<NonZero<usize>> {
+    // SAFETY: the reach never exceeds the number of entries.
+    NonZero::new(unsafe { &*bounds().segments[segment as usize].shifts.add(index as usize) }.load(Relaxed))
 }
 
 /// What the network calls the `len` bytes at `address` of `pe`, if the map is open and they are in the heap, or else
@@ -165,46 +176,48 @@ pub(crate) struct Policy {
 
 /// The entries of the map. It closes when they are dropped.
 pub(crate) struct Entries {
-    n_pes: u32,
+    pes: Range<u32>,
     spans: [Span; Segment::COUNT],
     shifts: Box<[AtomicUsize]>,
 }
 
 impl Entries {
-    /// Entries that know no PE yet. `span` says where each segment lies here.
-    pub fn new(n_pes: u32, span: impl Fn(Segment) -> Span) -> Self {
+    /// Empty entries for `pes`, among which are all the neighbours. `span` says where each segment lies here.
+    pub fn new(pes: Range<u32>, span: impl Fn(Segment) -> Span) -> Self {
         // SAFETY: zero is a valid entry.
-        let shifts = unsafe { Box::new_zeroed_slice(Segment::COUNT * n_pes as usize).assume_init() };
-        Self { n_pes, spans: Segment::ALL.map(span), shifts }
+        let shifts = unsafe { Box::new_zeroed_slice(Segment::COUNT * pes.len()).assume_init() };
+        Self { pes, spans: Segment::ALL.map(span), shifts }
     }
 
     fn of(&self, segment: Segment) -> &[AtomicUsize] {
-        &self.shifts[segment as usize * self.n_pes as usize..][..self.n_pes as usize]
+        &self.shifts[segment as usize * self.pes.len()..][..self.pes.len()]
     }
 
-    /// Opens the map on these entries, for the PE numbered `pe`.
+    /// Opens the map on these entries, for `pe`, one of `n_pes`.
     ///
     /// # Safety
     /// No other thread may be using the map, now or when the entries are dropped.
-    pub unsafe fn open(&self, pe: u32, policy: Policy) {
+    pub unsafe fn open(&self, (pe, n_pes): (u32, u32), policy: Policy) {
         let span = |segment| self.spans[segment as usize];
-        let reach =
-            [true, policy.cpu_atomics, !policy.has_network].map(|all| if all { self.n_pes } else { 0 });
-        let segments =
-            Segment::ALL.map(|segment| Mapped { span: span(segment), shifts: self.of(segment).as_ptr() });
-        let heap_before_last_bytes = span(Segment::Heap).len.saturating_sub(SMALL);
-        // SAFETY: the caller's promise.
-        unsafe {
-            BOUNDS =
-                Bounds { reach, pe, common_statics: policy.common_statics, heap_before_last_bytes, segments }
+        let is_open = [true, policy.cpu_atomics, !policy.has_network];
+        let bounds = Bounds {
+            pe,
+            n_pes,
+            first: self.pes.start,
+            reach: is_open.map(|is_open| if is_open { self.pes.len() as u32 } else { 0 }),
+            segments: Segment::ALL
+                .map(|segment| Mapped { span: span(segment), shifts: self.of(segment).as_ptr() }),
+            common_statics: policy.common_statics,
+            heap_before_last_bytes: span(Segment::Heap).len.saturating_sub(SMALL),
         };
+        // SAFETY: the caller's promise.
+        unsafe { BOUNDS = bounds };
     }
 
-    /// Remembers where a segment of `pe` is mapped. The others are found only once its heap and the library's own
-    /// segment are remembered.
+    /// Remembers where a segment of `pe`, a neighbour, is mapped.
     #[inline]
     pub fn remember(&self, segment: Segment, pe: u32, base: usize) {
-        let entry = &self.of(segment)[pe as usize];
+        let entry = &self.of(segment)[(pe - self.pes.start) as usize];
         // Tested first, so that threads on the general path do not fight over the cache line.
         if entry.load(Relaxed) == 0 {
             // Segments start on pages, so this is never zero.

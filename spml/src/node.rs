@@ -44,12 +44,13 @@ impl Node {
         (network, statics_check): (Option<Network>, Option<StaticsCheck>),
         crowding: u32,
     ) -> Self {
-        let entries = Entries::new(n_pes, |segment| match segment {
-            Segment::Heap => memory.heap(),
-            Segment::Statics => statics::first_run(),
-            Segment::Runtime => memory.runtime(),
-            Segment::Relocated => statics::relocated(),
-        });
+        let entries =
+            Entries::new(neighbours[0]..neighbours[neighbours.len() - 1] + 1, |segment| match segment {
+                Segment::Heap => memory.heap(),
+                Segment::Statics => statics::first_run(),
+                Segment::Runtime => memory.runtime(),
+                Segment::Relocated => statics::relocated(),
+            });
         let mut indices = vec![0; n_pes as usize];
         neighbours.iter().zip(1..).for_each(|(&neighbour, place)| indices[neighbour as usize] = place);
         Self {
@@ -76,7 +77,7 @@ impl Node {
             common_statics: self.statics_check.is_none(),
         };
         // SAFETY: the caller's promise.
-        unsafe { self.entries.open(self.pe, policy) };
+        unsafe { self.entries.open((self.pe, self.indices.len() as u32), policy) };
     }
 
     /// The symmetric memory.
@@ -166,10 +167,6 @@ impl Node {
                 let base =
                     self.memory.base(segment, index as usize).map_err(|cause| Error::Memory { pe, cause })?;
                 self.entries.remember(segment, pe, base);
-                for always_mapped in [Segment::Heap, Segment::Runtime] {
-                    let base = self.memory.base(always_mapped, index as usize).expect("it is mapped");
-                    self.entries.remember(always_mapped, pe, base);
-                }
                 Ok(Location::Near((base + offset) as *mut u8))
             }
             _ => {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use shmem_tests::beds::Host;
+use shmem_tests::beds::{Cluster, Host};
 use shmem_tests::{Build, Job, have_program, root, scratch};
 
 const WRAP: &str = "-Wl,--wrap=shmem_long_p,--wrap=shmem_ctx_int_atomic_fetch_add,--wrap=shmem_getmem,\
@@ -105,6 +105,15 @@ fn a_network_is_still_used_and_driven() {
     let job = host.over_ucx(Job::new(build("gcc", "alone", &[])).pes(3));
     job.run().succeeds();
     job.env("SHMEM_OFI_FORCE", "hardware").run().succeeds();
+}
+
+#[test]
+fn neighbours_may_have_any_numbers() {
+    let Some(cluster) = Cluster::new(2) else { return };
+    let job = cluster.launch(Job::new(build("gcc", "alone", &[]))).env("UCX_TLS", "tcp,self");
+    for placement in ["slot", "node"] {
+        job.clone().options(["-H", "node1:2,node2:2", "--map-by", placement]).run().succeeds();
+    }
 }
 
 #[test]

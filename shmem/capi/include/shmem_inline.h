@@ -11,7 +11,7 @@
 #pragma GCC system_header
 
 /*
- * The map. These layouts are ABI, and the 1 in the name is their version: a library that has others
+ * The map. These layouts are ABI, and the 2 in the name is their version: a library that has others
  * still exports this name, pointing to zeros, and programs then call it for everything.
  */
 
@@ -23,12 +23,13 @@ enum ferrite_access {
 
 struct ferrite_segment {
     uintptr_t start_, length_;
-    const uintptr_t *shifts_; /* by PE, 1 more than the distance to its copy, or 0 if that is unknown */
+    const uintptr_t *shifts_; /* by entry, 1 more than the distance to that PE's copy, or 0 if it is unknown */
 };
 
 struct ferrite_map {
-    uint32_t reach_[3]; /* by kind of access, the number of PEs, or 0 if it is shut */
-    uint32_t my_pe_;
+    uint32_t my_pe_, n_pes_;
+    uint32_t first_;    /* the entries are for the PEs from this host's first to its last */
+    uint32_t reach_[3]; /* by kind of access, their number, or 0 if it is shut */
     struct ferrite_segment heap_, statics_;
 };
 
@@ -38,7 +39,7 @@ struct ferrite_ranks {
 };
 
 /* A pointer, because an executable may be given its own copy of a library's variable. */
-extern const struct ferrite_map *const ferrite_map_ __asm__("ferrite_address_map_1");
+extern const struct ferrite_map *const ferrite_map_ __asm__("ferrite_address_map_2");
 
 /*
  * The look-ups of api.table. Each gives the address to work on, or NULL to have the library called.
@@ -52,16 +53,19 @@ extern const struct ferrite_map *const ferrite_map_ __asm__("ferrite_address_map
 /* A call keeps the compiler from moving loads and stores past it, and programs count on that. */
 #define FERRITE_BARRIER() __asm__ __volatile__("" ::: "memory")
 
-/* Whether the map is open to a call, which a tool must not have wrapped. Wrapping, however it is done,
- * moves a function away from its twin. Turns the context's number for the PE into the job's. */
-FERRITE_STEP int ferrite_reaches(uintptr_t function_, uintptr_t twin_, shmem_ctx_t ctx, int access_, uint32_t *pe) {
-    const struct ferrite_ranks *ranks_ = (const struct ferrite_ranks *)ctx;
+/* Wrapping a function, however a tool does it, moves it away from its twin. */
+FERRITE_STEP int ferrite_is_unwrapped(uintptr_t function_, uintptr_t twin_) {
     /* The compiler may believe that two functions never have one address. */
     __asm__("" : "+r"(function_));
+    return function_ == twin_;
+}
+
+/* Turns a context's number for a PE into the job's, if the map is open and that is quickly done. */
+FERRITE_STEP int ferrite_translate(shmem_ctx_t ctx, uint32_t *pe) {
+    const struct ferrite_ranks *ranks_ = (const struct ferrite_ranks *)ctx;
     FERRITE_BARRIER();
-    if (!FERRITE_LIKELY(function_ == twin_)) return 0;
-    if (ctx == SHMEM_CTX_DEFAULT) return *pe < ferrite_map_->reach_[access_];
-    if (!FERRITE_LIKELY(ferrite_map_->reach_[access_] && ranks_ && *pe < ranks_->size_)) return 0;
+    if (ctx == SHMEM_CTX_DEFAULT) return 1;
+    if (!FERRITE_LIKELY(ferrite_map_->n_pes_ && ranks_ && *pe < ranks_->size_)) return 0;
     *pe = ranks_->start_ + *pe * ranks_->stride_;
     return 1;
 }
@@ -69,7 +73,8 @@ FERRITE_STEP int ferrite_reaches(uintptr_t function_, uintptr_t twin_, shmem_ctx
 /* For a call that names no memory: the map itself. */
 FERRITE_STEP void *ferrite_open(uintptr_t function_, uintptr_t twin_, shmem_ctx_t ctx, int access_) {
     uint32_t pe = 0;
-    if (!FERRITE_LIKELY(ferrite_reaches(function_, twin_, ctx, access_, &pe))) return NULL;
+    if (!FERRITE_LIKELY(ferrite_translate(ctx, &pe) && ferrite_map_->reach_[access_])) return NULL;
+    if (!FERRITE_LIKELY(ferrite_is_unwrapped(function_, twin_))) return NULL;
     if (!ferrite_map_) __builtin_unreachable();
     return (void *)ferrite_map_;
 }
@@ -85,12 +90,17 @@ FERRITE_STEP void *ferrite_find(uintptr_t function_, uintptr_t twin_, shmem_ctx_
     const struct ferrite_segment *heap_ = &ferrite_map_->heap_, *statics_ = &ferrite_map_->statics_;
     const uintptr_t *shifts_;
     uintptr_t shift_;
-    if (!FERRITE_LIKELY(ferrite_reaches(function_, twin_, ctx, access_, &pe))) return NULL;
+    uint32_t entry_;
+    if (!FERRITE_LIKELY(ferrite_translate(ctx, &pe))) return NULL;
+    /* This test comes first, so that an operation on another host pays for no other. */
+    entry_ = pe - ferrite_map_->first_;
+    if (!FERRITE_LIKELY(entry_ < ferrite_map_->reach_[access_])) return NULL;
+    if (!FERRITE_LIKELY(ferrite_is_unwrapped(function_, twin_))) return NULL;
     if (ferrite_holds(heap_, addr, size)) shifts_ = heap_->shifts_;
     else if (FERRITE_LIKELY(ferrite_holds(statics_, addr, size))) shifts_ = statics_->shifts_;
     else return NULL;
     /* Relaxed: an entry publishes only a mapping, which the kernel has made for all threads. */
-    shift_ = __atomic_load_n(shifts_ + pe, __ATOMIC_RELAXED);
+    shift_ = __atomic_load_n(shifts_ + entry_, __ATOMIC_RELAXED);
     if (!FERRITE_LIKELY(shift_)) return NULL;
     addr = (const void *)((uintptr_t)addr + shift_ - 1);
     if (!addr) __builtin_unreachable();
@@ -101,9 +111,12 @@ FERRITE_STEP void *ferrite_find(uintptr_t function_, uintptr_t twin_, shmem_ctx_
  * at or near NULL is left to the library, which names the call that crashes on it. */
 FERRITE_STEP void *ferrite_find_few(uintptr_t function_, uintptr_t twin_, shmem_ctx_t ctx, int access_,
                                     const void *addr, const void *buffer_, size_t nelems, size_t size, uint32_t pe) {
+    void *at_;
     if (!__builtin_constant_p(nelems) || nelems - 1 >= FERRITE_SMALL / size) return NULL;
+    at_ = ferrite_find(function_, twin_, ctx, access_, addr, nelems * size, pe);
+    if (!at_) return NULL;
     if (!FERRITE_LIKELY((uintptr_t)buffer_ >= 65536)) return NULL;
-    return ferrite_find(function_, twin_, ctx, access_, addr, nelems * size, pe);
+    return at_;
 }
 
 /*
@@ -194,13 +207,13 @@ enum ferrite_overload { FERRITE_PREFERRED };
 FERRITE_INLINE(int, shmem_my_pe, (), (),
     ferrite_open, (SHMEM_CTX_DEFAULT, FERRITE_STORE), ferrite_map_->my_pe_)
 FERRITE_INLINE(int, shmem_n_pes, (), (),
-    ferrite_open, (SHMEM_CTX_DEFAULT, FERRITE_STORE), ferrite_map_->reach_[FERRITE_STORE])
+    ferrite_open, (SHMEM_CTX_DEFAULT, FERRITE_STORE), ferrite_map_->n_pes_)
 FERRITE_INLINE(void *, shmem_ptr, (const void *dest, int pe), (dest, pe),
     ferrite_find, (SHMEM_CTX_DEFAULT, FERRITE_STORE, dest, 1, pe), at_)
 FERRITE_INLINE(int, _my_pe, (), (),
     ferrite_open, (SHMEM_CTX_DEFAULT, FERRITE_STORE), ferrite_map_->my_pe_)
 FERRITE_INLINE(int, _num_pes, (), (),
-    ferrite_open, (SHMEM_CTX_DEFAULT, FERRITE_STORE), ferrite_map_->reach_[FERRITE_STORE])
+    ferrite_open, (SHMEM_CTX_DEFAULT, FERRITE_STORE), ferrite_map_->n_pes_)
 FERRITE_INLINE(void, shmem_fence, (), (),
     ferrite_open, (SHMEM_CTX_DEFAULT, FERRITE_AWAITED), __atomic_thread_fence(__ATOMIC_ACQ_REL))
 FERRITE_INLINE(void, shmem_ctx_fence, (shmem_ctx_t ctx), (ctx),

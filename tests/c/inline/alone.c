@@ -54,7 +54,7 @@ HOT void alias(void) {
 int main(int argc, char **argv) {
     begin();
     struct words *in_heap = (struct words *)shmem_calloc(1, sizeof *in_heap);
-    shmem_ptr(&in_statics, right);
+    shmem_ptr(&in_statics, right), shmem_ptr(in_heap, right);
     int must_inline = argc > 1 && strcmp(argv[1], "inline") == 0;
     let_library_run(!must_inline);
     calls(in_heap);
