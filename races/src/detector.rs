@@ -179,6 +179,12 @@ impl Detector {
         }
     }
 
+    /// Where the shadow of `location` is, for a prefetch.
+    #[inline(always)]
+    pub fn shadow_address(&self, location: Location) -> *const u8 {
+        self.shadows(location, false).map_or(std::ptr::null(), |shadows| shadows.as_ptr().cast())
+    }
+
     /// The shadows from `address` to the end of its page, if that has any.
     pub(crate) fn existing_shadows(&self, address: usize) -> Option<&[Shadow]> {
         self.private.from(address, false)

@@ -121,6 +121,14 @@ impl Shadow {
         self.0[index].store(cell.0, Release);
     }
 
+    /// Stores the cells that differ.
+    #[inline(always)]
+    pub fn change(&self, before: Cells, after: Cells) {
+        (0..after.len())
+            .filter(|&index| before[index] != after[index])
+            .for_each(|index| self.store(index, after[index]));
+    }
+
     #[inline(always)]
     pub fn exchange(&self, index: usize, old: Cell, new: Cell) -> bool {
         self.0[index].compare_exchange(old.0, new.0, Release, Relaxed).is_ok()

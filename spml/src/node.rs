@@ -110,6 +110,13 @@ impl Node {
         self.network.as_ref().is_none_or(Network::cpu_atomics)
     }
 
+    /// Where this process sees the program's `len` bytes at `address` of `pe`, if the job has no network and that is
+    /// quickly known. It serves the jobs whose short paths are closed.
+    #[inline(always)]
+    pub fn mapped(&self, address: *const u8, len: usize, pe: u32) -> Option<*mut u8> {
+        if self.network.is_some() { None } else { self.entries.find(address, len, pe) }
+    }
+
     /// Where this process sees the byte at `address` of `pe`; nowhere if that is not a neighbour.
     #[inline]
     pub fn pointer(&self, caller: Caller, address: *const u8, pe: u32) -> Result<Option<*mut u8>> {

@@ -8,6 +8,7 @@
 //! | `allocator` | which parts of the heap are in use, recorded outside it |
 //! | [`statics`] | moving the executable's writable data into shared memory |
 //! | `atomic`, `copy`, `bulk` | atomics and copies on mapped memory; the best copy for a large transfer |
+//! | `prefetch` | asking for memory before it is used |
 //! | `capacity` | how much memory the host has to give, and how much this process may ask for |
 //! | `mapping` | owned mappings and memory files |
 //! | `pages` | the pages behind the heap: which have been touched, giving them back, and making them huge |
@@ -21,6 +22,7 @@ mod handover;
 mod mapping;
 mod memory;
 mod pages;
+mod prefetch;
 mod segment;
 pub mod statics;
 
@@ -32,6 +34,7 @@ pub use handover::Keeper;
 pub use mapping::{HUGE_PAGE, Mapping};
 pub use memory::{Layout, MAX_ALIGNMENT, Memory};
 pub use pages::{Pages, commit_huge, release};
+pub use prefetch::prefetch;
 pub use segment::{Caller, Segment};
 
 /// A range of addresses in this process.

@@ -3,7 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use shmem_tests::beds::Host;
-use shmem_tests::{Build, Job, bin, command, compile, have_library, have_program, run};
+use shmem_tests::{
+    API_PROGRAMS, Build, Job, api_program, bin, command, compile, have_library, have_program, root, run,
+    scratch,
+};
 
 fn for_races(program: &Path, pes: usize) -> Job {
     Job::new(program).pes(pes).options(["--races"])
@@ -75,6 +78,25 @@ fn an_instrumented_program_also_runs_without_the_detector() {
 fn the_examples_have_no_race() {
     for name in ["ring", "heat", "histogram", "bucket_sort"] {
         for_races(&instrumented(&format!("examples/{name}.c"), "gcc", &[]), 4).run().succeeds_quietly();
+    }
+}
+
+#[test]
+fn nor_have_the_tests_of_the_interfaces() {
+    let programs = API_PROGRAMS.iter().map(|name| api_program(name));
+    for program in programs.chain([env!("CARGO_BIN_EXE_rust-api").into()]) {
+        assert_eq!(for_races(&program, 3).run().succeeds().stdout, "ok\n");
+    }
+}
+
+#[test]
+fn fortrans_own_locks_order_accesses() {
+    if have_program("gfortran") {
+        let (folder, source) = (scratch(), root().join("tests/fortran/races.f90"));
+        run(command(bin("oshfort")).current_dir(&folder).arg("--races").arg(source)).succeeds();
+        let job = for_races(&folder.path().join("a.out"), 7);
+        job.run().succeeds_quietly();
+        job.args(["outside"]).run().fails_with("a load reads it, in races at races.f90:15\n");
     }
 }
 

@@ -8,10 +8,10 @@ use crate::origin::{Atom, CONTEXTS, Origin, Role};
 use crate::shadow::{Cell, Cells, Location, PAGE, Shadow, WORD};
 
 impl Thread {
-    /// Whether an access to `location` that is over at once needs to be checked.
+    /// Whether an access to `len` bytes at `location` that is over at once may need to be checked.
     #[inline(always)]
-    pub fn watches(&self, location: Location) -> bool {
-        self.detector.shadows(location, false).is_some()
+    pub fn watches(&self, location: Location, len: usize) -> bool {
+        len > PAGE - location.number() % PAGE || self.detector.shadows(location, false).is_some()
     }
 
     /// Checks an `access` to `len` bytes at `location`, and remembers it. It must not have been made yet.
@@ -24,38 +24,37 @@ impl Thread {
         let Self { detector, state } = self;
         if let Some([shadow, ..]) = detector.shadows(location, access.origin.kind.role.is_pending()) {
             let cell = Cell::new(state.now.epoch, access.number, bytes);
-            state.check_word(Visit { detector, origin: access.origin, cell, location, peers: &[] }, shadow);
+            if !(access.origin.kind.role.is_by_program()
+                && replace_own(detector, access.origin, cell, shadow))
+            {
+                state.check_one_word(
+                    Visit { detector, origin: access.origin, cell, location, peers: &[] },
+                    shadow,
+                );
+            }
         }
     }
 
     /// Like [`check`](Self::check), for an access that threads with the clocks of `peers` may make too.
     pub fn check_range(&mut self, access: Access, mut location: Location, mut len: usize, peers: &[Clock]) {
         let Self { detector, state } = self;
-        // Neighbouring words tend to have the same past, and so get the same future.
-        let mut last: Option<(Cells, Cells)> = None;
         while len > 0 {
-            let Some(shadows) = detector.shadows(location, access.origin.kind.role.is_pending()) else {
-                let skipped = len.min(PAGE - location.number() % PAGE);
-                (location, len) = (location.shifted(skipped as isize), len - skipped);
-                continue;
-            };
-            let mut shadows = shadows.iter();
-            while let Some(shadow) = shadows.next().filter(|_| len > 0) {
-                let (bytes, count) = location.bytes(len);
-                match last {
-                    Some((before, after)) if count == WORD && shadow.load() == before => {
-                        (0..after.len())
-                            .filter(|&i| before[i] != after[i])
-                            .for_each(|i| shadow.store(i, after[i]));
-                    }
-                    _ => {
-                        let cell = Cell::new(state.now.epoch, access.number, bytes);
-                        let visit = Visit { detector, origin: access.origin, cell, location, peers };
-                        last = state.check_word(visit, shadow).filter(|_| count == WORD);
-                    }
+            let (bytes, mut count) = location.bytes(len);
+            if let Some([shadow, rest @ ..]) =
+                detector.shadows(location, access.origin.kind.role.is_pending())
+            {
+                let cell = Cell::new(state.now.epoch, access.number, bytes);
+                let change = state
+                    .check_word(Visit { detector, origin: access.origin, cell, location, peers }, shadow);
+                // Neighbouring words tend to have the same past, and so get the same future.
+                if let Some((before, after)) = change.filter(|_| count == WORD) {
+                    let same = rest.iter().take(len / WORD - 1).take_while(|shadow| shadow.load() == before);
+                    count += WORD * same.map(|shadow| shadow.change(before, after)).count();
                 }
-                (location, len) = (location.shifted(count as isize), len - count);
+            } else {
+                count = len.min(PAGE - location.number() % PAGE);
             }
+            (location, len) = (location.shifted(count as isize), len - count);
         }
     }
 
@@ -92,7 +91,40 @@ impl Thread {
             }
             address = (address + 1).next_multiple_of(PAGE);
         }
+        // Or the next owner's accesses could be taken for repeats.
+        state.tick();
     }
+}
+
+/// The short path, for a load or a store that meets only others by its own thread, and takes the place of one. If it
+/// says no, it has at most emptied cells that the general path would.
+#[inline(always)]
+fn replace_own(detector: &Detector, origin: Origin, new: Cell, shadow: &Shadow) -> bool {
+    let (cells, mut bytes, mut place) = (shadow.load(), new.bytes(), usize::MAX);
+    let mut merge = |index: usize| {
+        if cells[index].is_part_of_same(new) {
+            (bytes, place) = (bytes | cells[index].bytes(), index);
+        }
+    };
+    // Written out, so that the cells stay in registers.
+    let _ = (merge(0), merge(1), merge(2), merge(3));
+    let mut meet = |index: usize| {
+        let cell = cells[index];
+        if cell.bytes() & new.bytes() == 0 || index == place {
+            return true;
+        }
+        let old = detector.origin(cell);
+        let is_own = old.thread == origin.thread && old.kind.role.is_by_program();
+        if is_own && cell.bytes() & !bytes == 0 && origin.supersedes(old) {
+            if place == usize::MAX { place = index } else { shadow.store(index, Cell::EMPTY) }
+        }
+        is_own
+    };
+    let is_done = meet(0) && meet(1) && meet(2) && meet(3) && place != usize::MAX;
+    if is_done {
+        shadow.store(place, new.with_bytes(bytes));
+    }
+    is_done
 }
 
 /// The part of an access that falls in one word.
@@ -106,6 +138,11 @@ struct Visit<'a> {
 }
 
 impl State {
+    #[inline(never)]
+    fn check_one_word(&mut self, visit: Visit, shadow: &Shadow) {
+        self.check_word(visit, shadow);
+    }
+
     /// Returns the cells before and after, unless more was changed than those.
     #[inline(always)]
     fn check_word(&mut self, visit: Visit, shadow: &Shadow) -> Option<(Cells, Cells)> {
@@ -121,7 +158,7 @@ impl State {
                     (cell, place) = (new.with_bytes(old.bytes()), Some(index));
                 }
             }
-            for (index, old) in before.into_iter().enumerate() {
+            for (index, &old) in before.iter().enumerate() {
                 if old.bytes() & new.bytes() != 0
                     && place != Some(index)
                     && self.compare(visit, cell.bytes(), old)
@@ -186,7 +223,8 @@ impl State {
         {
             self.report_once(pair, visit.cell, |_| Missing::Readiness);
         }
-        is_ordered && may_go
+        // A race with an earlier pass of the same line has been reported, and would only crowd the shadow.
+        may_go && (is_ordered || (conflicts && pair.cell.origin() == visit.cell.origin()))
     }
 
     #[inline]

@@ -49,6 +49,8 @@ pub struct Access {
     pub(super) origin: Origin,
 }
 
+const REPEATS: usize = 8192;
+
 type Key = ([usize; 2], Kind);
 
 /// The detector's side of one thread. Threads that cannot be told apart may take turns with one.
@@ -71,6 +73,8 @@ pub(super) struct State {
     pub turn: usize,
     accesses: HashMap<Key, Access>,
     recent: Box<[(Key, Access); 2048]>,
+    /// The address, length and direction of recent loads and stores, each with its epoch.
+    repeats: Box<[(usize, u64); REPEATS]>,
 }
 
 impl Thread {
@@ -84,6 +88,7 @@ impl Thread {
             told: HashSet::new(),
             turn: 0,
             accesses: HashMap::new(),
+            repeats: vec![(0, 0); REPEATS].try_into().ok()?,
             recent: vec![Default::default(); 2048].try_into().ok()?,
         };
         state.tick();
@@ -120,6 +125,18 @@ impl Thread {
                 .extend(number.is_none().then_some(Finding::Exhausted("room for places in the program")));
             Access { number: number.unwrap_or(0), origin }
         })
+    }
+
+    /// Whether the thread has just made the same load or store, at an `address` of its process, and in this epoch. That
+    /// one then stands for both.
+    #[inline(always)]
+    pub fn is_repeat(&mut self, address: usize, len: usize, writes: bool) -> bool {
+        let entry = (address ^ (len << 1 | usize::from(writes)) << 52, self.state.now.epoch);
+        // The higher bits keep arrays that are a power of two apart from always colliding.
+        let index =
+            ((address >> (len | 8).trailing_zeros()) + (address >> 16) * 37 + usize::from(writes) * 61)
+                % REPEATS;
+        len <= 16 && std::mem::replace(&mut self.state.repeats[index], entry) == entry
     }
 
     /// Whether it has found anything since it was last asked.

@@ -6,14 +6,24 @@ const fn plain(name: &'static str, writes: bool) -> Touch {
     Touch { name, writes, is_atomic: false }
 }
 
+/// Apart from its callers, which then need no stack for the addresses that are not watched.
+#[inline(never)]
+extern "C" fn access<const WRITES: bool>(address: usize, len: usize, site: usize) {
+    races::touch(plain(if WRITES { "store" } else { "load" }, WRITES), address, len, site);
+}
+
 #[unsafe(no_mangle)]
 extern "C" fn ferrite_races_load(address: usize, len: usize, site: usize) {
-    races::touch(plain("load", false), address, len, site);
+    if races::is_watched(address) {
+        access::<false>(address, len, site);
+    }
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn ferrite_races_store(address: usize, len: usize, site: usize) {
-    races::touch(plain("store", true), address, len, site);
+    if races::is_watched(address) {
+        access::<true>(address, len, site);
+    }
 }
 
 #[unsafe(no_mangle)]

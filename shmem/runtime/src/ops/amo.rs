@@ -64,12 +64,14 @@ impl<T: Pod> Amo<T> {
     }
 }
 
-/// Checks the word of `atomic`, and tells the tools before and after its `operation`.
-#[inline]
+/// Checks the word of `atomic`, and tells the tools before and after the operation, which is done `near`
+/// if the word is mapped.
+#[inline(always)]
 fn generally<R>(
     to: &Target,
     (word, atomic, fetched): (*mut u8, Atomic, *mut u8),
     completion: Completion,
+    near: impl FnOnce(*mut u8) -> R,
     operation: impl FnOnce(Operations) -> spml::Result<R>,
 ) -> R {
     to.require_aligned(word, atomic.width());
@@ -81,8 +83,9 @@ fn generally<R>(
             completion,
         )
     };
+    let mapped = to.mapped(word, atomic.width(), atomic.op != AtomicOp::Fetch).filter(|_| fetched.is_null());
     to.tell(|| Event::Transfer(transfer()));
-    let result = to.operate(operation);
+    let result = mapped.map_or_else(|| to.operate(operation), near);
     if completion == Completion::Blocking || !fetched.is_null() {
         to.tell(|| Event::Fetched(transfer()));
     }
@@ -111,8 +114,17 @@ impl<A: Deferred> Operation for A {
 
     unsafe fn general(self, to: Target, word: *mut u8) {
         let (atomic, fetched) = self.parts();
-        // SAFETY: the word is seen to be aligned first, and the caller vouches for the rest.
-        generally(&to, (word, atomic, fetched), Completion::Deferred, |context| unsafe {
+        // SAFETY: the contract is the same.
+        unsafe { start_generally(&to, word, atomic, fetched) }
+    }
+}
+
+#[inline(never)]
+unsafe fn start_generally(to: &Target, word: *mut u8, atomic: Atomic, fetched: *mut u8) {
+    // SAFETY: the word is seen to be aligned first, and the caller vouches for the rest.
+    unsafe {
+        let near = |word| atomic.update(word);
+        generally(to, (word, atomic, fetched), Completion::Deferred, near, |context| {
             context.atomic(word, atomic, fetched, to.pe)
         })
     }
@@ -172,9 +184,12 @@ pub unsafe fn fetch<T: Pod>(call: Call, ctx: Ctx, dest: *mut T, amo: Amo<T>, pe:
         }
         let to = ctx.target(call, pe);
         // SAFETY: the word is seen to be aligned first.
-        generally(&to, (dest, atomic, ptr::null_mut()), Completion::Blocking, |context| unsafe {
-            context.fetch(dest, atomic, to.pe)
-        })
+        unsafe {
+            let near = |word| atomic.fetch(word);
+            generally(&to, (dest, atomic, ptr::null_mut()), Completion::Blocking, near, |context| {
+                context.fetch(dest, atomic, to.pe)
+            })
+        }
     }
     // SAFETY: the map gives only mapped memory.
     Amo::<T>::typed(unsafe {

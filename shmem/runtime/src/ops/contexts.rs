@@ -18,7 +18,7 @@ impl CtxState {
     }
 
     /// The job's number for the team's `pe`.
-    #[inline]
+    #[inline(always)]
     fn translate(&self, call: Call, pe: i32) -> u32 {
         let size = self.members.size();
         if pe as u32 >= size {
@@ -63,7 +63,17 @@ impl Target {
     /// Tells the tools, if there are any, of an `event`.
     #[inline(always)]
     pub fn tell(&self, event: impl FnOnce() -> Event<'static>) {
-        self.runtime.tell(self.call, event);
+        if !self.runtime.tools.is_empty() {
+            let event = event();
+            self.runtime.tools.iter().for_each(|tool| tool.hear(self.call, &event));
+        }
+    }
+
+    /// Where this process has the `len` bytes at `address`, if loads and stores are known to be all that it takes.
+    /// They are fetched while the tools are at work.
+    #[inline(always)]
+    pub fn mapped(&self, address: *const u8, len: usize, writes: bool) -> Option<*mut u8> {
+        self.runtime.node.mapped(address, len, self.pe).inspect(|&place| sshmem::prefetch(place, writes))
     }
 
     /// Ends the job unless the word of an atomic or a signal is aligned.
@@ -109,7 +119,7 @@ impl Ctx {
     }
 
     /// The general path, which checks everything.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn target(self, call: Call, pe: i32) -> Target {
         let runtime = Runtime::of(call);
         let state =

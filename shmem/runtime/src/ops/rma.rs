@@ -128,19 +128,31 @@ impl<const BLOCKING: bool> Operation for Put<BLOCKING> {
 
     unsafe fn general(self, to: Target, dest: *mut u8) {
         // SAFETY: the contract is the same.
-        unsafe { put_generally(to, dest, self.0, Strides::contiguous(self.1), Self::COMPLETION) }
+        unsafe { put_contiguous(&to, dest, self.0, self.1, Self::COMPLETION) }
+    }
+}
+
+#[inline(never)]
+unsafe fn put_contiguous(to: &Target, dest: *mut u8, source: *const u8, len: usize, completion: Completion) {
+    let (shape, mapped) = (Strides::contiguous(len), to.mapped(dest, len, true));
+    to.tell(|| Event::Transfer(to.transfer(Action::Put, (dest, source), shape, completion)));
+    // SAFETY: the target is mapped, and the caller vouches for the source.
+    unsafe {
+        match mapped {
+            Some(target) => copy(target, source, len),
+            None => put_generally(to, dest, source, shape, completion),
+        }
     }
 }
 
 #[inline(never)]
 unsafe fn put_generally(
-    to: Target,
+    to: &Target,
     dest: *mut u8,
     source: *const u8,
     shape: Strides,
     completion: Completion,
 ) {
-    to.tell(|| Event::Transfer(to.transfer(Action::Put, (dest, source), shape, completion)));
     if shape.block > 0 && shape.count > 0 {
         // SAFETY: the caller vouches for the source.
         to.operate(|context| unsafe { context.put(dest, source, shape, to.pe, completion) });
@@ -213,9 +225,7 @@ impl<Len: Copy + Into<usize>> Operation for DeferredGet<Len> {
 
     unsafe fn general(self, from: Target, source: *mut u8) {
         // SAFETY: the contract is the same.
-        unsafe {
-            get_generally(from, self.0, source, Strides::contiguous(self.1.into()), Completion::Deferred)
-        }
+        unsafe { get_contiguous(&from, self.0, source, self.1.into(), Completion::Deferred) }
     }
 }
 
@@ -225,13 +235,7 @@ unsafe fn get_awaited(dest: *mut u8, source: *const u8, len: usize, pe: i32, ctx
     // SAFETY: the map gives only mapped memory, and the caller vouches for the destination.
     unsafe {
         let Some(origin) = ctx.near(Access::Plain, source, len, pe) else {
-            return get_generally(
-                ctx.target(call, pe),
-                dest,
-                source,
-                Strides::contiguous(len),
-                Completion::Blocking,
-            );
+            return get_contiguous(&ctx.target(call, pe), dest, source, len, Completion::Blocking);
         };
         copy(dest, origin, len);
         fence(Acquire);
@@ -241,14 +245,34 @@ unsafe fn get_awaited(dest: *mut u8, source: *const u8, len: usize, pe: i32, ctx
 }
 
 #[inline(never)]
+unsafe fn get_contiguous(
+    from: &Target,
+    dest: *mut u8,
+    source: *const u8,
+    len: usize,
+    completion: Completion,
+) {
+    let (shape, mapped) = (Strides::contiguous(len), from.mapped(source, len, false));
+    from.tell(|| Event::Transfer(from.transfer(Action::Get, (source, dest), shape, completion)));
+    // SAFETY: the origin is mapped, and the caller vouches for the destination.
+    unsafe {
+        match mapped {
+            Some(origin) => copy(dest, origin, len),
+            None => get_generally(from, dest, source, shape, completion),
+        }
+    }
+    // As in `g`.
+    fence(Acquire);
+}
+
+#[inline(never)]
 unsafe fn get_generally(
-    from: Target,
+    from: &Target,
     dest: *mut u8,
     source: *const u8,
     shape: Strides,
     completion: Completion,
 ) {
-    from.tell(|| Event::Transfer(from.transfer(Action::Get, (source, dest), shape, completion)));
     if shape.block > 0 && shape.count > 0 {
         // SAFETY: the caller vouches for the destination.
         from.operate(|context| unsafe { context.get(dest, source, shape, from.pe, completion) });
@@ -281,30 +305,18 @@ impl Blocks {
 
 /// Writes evenly spaced blocks.
 pub unsafe fn put_strided(call: Call, ctx: Ctx, dest: *mut u8, source: *const u8, blocks: Blocks, pe: i32) {
+    let (to, shape) = (ctx.target(call, pe), blocks.strides(blocks.sst, blocks.dst));
+    to.tell(|| Event::Transfer(to.transfer(Action::Put, (dest, source), shape, Completion::Blocking)));
     // SAFETY: the contract is the same.
-    unsafe {
-        put_generally(
-            ctx.target(call, pe),
-            dest,
-            source,
-            blocks.strides(blocks.sst, blocks.dst),
-            Completion::Blocking,
-        )
-    }
+    unsafe { put_generally(&to, dest, source, shape, Completion::Blocking) }
 }
 
 /// Reads evenly spaced blocks.
 pub unsafe fn get_strided(call: Call, ctx: Ctx, dest: *mut u8, source: *const u8, blocks: Blocks, pe: i32) {
+    let (from, shape) = (ctx.target(call, pe), blocks.strides(blocks.dst, blocks.sst));
+    from.tell(|| Event::Transfer(from.transfer(Action::Get, (source, dest), shape, Completion::Blocking)));
     // SAFETY: the contract is the same.
-    unsafe {
-        get_generally(
-            ctx.target(call, pe),
-            dest,
-            source,
-            blocks.strides(blocks.dst, blocks.sst),
-            Completion::Blocking,
-        )
-    }
+    unsafe { get_generally(&from, dest, source, shape, Completion::Blocking) }
 }
 
 /// An update of a signal word.

@@ -113,6 +113,16 @@ impl Tool for Profiler {
     fn hear(&self, call: Call, event: &Event<'_>) {
         match *event {
             Event::Transfer(ref transfer) => self.count(|tally| tally.transfer(call, transfer)),
+            _ => self.hear_of_others(call, event),
+        }
+    }
+}
+
+impl Profiler {
+    /// Apart, so that a transfer does not pay for the registers that these need.
+    #[inline(never)]
+    fn hear_of_others(&self, call: Call, event: &Event<'_>) {
+        match *event {
             Event::Called => self.count(|tally| tally.call(call, 0)),
             Event::Quiet { .. } => self.count(|tally| tally.quiet(call)),
             Event::Collective { len, .. } => self.count(|tally| tally.collective(call, len)),

@@ -118,6 +118,12 @@ impl Tally {
 
     #[inline(always)]
     fn site(&mut self, call: Call) -> &mut Site {
+        let index = self.index(call);
+        &mut self.sites[index]
+    }
+
+    #[inline(always)]
+    fn index(&mut self, call: Call) -> usize {
         self.set_out = None;
         let address = self.finder.find(call);
         let (recent, is_it) = (address % self.recent.len(), |site: &Site| {
@@ -126,7 +132,7 @@ impl Tally {
         if !self.sites.get(self.recent[recent] as usize).is_some_and(is_it) {
             self.recent[recent] = self.look_up(call, address);
         }
-        &mut self.sites[self.recent[recent] as usize]
+        self.recent[recent] as usize
     }
 
     #[cold]
@@ -153,26 +159,28 @@ impl Tally {
 
     #[inline(always)]
     pub fn transfer(&mut self, call: Call, transfer: &Transfer) {
-        let (len, round_trip) = match (transfer.action, transfer.completion) {
-            (Action::PutSignal(_), _) if transfer.bytes() == 0 => (size_of::<u64>(), None),
-            (Action::Get, Completion::Blocking) => (transfer.bytes(), Some(RoundTrip::Get)),
-            (Action::Atomic(_), Completion::Blocking) => (transfer.bytes(), Some(RoundTrip::Atomic)),
-            _ => (transfer.bytes(), None),
-        };
+        let site = self.index(call);
+        let (site, mut len) = (&mut self.sites[site], transfer.bytes());
+        if len == 0 && matches!(transfer.action, Action::PutSignal(_)) {
+            len = size_of::<u64>();
+        }
+        site.count(len);
         let cell =
             if self.pes_per_cell == 1 { transfer.pe } else { transfer.pe / self.pes_per_cell } as usize;
         self.traffic[cell] = self.traffic[cell].wrapping_add(len as u64);
         let class = usize::BITS - len.saturating_sub(1).leading_zeros();
         self.sizes[(class as usize).min(SIZE_CLASSES - 1)] += 1;
-        let is_remote = transfer.pe != self.pe;
-        if is_remote && round_trip.is_none() {
-            self.pending = (self.pending.0.wrapping_add(len), self.pending.1 + 1);
-        }
-        let site = self.site(call);
-        site.count(len);
-        if let Some(kind) = round_trip.filter(|_| is_remote && len <= SMALL) {
+        let kind = match (transfer.action, transfer.completion) {
+            _ if transfer.pe == self.pe => return,
+            (Action::Get, Completion::Blocking) => RoundTrip::Get,
+            (Action::Atomic(_), Completion::Blocking) => RoundTrip::Atomic,
+            _ => return self.pending = (self.pending.0.wrapping_add(len), self.pending.1 + 1),
+        };
+        if len <= SMALL {
             site.count_round_trip(kind);
-            self.set_out = self.has_network.then(Instant::now);
+            if self.has_network {
+                self.set_out = Some(Instant::now());
+            }
         }
     }
 

@@ -10,6 +10,7 @@ use sshmem::statics;
 use super::job::Job;
 use super::report;
 use super::threads::{self, Watcher};
+use super::watched;
 use crate::base::Call;
 use crate::state::{Action, CtxState, Effect, Pattern, Runtime, TeamState, Transfer};
 
@@ -49,10 +50,15 @@ impl Watcher {
         }
     }
 
-    pub fn transfer(&mut self, runtime: &Runtime, call: Call, transfer: &Transfer) {
+    pub fn transfer(&mut self, call: Call, transfer: &Transfer) {
         let Transfer { action, context, pe, remote, local, shape, completion } = *transfer;
+        let target = self.job.locate_on(remote.addr(), pe);
+        // Another PE has often just written the shadow.
+        target.into_iter().for_each(|start| {
+            sshmem::prefetch(self.job.detector.shadow_address(start), action != Action::Get)
+        });
         let (site, (low, extent)) = ((call, self.sites.find(call)), transfer.extent());
-        let is_symmetric = runtime.node.memory().locate(low.addr(), extent).is_some();
+        let is_symmetric = self.job.is_symmetric(low.addr(), extent);
         // A copy onto itself changes nothing, and loops over all PEs often make one.
         let is_idle = (pe, local, shape.local) == (self.job.pe, remote, shape.remote);
         let kind = |role, atom| Kind::of_transfer(role, atom, context.serial, pe);
@@ -61,10 +67,18 @@ impl Watcher {
             let (at_target, in_buffer) = roles(action, completion, transfer.bytes());
             let blocks = |stride| Blocks { len: shape.block, count: shape.count, stride };
             if !local.is_null() {
+                if completion == Completion::Deferred {
+                    watched::add(local.addr(), shape.block);
+                }
                 let start = self.job.locate(local.addr());
-                self.check(site, kind(in_buffer, Atom::NONE), start, blocks(shape.local), &[]);
+                if completion == Completion::Deferred
+                    || shape.count > 1
+                    || self.thread.watches(start, shape.block)
+                {
+                    self.check(site, kind(in_buffer, Atom::NONE), start, blocks(shape.local), &[]);
+                }
             }
-            if let Some(start) = self.job.locate_on(remote.addr(), pe) {
+            if let Some(start) = target {
                 let atom = match action {
                     Action::Atomic(_) => Atom::new(shape.block, is_on_floats(call), context.in_shared_domain),
                     _ => Atom::NONE,
@@ -78,7 +92,10 @@ impl Watcher {
             let len = size_of::<u64>();
             self.check(site, kind(Role::PUT, Atom::new(len, false, false)), word, Blocks::one(len), &[]);
         }
-        self.thread.issue(context.serial);
+        // Within an epoch, a get that is repeated leaves the shadow alone.
+        if (action, completion) != (Action::Get, Completion::Blocking) {
+            self.thread.issue(context.serial);
+        }
     }
 
     pub fn fetched(&mut self, transfer: &Transfer) {
@@ -175,7 +192,7 @@ pub fn collective(
         ];
         for (role, array, blocks, peers) in arrays {
             // The length of a collect's dest has not been checked yet.
-            let fits = |blocks: &Blocks| runtime.node.memory().locate(array.addr(), blocks.len).is_some();
+            let fits = |blocks: &Blocks| job.is_symmetric(array.addr(), blocks.len);
             if let Some(blocks) = blocks.filter(fits) {
                 it.check(site, Kind::local(role, Atom::NONE), job.locate(array.addr()), blocks, peers);
             }

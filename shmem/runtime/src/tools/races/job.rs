@@ -70,6 +70,12 @@ impl Job {
         })
     }
 
+    /// Whether `len` bytes at `address` are all this PE's symmetric memory.
+    #[inline(always)]
+    pub fn is_symmetric(&self, address: usize, len: usize) -> bool {
+        self.heap.offset_of(address, len).is_some() || self.statics.offset_of(address, len).is_some()
+    }
+
     /// The byte of `pe` that a symmetric `address` names.
     #[inline(always)]
     pub fn locate_on(&self, address: usize, pe: u32) -> Option<Location> {

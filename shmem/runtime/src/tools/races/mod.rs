@@ -5,6 +5,7 @@
 //! | `job` | the detector of this init, and where addresses are for it |
 //! | `report` | a race in words |
 //! | `threads` | the detector's side of each thread |
+//! | `watched` | which addresses are worth a look |
 //! | `calls` | the accesses and the synchronization that each call stands for |
 //! | `program` | the same for what a program built with `oshcc --races` says of itself |
 
@@ -13,6 +14,7 @@ mod job;
 pub mod program;
 mod report;
 mod threads;
+mod watched;
 
 use std::sync::Arc;
 
@@ -29,6 +31,7 @@ impl RaceFinder {
     /// A collective of all PEs.
     pub fn start(runtime: &Runtime, call: Call) -> Result<Self, Error> {
         let job = Arc::new(Job::new(runtime, call)?);
+        watched::add(job.statics.start, job.statics.len);
         threads::set_job(Some(job.clone()));
         Ok(Self(job))
     }
@@ -51,7 +54,7 @@ impl Tool for RaceFinder {
         match *event {
             // A forked child has its parent's thread, but is not that thread.
             _ if fatal::is_detached() => {}
-            Event::Transfer(ref transfer) => threads::in_call(job, |it| it.transfer(runtime, call, transfer)),
+            Event::Transfer(ref transfer) => threads::in_call(job, |it| it.transfer(call, transfer)),
             Event::Fetched(ref transfer) => threads::in_call(job, |it| it.fetched(transfer)),
             Event::Observed { address, len } => {
                 threads::in_call(job, |it| it.thread.observe(job.locate(address.addr()), len))
@@ -65,8 +68,12 @@ impl Tool for RaceFinder {
             Event::Unlocking(lock) => {
                 threads::in_call(job, |it| it.thread.release_key(job.key_of_lock(lock)))
             }
-            Event::Pointer(pe) => job.note_pointer(runtime, pe),
+            Event::Pointer(pe) => {
+                job.note_pointer(runtime, pe);
+                watched::add_all();
+            }
             Event::Allocated { block: Block { offset, len }, .. } => threads::in_call(job, |it| {
+                watched::add(runtime.heap.span.start + offset, len);
                 locked(&job.blocks).insert(offset, len, call, it.sites.find(call));
             }),
             Event::Finalizing if let (0, Some(summary)) = (runtime.pe(), self.summary()) => {

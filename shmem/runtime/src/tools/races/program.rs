@@ -8,6 +8,7 @@ use races::{Atom, Kind, Location, Role};
 
 use super::report;
 use super::threads::{self, Watcher};
+use super::watched;
 
 /// What the program does to memory.
 #[derive(Clone, Copy)]
@@ -21,6 +22,15 @@ pub struct Touch {
 }
 
 impl Watcher {
+    #[inline(never)]
+    fn touch(&mut self, touch: Touch, address: usize, len: usize, site: usize) {
+        let location = self.job.locate(address);
+        if self.thread.watches(location, len) {
+            let access = self.access(touch, site);
+            self.thread.check(access, location, len);
+        }
+    }
+
     #[inline(always)]
     fn access(&mut self, Touch { name, writes, is_atomic }: Touch, site: usize) -> races::Access {
         let role = if writes { Role::STORE } else { Role::LOAD };
@@ -34,6 +44,12 @@ pub fn attach() {
     threads::IS_INSTRUMENTED.store(true, Relaxed);
 }
 
+/// Whether a load or a store at `address` is worth a call of [`touch`].
+#[inline(always)]
+pub fn is_watched(address: usize) -> bool {
+    watched::includes(address)
+}
+
 /// The thread is about to touch `len` bytes at `address`.
 #[inline(always)]
 pub fn touch(touch: Touch, address: usize, len: usize, site: usize) {
@@ -41,10 +57,8 @@ pub fn touch(touch: Touch, address: usize, len: usize, site: usize) {
         true,
         #[inline(always)]
         |it| {
-            let location = it.job.locate(address);
-            if len > size_of::<u128>() || it.thread.watches(location) {
-                let access = it.access(touch, site);
-                it.thread.check(access, location, len);
+            if touch.is_atomic || !it.thread.is_repeat(address, len, touch.writes) {
+                it.touch(touch, address, len, site);
             }
         },
     );
@@ -76,6 +90,7 @@ pub fn forget(address: usize, len: usize, site: Option<usize>) {
 pub fn spawn() {
     threads::HAS_SPAWNED.store(true, Relaxed);
     threads::in_program(true, |it| it.job.detector.expect_threads());
+    watched::add_all();
 }
 
 /// The thread has ended.
