@@ -19,7 +19,7 @@ pub const MOST_PES: u32 = 256;
 /// The most threads in a job, counting one for each PE.
 pub const MOST_THREADS: usize = 1024;
 
-const BUCKETS: usize = 4096;
+const BUCKETS: usize = 1 << 14;
 const LABEL_BYTES: usize = 256 << 20;
 const REPORTS: usize = 1 << 16;
 const MEETING_PLACES: usize = 1 << 17;

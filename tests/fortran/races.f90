@@ -1,4 +1,4 @@
-! PEs count under a lock. With an argument, they also read the count outside it.
+! PEs count under a lock. With an argument, they also read the count before their put is complete.
 program races
   include 'shmem.fh'
   integer, save :: lock = 0, counter(1) = 0
@@ -10,9 +10,9 @@ program races
     call shmem_integer_get(seen, counter, 1, 0)
     seen = seen + 1
     call shmem_integer_put(counter, seen, 1, 0)
+    if (command_argument_count() > 0) seen(1) = counter(1)
     call shmem_clear_lock(lock)
   end do
-  if (command_argument_count() > 0) seen(1) = counter(1)
   call shmem_finalize()
   if (seen(1) < 0) stop 2
 end program

@@ -96,7 +96,7 @@ fn fortrans_own_locks_order_accesses() {
         run(command(bin("oshfort")).current_dir(&folder).arg("--races").arg(source)).succeeds();
         let job = for_races(&folder.path().join("a.out"), 7);
         job.run().succeeds_quietly();
-        job.args(["outside"]).run().fails_with("a load reads it, in races at races.f90:15\n");
+        job.args(["early"]).run().fails_with("a load reads it, in races at races.f90:13\n");
     }
 }
 
