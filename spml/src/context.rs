@@ -7,7 +7,7 @@ use sshmem::{Atomic, AtomicOp, Caller, copy, copy_strided};
 
 use crate::Result;
 use crate::address_map::Access;
-use crate::net::{Channel, Completion, Strides, Wait};
+use crate::net::{ByteStrides, Channel, Completion, Wait};
 use crate::node::{Location, Node};
 
 /// A stream of operations that is ordered and completed apart from others.
@@ -76,7 +76,7 @@ impl<'a> Operations<'a> {
         self,
         dest: *mut u8,
         source: *const u8,
-        shape: Strides,
+        shape: ByteStrides,
         pe: u32,
         completion: Completion,
     ) -> Result<()> {
@@ -104,7 +104,7 @@ impl<'a> Operations<'a> {
         self,
         dest: *mut u8,
         source: *const u8,
-        shape: Strides,
+        shape: ByteStrides,
         pe: u32,
         completion: Completion,
     ) -> Result<()> {

@@ -16,7 +16,7 @@ mod polling;
 mod wait;
 
 pub use context::{Context, Operations};
-pub use net::{Completion, Strides};
+pub use net::{ByteStrides, Completion};
 pub use node::{Node, StaticsCheck};
 pub use spml_net as net;
 pub use sshmem::{Atomic, AtomicOp};

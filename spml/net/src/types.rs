@@ -120,7 +120,7 @@ impl Remote {
 
 /// The shape of a strided transfer, in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Strides {
+pub struct ByteStrides {
     /// The size of a block.
     pub block: usize,
     /// The number of blocks.
@@ -131,11 +131,11 @@ pub struct Strides {
     pub remote: isize,
 }
 
-impl Strides {
+impl ByteStrides {
     /// One block of `len` bytes.
     #[inline]
-    pub fn contiguous(len: usize) -> Strides {
-        Strides { block: len, count: 1, local: 0, remote: 0 }
+    pub fn contiguous(len: usize) -> ByteStrides {
+        ByteStrides { block: len, count: 1, local: 0, remote: 0 }
     }
 
     /// The bytes that the remote side spans: how far they reach below the first block, and their length.

@@ -7,7 +7,7 @@ use std::{hint, ptr};
 use bytemuck::Pod;
 use spml::address_map::Access;
 use spml::net::{Channel, Remote};
-use spml::{Atomic, AtomicOp, Completion, Operations, Strides};
+use spml::{Atomic, AtomicOp, ByteStrides, Completion, Operations};
 
 use super::contexts::Target;
 use super::far::{self, Operation};
@@ -79,7 +79,7 @@ fn generally<R>(
         to.transfer(
             Action::Atomic(atomic.op),
             (word, fetched),
-            Strides::contiguous(atomic.width()),
+            ByteStrides::contiguous(atomic.width()),
             completion,
         )
     };

@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::{AcqRel, Relaxed, SeqCst};
 use std::sync::atomic::{AtomicUsize, fence};
 
 use spml::address_map::{self, Access};
-use spml::{Completion, Operations, Strides};
+use spml::{ByteStrides, Completion, Operations};
 
 use crate::base::{Call, locked};
 use crate::state::{Action, Ctx, CtxState, Event, Mistake, Runtime, Team, Transfer};
@@ -54,7 +54,7 @@ impl Target {
         &self,
         action: Action,
         (remote, local): (*const u8, *const u8),
-        shape: Strides,
+        shape: ByteStrides,
         completion: Completion,
     ) -> Transfer<'static> {
         Transfer { action, context: self.state, pe: self.pe, remote, local, shape, completion }

@@ -10,7 +10,7 @@ use std::{hint, ptr};
 
 use spml::address_map::Access;
 use spml::net::{Channel, Remote};
-use spml::{Atomic, AtomicOp, Completion, Strides};
+use spml::{Atomic, AtomicOp, ByteStrides, Completion};
 use sshmem::copy;
 
 use super::contexts::Target;
@@ -134,7 +134,7 @@ impl<const BLOCKING: bool> Operation for Put<BLOCKING> {
 
 #[inline(never)]
 unsafe fn put_contiguous(to: &Target, dest: *mut u8, source: *const u8, len: usize, completion: Completion) {
-    let (shape, mapped) = (Strides::contiguous(len), to.mapped(dest, len, true));
+    let (shape, mapped) = (ByteStrides::contiguous(len), to.mapped(dest, len, true));
     to.tell(|| Event::Transfer(to.transfer(Action::Put, (dest, source), shape, completion)));
     // SAFETY: the target is mapped, and the caller vouches for the source.
     unsafe {
@@ -150,7 +150,7 @@ unsafe fn put_generally(
     to: &Target,
     dest: *mut u8,
     source: *const u8,
-    shape: Strides,
+    shape: ByteStrides,
     completion: Completion,
 ) {
     if shape.block > 0 && shape.count > 0 {
@@ -252,7 +252,7 @@ unsafe fn get_contiguous(
     len: usize,
     completion: Completion,
 ) {
-    let (shape, mapped) = (Strides::contiguous(len), from.mapped(source, len, false));
+    let (shape, mapped) = (ByteStrides::contiguous(len), from.mapped(source, len, false));
     from.tell(|| Event::Transfer(from.transfer(Action::Get, (source, dest), shape, completion)));
     // SAFETY: the origin is mapped, and the caller vouches for the destination.
     unsafe {
@@ -270,7 +270,7 @@ unsafe fn get_generally(
     from: &Target,
     dest: *mut u8,
     source: *const u8,
-    shape: Strides,
+    shape: ByteStrides,
     completion: Completion,
 ) {
     if shape.block > 0 && shape.count > 0 {
@@ -296,10 +296,10 @@ pub struct Blocks {
 
 impl Blocks {
     /// The shape in bytes, given which stride is the `local` and which the `remote` one.
-    fn strides(self, local: isize, remote: isize) -> Strides {
+    fn strides(self, local: isize, remote: isize) -> ByteStrides {
         let (local, remote) =
             (local.saturating_mul(self.size as isize), remote.saturating_mul(self.size as isize));
-        Strides { block: self.bsize.saturating_mul(self.size), count: self.nblocks, local, remote }
+        ByteStrides { block: self.bsize.saturating_mul(self.size), count: self.nblocks, local, remote }
     }
 }
 
@@ -352,7 +352,7 @@ pub unsafe fn put_signal(
         }
         let to = ctx.target(call, pe);
         to.require_aligned(word, size_of::<u64>());
-        let (action, shape) = (Action::PutSignal(word), Strides::contiguous(len));
+        let (action, shape) = (Action::PutSignal(word), ByteStrides::contiguous(len));
         to.tell(|| Event::Transfer(to.transfer(action, (dest, source), shape, completion)));
         to.operate(|context| context.put_signal((dest, source, len), (word, update), to.pe, completion));
     }

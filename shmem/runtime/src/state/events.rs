@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use scoll::{AlltoallShape, Members};
-use spml::{AtomicOp, Completion, Strides};
+use spml::{AtomicOp, ByteStrides, Completion};
 use sshmem::Block;
 
 use super::context::CtxState;
@@ -78,7 +78,7 @@ pub struct Transfer<'a> {
     pub remote: *const u8,
     /// The source of a put, or where the result of a get or an atomic goes. It is null if there is no such memory.
     pub local: *const u8,
-    pub shape: Strides,
+    pub shape: ByteStrides,
     /// Whether the call finishes with the local memory, and has any result, by the time it returns.
     pub completion: Completion,
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use scoll::AlltoallShape;
 use spml::Completion::Blocking;
-use spml::{Atomic, AtomicOp, Context, Operations, Strides, address_map};
+use spml::{Atomic, AtomicOp, ByteStrides, Context, Operations, address_map};
 use sshmem::Caller;
 
 use super::runtime::Runtime;
@@ -59,7 +59,7 @@ impl scoll::TeamOps for SpmlOps<'_> {
     unsafe fn put(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
         // SAFETY: the contract is the same.
         self.operate(&self.runtime.own, |own| unsafe {
-            own.put(dest, source, Strides::contiguous(len), pe, Blocking)
+            own.put(dest, source, ByteStrides::contiguous(len), pe, Blocking)
         });
     }
 
@@ -87,8 +87,8 @@ impl scoll::TeamOps for SpmlOps<'_> {
     ) {
         let (batched, AlltoallShape { size, count, dest, source }) = (&self.runtime.batched, shape);
         let shape = match (dest, source) == (size, size) {
-            true => Strides::contiguous(size * count),
-            false => Strides { block: size, count, local: source as isize, remote: dest as isize },
+            true => ByteStrides::contiguous(size * count),
+            false => ByteStrides { block: size, count, local: source as isize, remote: dest as isize },
         };
         for (pe, dest, source) in parts.clone() {
             // SAFETY: the contract is the same.
@@ -107,7 +107,7 @@ impl scoll::TeamOps for SpmlOps<'_> {
     unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
         // SAFETY: the contract is the same.
         self.operate(&self.runtime.own, |own| unsafe {
-            own.get(dest, source, Strides::contiguous(len), pe, Blocking)
+            own.get(dest, source, ByteStrides::contiguous(len), pe, Blocking)
         });
     }
 

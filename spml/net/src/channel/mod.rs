@@ -18,7 +18,7 @@ use sshmem::Atomic;
 use crate::engine::{Action, Departure, Engine, Environment, Operation, Outstanding, Route};
 use crate::locked::{Guard, LockedEngine};
 use crate::transport::{Counter, SMALL};
-use crate::types::{Batching, Completion, Error, Remote, Result, Strides, Wait};
+use crate::types::{Batching, ByteStrides, Completion, Error, Remote, Result, Wait};
 use crate::wire::{Reader, WorkerId};
 
 /// On RDMA hardware whose atomics are messages, the longest put that shares a message with its signal.
@@ -110,7 +110,7 @@ impl Channel {
         &self,
         to: Remote,
         source: *const u8,
-        shape: Strides,
+        shape: ByteStrides,
         completion: Completion,
         wait: &mut dyn Wait,
     ) -> Result<()> {
@@ -125,7 +125,7 @@ impl Channel {
         &self,
         dest: *mut u8,
         from: Remote,
-        shape: Strides,
+        shape: ByteStrides,
         completion: Completion,
         wait: &mut dyn Wait,
     ) -> Result<()> {
@@ -189,7 +189,7 @@ impl Channel {
             return unsafe { self.run([signal], completion, wait) };
         };
         let together = route == Route::Message && (len <= SIGNALLED || !self.hardware);
-        let put = Action::Put(source, Strides::contiguous(len));
+        let put = Action::Put(source, ByteStrides::contiguous(len));
         let put =
             Operation::new(to, put, if together { route } else { Route::Transfer }, Departure::WithSignal);
         // SAFETY: the caller's promise.

@@ -5,7 +5,7 @@ use std::ops::BitOr;
 use sshmem::Atomic;
 
 use crate::memory::Blocks;
-use crate::types::{Remote, Strides};
+use crate::types::{ByteStrides, Remote};
 
 /// How an operation travels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,8 +68,8 @@ pub enum Departure {
 
 #[derive(Clone, Copy)]
 pub enum Action {
-    Put(*const u8, Strides),
-    Get(*mut u8, Strides),
+    Put(*const u8, ByteStrides),
+    Get(*mut u8, ByteStrides),
     /// The old value goes to the pointer, unless that is null.
     Atomic(Atomic, *mut u8),
 }
@@ -106,7 +106,7 @@ impl Operation {
     #[inline]
     pub fn start_pieces(
         &mut self,
-        (local, shape): (*mut u8, Strides),
+        (local, shape): (*mut u8, ByteStrides),
         (group, limit): (usize, usize),
         mut start: impl FnMut(Blocks, Blocks<Remote>) -> Option<()>,
     ) -> Option<()> {

@@ -111,7 +111,7 @@ fn batches_and_endpoints_are_for_hosts() {
                 channel.get(
                     dest.as_mut_ptr(),
                     at(1 + index % 8, 0),
-                    Strides::contiguous(8),
+                    ByteStrides::contiguous(8),
                     Deferred,
                     &mut Yield,
                 )
@@ -191,7 +191,13 @@ fn a_stream_to_one_pe_does_not_starve_its_neighbour() {
         // SAFETY: the data outlives the quiet.
         let put = || unsafe {
             channel
-                .put(at(streamed, 8), data.as_ptr(), Strides::contiguous(data.len()), Deferred, &mut Yield)
+                .put(
+                    at(streamed, 8),
+                    data.as_ptr(),
+                    ByteStrides::contiguous(data.len()),
+                    Deferred,
+                    &mut Yield,
+                )
                 .unwrap()
         };
         switch.set_unplugged(1, true);

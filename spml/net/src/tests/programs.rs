@@ -66,7 +66,7 @@ unsafe fn put(channel: &Channel, to: Remote, source: &[u8], completion: Completi
         let batched = || channel.try_put::<true>(to, source, len, completion);
         if !short(channel, (to.pe, false), batched, || channel.try_put::<false>(to, source, len, completion))
         {
-            channel.put(to, source, Strides::contiguous(len), completion, &mut Yield).unwrap();
+            channel.put(to, source, ByteStrides::contiguous(len), completion, &mut Yield).unwrap();
         }
     }
 }
@@ -144,7 +144,7 @@ impl<'a> Model<'a> {
         let (block, gap) = (len.min(SHARE / 16), len.min(SHARE / 16) + random.below(9));
         let (count, backwards) = (1 + random.below((SHARE / 2 / gap).min(200)), random.below(2) == 0);
         let first = offset + if backwards { gap * (count - 1) } else { 0 };
-        let shape = Strides {
+        let shape = ByteStrides {
             block,
             count,
             local: block as isize,
@@ -204,7 +204,13 @@ impl<'a> Model<'a> {
                 }
                 8 => {
                     channel
-                        .get(local.as_mut_ptr(), at(offset), Strides::contiguous(len), Blocking, &mut Yield)
+                        .get(
+                            local.as_mut_ptr(),
+                            at(offset),
+                            ByteStrides::contiguous(len),
+                            Blocking,
+                            &mut Yield,
+                        )
                         .unwrap();
                     assert!(local == copy[offset..][..len], "a get of {len}");
                 }
@@ -220,7 +226,7 @@ impl<'a> Model<'a> {
                             .get(
                                 local.as_mut_ptr(),
                                 at(offset),
-                                Strides::contiguous(len),
+                                ByteStrides::contiguous(len),
                                 Deferred,
                                 &mut Yield,
                             )
