@@ -46,14 +46,14 @@ impl Layout {
 
 /// One thread's operations on one context.
 #[repr(C, align(64))]
-pub(crate) struct Lane {
+pub(crate) struct Usage {
     /// The epoch of the last that was left pending.
     pub last: AtomicU64,
     pub quiets: Log,
     pub fences: Log,
 }
 
-/// Those of a lane's operations that go to one PE.
+/// Those of a thread's operations on a context that go to one PE.
 #[repr(C)]
 pub(crate) struct Stream {
     pub quiets: Log,
@@ -95,7 +95,7 @@ pub(crate) struct Tables {
     labels: [AtomicU8; LABEL_BYTES],
     reported: [AtomicU64; REPORTS],
     pub histories: [History<{ MOST_THREADS / 8 }>; MOST_THREADS],
-    lanes: [[Lane; CONTEXTS]; MOST_THREADS],
+    usages: [[Usage; CONTEXTS]; MOST_THREADS],
     /// By lock, or whatever else threads synchronize on.
     pub released: Releases,
     /// By word: the writes that its shadow had no room for.
@@ -190,8 +190,8 @@ impl Detector {
         self.private.from(address, false)
     }
 
-    pub(crate) fn lane(&self, thread: u16, context: u8) -> &Lane {
-        &self.tables().lanes[usize::from(thread)][usize::from(context)]
+    pub(crate) fn usage(&self, thread: u16, context: u8) -> &Usage {
+        &self.tables().usages[usize::from(thread)][usize::from(context)]
     }
 
     pub(crate) fn stream(&self, thread: u16, context: u8, target: u32) -> &Stream {

@@ -232,12 +232,12 @@ impl State {
         if !pair.has_begun(&self.clock) || !pair.is_pending() {
             return pair.has_begun(&self.clock);
         }
-        let lane = usize::from(pair.old.thread) * CONTEXTS + usize::from(pair.old.kind.context);
-        if lane >= self.quieted.len() {
-            self.quieted.resize(lane + 1, 0);
+        let usage = usize::from(pair.old.thread) * CONTEXTS + usize::from(pair.old.kind.context);
+        if usage >= self.quieted.len() {
+            self.quieted.resize(usage + 1, 0);
         }
-        self.quieted[lane] >= pair.cell.epoch()
-            || pair.quieted(&self.clock).inspect(|&epoch| self.quieted[lane] = epoch).is_some()
+        self.quieted[usage] >= pair.cell.epoch()
+            || pair.quieted(&self.clock).inspect(|&epoch| self.quieted[usage] = epoch).is_some()
             || pair.has_arrived(&self.clock)
     }
 

@@ -61,7 +61,7 @@ impl Pair<'_> {
 
     /// An epoch from the old one's on, up to which its context is known to have been quieted.
     pub fn quieted(self, clock: &Clock) -> Option<u64> {
-        self.detector.lane(self.old.thread, self.old.kind.context).quiets.covering(self.cell.epoch(), clock)
+        self.detector.usage(self.old.thread, self.old.kind.context).quiets.covering(self.cell.epoch(), clock)
     }
 
     /// Whether the old one is ordered by something short of a quiet of all PEs.
@@ -69,7 +69,7 @@ impl Pair<'_> {
         let Origin { thread, kind, .. } = self.old;
         let (stream, covers) =
             (self.detector.stream(thread, kind.context, self.target()), self.covers(clock));
-        (self.go_the_same_way() && covers(&self.detector.lane(thread, kind.context).fences))
+        (self.go_the_same_way() && covers(&self.detector.usage(thread, kind.context).fences))
             || (kind.role.ends_when_signalled() && covers(&stream.flags))
             || (kind.role.ends_when_fenced() && covers(&stream.fenced))
             || covers(&stream.quiets)
@@ -106,7 +106,7 @@ impl Pair<'_> {
             _ => {}
         }
         let flags = &self.detector.stream(thread, kind.context, self.target()).flags;
-        let is_fenced = covers(&self.detector.lane(thread, kind.context).fences);
+        let is_fenced = covers(&self.detector.usage(thread, kind.context).fences);
         if !is_fenced && kind.role.obeys_fence() && covers(flags) {
             Missing::FenceBeforeFlag
         } else if kind.context != 0 {

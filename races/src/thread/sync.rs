@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::state::{State, Thread};
 use crate::clock::{Clock, Stamp};
-use crate::detector::{Detector, Lane};
+use crate::detector::{Detector, Usage};
 use crate::log::Log;
 use crate::origin::{CONTEXTS, context_number};
 use crate::shadow::{Cell, Location, WORD};
@@ -48,17 +48,17 @@ impl Thread {
     pub fn issue(&mut self, context: usize) {
         let Stamp { thread, epoch } = self.release();
         // Relaxed: only those that come after this epoch need to see it.
-        self.detector.lane(thread, context_number(context)).last.store(epoch, Relaxed);
+        self.detector.usage(thread, context_number(context)).last.store(epoch, Relaxed);
     }
 
     /// Orders the operations on `context` that this thread comes after.
     pub fn fence(&mut self, context: usize) {
-        self.settle(context, |_, lane, _| &lane.fences);
+        self.settle(context, |_, usage, _| &usage.fences);
     }
 
     /// Completes them.
     pub fn quiet(&mut self, context: usize) {
-        self.settle(context, |_, lane, _| &lane.quiets);
+        self.settle(context, |_, usage, _| &usage.quiets);
     }
 
     /// Completes those to `pe`.
@@ -68,11 +68,11 @@ impl Thread {
         });
     }
 
-    fn settle(&mut self, context: usize, log: impl for<'a> Fn(&'a Detector, &'a Lane, u16) -> &'a Log) {
+    fn settle(&mut self, context: usize, log: impl for<'a> Fn(&'a Detector, &'a Usage, u16) -> &'a Log) {
         let (detector, State { now, clock, .. }) = (&*self.detector, &self.state);
         for thread in detector.siblings(now.thread) {
-            let lane = detector.lane(thread, context_number(context));
-            log(detector, lane, thread).note(lane.last.load(Relaxed).min(clock.get(thread)), *now, clock);
+            let usage = detector.usage(thread, context_number(context));
+            log(detector, usage, thread).note(usage.last.load(Relaxed).min(clock.get(thread)), *now, clock);
         }
         self.state.tick();
     }
@@ -138,7 +138,7 @@ impl State {
         self.acquire(detector, stamps.iter().copied());
         for stamp in stamps {
             // The table does not say which context it was.
-            let is_used = |&context: &u8| detector.lane(stamp.thread, context).last.load(Relaxed) > 0;
+            let is_used = |&context: &u8| detector.usage(stamp.thread, context).last.load(Relaxed) > 0;
             (0..CONTEXTS as u8)
                 .filter(is_used)
                 .for_each(|context| self.deliver(detector, stamp, context, pe));
@@ -154,7 +154,7 @@ impl State {
     fn deliver_fenced(&self, detector: &Detector, stamp: Stamp, context: u8, pe: u32) {
         for thread in detector.siblings(stamp.thread) {
             let before = if thread == stamp.thread { stamp.epoch } else { self.clock.get(thread) };
-            let fenced = detector.lane(thread, context).fences.reach(&self.clock).min(before);
+            let fenced = detector.usage(thread, context).fences.reach(&self.clock).min(before);
             detector.stream(thread, context, pe).fenced.note(fenced, self.now, &self.clock);
         }
     }
