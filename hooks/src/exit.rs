@@ -37,7 +37,8 @@ struct Hook {
 }
 
 static HOOKS: [OnceLock<Hook>; Exit::EndJob as usize + 1] = [const { OnceLock::new() }; _];
-static STATUS: AtomicI32 = AtomicI32::new(0);
+/// Negative until it is known.
+static STATUS: AtomicI32 = AtomicI32::new(-1);
 static HANDLERS_LEFT: AtomicU32 = AtomicU32::new(0);
 static DESTRUCTOR_HAS_RUN: AtomicBool = AtomicBool::new(false);
 
@@ -47,7 +48,7 @@ unsafe extern "C" {
 }
 
 /// Learns the status in time for destructors that run before our handlers: `exit` begins by dropping its thread's
-/// variables, and then runs the newest handler.
+/// variables, and then runs the newest handler. It learns nothing if a thread that gave no hook calls `exit`.
 struct Witness;
 
 thread_local! {
@@ -81,7 +82,7 @@ fn run(place: Exit) {
         && hook.process == std::process::id()
         && !hook.done.swap(true, Relaxed)
     {
-        (hook.run)(STATUS.load(Relaxed));
+        (hook.run)(STATUS.load(Relaxed).max(0));
     }
 }
 
@@ -103,7 +104,9 @@ extern "C" fn handler(status: c_int, place: *mut c_void) {
 #[unsafe(link_section = ".fini_array.00100")]
 static DESTRUCTOR: extern "C" fn() = {
     extern "C" fn destructor() {
-        run(Exit::Finalize);
+        if STATUS.load(Relaxed) >= 0 {
+            run(Exit::Finalize);
+        }
         run(Exit::StopProgress);
         DESTRUCTOR_HAS_RUN.store(true, Relaxed);
         run_last();
