@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <stdlib.h>
 
 /* Defines the C library's `name` anew, without clashing with its declaration. */
@@ -37,13 +38,52 @@ WAIT(pthread_cond_wait) WAIT(pthread_cond_timedwait) WAIT(pthread_cond_clockwait
 /* A thread releases its own id as it ends. */
 LOCK(pthread_join) LOCK(pthread_tryjoin_np) LOCK(pthread_timedjoin_np) LOCK(pthread_clockjoin_np) LOCK(thrd_join)
 
+/* Lets only one round's threads at a barrier. It outlives the barrier, which a thread may destroy while others leave. */
+static struct turnstile {
+    word barrier;
+    unsigned count;
+    sem_t places;
+    struct turnstile *next;
+} *turnstiles;
+
+static struct turnstile *turnstile_of(word barrier) {
+    struct turnstile *each = __atomic_load_n(&turnstiles, __ATOMIC_ACQUIRE);
+    while (each && each->barrier != barrier) each = each->next;
+    return each;
+}
+
+static void take_place(struct turnstile *at) {
+    while (CALL(sem_wait, &at->places, NULL, NULL, NULL)) {}
+}
+
+static void give_place(struct turnstile *at) { CALL(sem_post, &at->places, NULL, NULL, NULL); }
+
+REPLACE(pthread_barrier_init) {
+    int failure = CALL(pthread_barrier_init, a, b, c, d);
+    if (failure) return failure;
+    struct turnstile *at = turnstile_of(a);
+    if (!at) {
+        if (!(at = calloc(1, sizeof *at))) return ENOMEM;
+        at->barrier = a;
+        sem_init(&at->places, 0, 0);
+        while (!__atomic_compare_exchange_n(&turnstiles, &at->next, at, 0, __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {}
+    }
+    for (; at->count < (unsigned)(size_t)c; at->count++) give_place(at);
+    for (; at->count > (unsigned)(size_t)c; at->count--) take_place(at);
+    return 0;
+}
+
 /* The second wait keeps a quick thread from releasing the barrier again before a slow one has acquired it. The first's
  * serial thread may destroy the barrier, so the second's is the one that is told so. */
 REPLACE(pthread_barrier_wait) {
+    struct turnstile *at = turnstile_of(a); /* none if another process made the barrier */
+    if (at) take_place(at);
     release(a);
     CALL(pthread_barrier_wait, a, b, c, d);
     acquire(a);
-    return CALL(pthread_barrier_wait, a, b, c, d);
+    int outcome = CALL(pthread_barrier_wait, a, b, c, d);
+    if (at) give_place(at);
+    return outcome;
 }
 
 static __thread struct once {

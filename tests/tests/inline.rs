@@ -126,6 +126,12 @@ fn plain_calls_are_made_on_request_and_without_optimization() {
 }
 
 #[test]
+fn the_old_names_may_be_macros_for_the_new() {
+    let program = build("gcc", "alone", &["-D_my_pe=shmem_my_pe", "-D_num_pes=shmem_n_pes"]);
+    Job::new(program).pes(2).run().succeeds();
+}
+
+#[test]
 fn a_later_library_may_leave_the_map_shut() {
     let preload = format!("LD_PRELOAD={}", build("gcc", "shut", &["-shared", "-fPIC"]).display());
     let job = Job::new("env").pes(2).args([preload]).args([build("gcc", "alone", &[])]);

@@ -57,6 +57,14 @@ fn counts_over_a_network() {
 }
 
 #[test]
+fn a_frame_that_changes_size_does_not_mislead_the_search_for_a_call_site() {
+    let folder = scratch();
+    let outcome =
+        Job::new(compile("tests/c/own_frames.c")).pes(1).env("SHMEM_PROFILE", folder.path()).run().succeeds();
+    assert!(outcome.stderr.contains("own_frames.c:15"), "{outcome}");
+}
+
+#[test]
 fn call_sites_that_are_bound_by_round_trips_get_advice() {
     let Some(host) = Host::with_ucx() else { return };
     let folder = scratch();

@@ -2317,6 +2317,7 @@ FERRITE_API void shmem_clear_lock(long *lock);
  * that only pass for those two, and code for devices or ThreadSanitizer, keep to plain calls.
  */
 #if defined(SHMEM_NO_INLINE) || !defined(__GNUC__) || !defined(__OPTIMIZE__) || defined(__NO_INLINE__)
+#elif defined(_my_pe) || defined(_num_pes) /* renamed, as old codes are ported */
 #elif defined(__INTEL_COMPILER) || defined(__NVCOMPILER) || defined(__PGI) || defined(_CRAYC)
 #elif defined(__CUDACC__) || defined(__HIP__) || defined(__SYCL_DEVICE_ONLY__) || defined(__SANITIZE_THREAD__)
 #elif !defined(__x86_64__) && !(defined(__aarch64__) && defined(__PIC__))

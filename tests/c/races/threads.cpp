@@ -61,6 +61,13 @@ static const std::map<std::string, void (*)()> cases = {
         both([&] { pthread_barrier_wait(&barrier), get(), pthread_barrier_wait(&barrier); },
              [&] { pthread_barrier_wait(&barrier); if (!fixed) use(); pthread_barrier_wait(&barrier), use(); });
     }},
+    {"barrier_in_pairs", [] {
+        pthread_barrier_t barrier;
+        pthread_barrier_init(&barrier, nullptr, 2);
+        auto meet = [&] { pthread_barrier_wait(&barrier); };
+        for (int round = 0; round < 20; round++) both([&] { both(meet, meet); }, [&] { both(meet, meet); });
+        both([&] { get(), meet(); }, [&] { if (!fixed) use(); meet(), use(); });
+    }},
     {"semaphore", [] {
         sem_t done;
         sem_init(&done, 0, 0);

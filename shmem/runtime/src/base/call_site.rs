@@ -115,7 +115,11 @@ impl CallSites {
 #[inline(never)]
 unsafe fn learn(base: usize, paths: &mut Vec<Path>) -> usize {
     let frames = unwind(base);
-    // SAFETY: they are this thread's frames.
-    paths.extend(unsafe { Path::learn(base, &frames) });
+    // A program's own function may be named like the library's, and its frame may change in size.
+    let file = |&(address, _): &(usize, usize)| Place::of(address).map(|place| place.path);
+    if frames.iter().rev().skip(1).all(|frame| file(frame) == file(&frames[0])) {
+        // SAFETY: they are this thread's frames.
+        paths.extend(unsafe { Path::learn(base, &frames) });
+    }
     frames.last().map_or(0, |&(address, _)| address)
 }
