@@ -4,6 +4,7 @@
 //! Yielding suits a crowd, but loses a whole time slice to any work that does not yield in turn. A sleeper leaves the
 //! network to the progress thread, and is woken by messages for its PE.
 
+use std::cell::Cell;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::time::{Duration, Instant};
@@ -24,7 +25,8 @@ const SPIN_TIME: Duration = Duration::from_micros(50);
 const YIELD_TIME: Duration = Duration::from_millis(2);
 const CROWDED_YIELD_TIME: Duration = Duration::from_micros(300);
 
-/// After a yield that takes this long, so many pauses sleep instead, if traffic can wake them.
+/// After two yields in quick succession that take this long, so many pauses sleep instead, if traffic can wake them. One
+/// alone is more likely an interrupt or a hypervisor's doing than a rival for the core.
 const SLOW_YIELD: Duration = Duration::from_micros(700);
 const SLEEPS: u32 = 100;
 
@@ -34,6 +36,10 @@ const LONGEST_NAP: Duration = Duration::from_millis(1);
 
 /// Roughly what waking costs the host. In a crowd, naps lengthen until waking leaves most of it free.
 const NAP_PER_PE: Duration = Duration::from_micros(20);
+
+thread_local! {
+    static SLOW_YIELD_ENDED: Cell<Option<Instant>> = const { Cell::new(None) };
+}
 
 /// How far a wait has got.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -130,7 +136,9 @@ impl<'a> Backoff<'a> {
     fn yield_now(&self) {
         let since = self.node.network().filter(|network| network.wakes_sleepers()).map(|_| Instant::now());
         thread::yield_now();
-        if since.is_some_and(|since| since.elapsed() > SLOW_YIELD) {
+        if let Some(since) = since.filter(|since| since.elapsed() > SLOW_YIELD)
+            && SLOW_YIELD_ENDED.replace(Some(Instant::now())).is_some_and(|ended| since - ended < SLOW_YIELD)
+        {
             self.node.sleeps_left.store(SLEEPS, Relaxed);
         }
     }
