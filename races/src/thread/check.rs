@@ -168,8 +168,8 @@ impl State {
                 }
             }
             // Whoever else changes the shadow meanwhile either races with this access, or leaves these cells alone.
-            let is_whole = new.bytes() == !0 && visit.origin.kind.atom == Atom::NONE;
-            let is_uncontested = is_whole || place.is_some() && visit.origin.kind.role.is_by_program();
+            // A plain store may hide that race, so only the program's own repeated accesses are spared the exchange.
+            let is_uncontested = place.is_some() && visit.origin.kind.role.is_by_program();
             let place = place.or_else(|| before.iter().position(|&old| old == Cell::EMPTY));
             let Some(place) = place.or_else(|| self.make_room(visit, shadow, before, &mut has_spilled))
             else {
