@@ -12,6 +12,7 @@ use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::time::Instant;
 
 use sshmem::Atomic;
 
@@ -259,6 +260,7 @@ impl Channel {
         } else if engine.prompt.is_on() {
             // The program may not come back, so the progress thread is not told to stand back.
             engine.poll()?;
+            engine.prompt.return_to_program(Instant::now());
         } else if engine.wants_poll || self.engine.overdue.load(Relaxed) {
             self.engine.poll_while_busy(&mut engine)?;
         }

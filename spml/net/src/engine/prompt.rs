@@ -8,16 +8,24 @@ use std::time::{Duration, Instant};
 
 /// The most operations in a row that are cheaper to send one by one than to leave to the progress thread.
 pub const BURST: u32 = 16;
-/// They must be this far apart on average, which is about twice what a send takes over TCP.
-const SPACING: Duration = Duration::from_micros(10);
+/// The program must spend this long between two of them on average, which is about what a send takes over TCP. Time in
+/// the library does not count, or slow sends would space out a stream by themselves, and it would never be batched again.
+const SPACING: Duration = Duration::from_micros(5);
 
-/// While it is on, the time up to which the allowance has been used.
+/// The program's own time, which pays for its sends.
+#[derive(Clone, Copy)]
+struct Allowance {
+    saved: Duration,
+    growing_since: Instant,
+}
+
+/// It has an allowance while it is on.
 #[derive(Default)]
-pub struct PromptSending(Option<Instant>);
+pub struct PromptSending(Option<Allowance>);
 
 impl PromptSending {
     pub fn start(&mut self, now: Instant) {
-        self.0 = Some(now);
+        self.0 = Some(Allowance { saved: SPACING * BURST, growing_since: now });
     }
 
     #[inline]
@@ -33,11 +41,19 @@ impl PromptSending {
     /// Says whether an operation is to leave at once. One too many turns it off.
     #[inline]
     pub fn admits(&mut self, clock: impl FnOnce() -> Instant) -> bool {
-        self.0 = self.0.and_then(|used| {
+        self.0 = self.0.and_then(|Allowance { saved, growing_since }| {
             let now = clock();
-            Some(used.max(now) + SPACING).filter(|&used| used <= now + SPACING * BURST)
+            let saved = (saved + (now - growing_since)).min(SPACING * BURST).checked_sub(SPACING)?;
+            Some(Allowance { saved, growing_since: now })
         });
         self.is_on()
+    }
+
+    /// Says that the operation has left, and that the time from `now` on is the program's own.
+    pub fn return_to_program(&mut self, now: Instant) {
+        if let Some(allowance) = &mut self.0 {
+            allowance.growing_since = now;
+        }
     }
 }
 
@@ -56,5 +72,20 @@ mod tests {
         assert!((1..10).all(|ms| admitted(&mut prompt, BURST, ms) == BURST));
         assert_eq!(admitted(&mut prompt, 1000, 100), BURST);
         assert_eq!(admitted(&mut prompt, 1, 200), 0);
+    }
+
+    #[test]
+    fn a_stream_is_batched_however_slow_its_sends() {
+        for send in [1, 10, 1000].map(Duration::from_micros) {
+            let (mut prompt, mut now) = (PromptSending::default(), Instant::now());
+            prompt.start(now);
+            let sent = (0..1000).filter(|_| {
+                let is_admitted = prompt.admits(|| now);
+                now += send;
+                prompt.return_to_program(now);
+                is_admitted
+            });
+            assert_eq!(sent.count() as u32, BURST);
+        }
     }
 }
