@@ -1,4 +1,4 @@
-//! Fair locks, each in one symmetric 8-byte word that starts as zero.
+//! Fair locks, each in one symmetric word that starts as zero and has two halves.
 //!
 //! On one host a lock is a ticket lock in PE 0's word, which changes hands in one cache-line transfer. Across a
 //! network, polling a remote word would flood it, so a lock is an MCS queue in which each PE watches its own word.
@@ -12,8 +12,8 @@ pub trait Word {
     /// This PE's number.
     fn pe(&self) -> u32;
 
-    /// The halves of the copy that belongs to `pe`, a neighbour.
-    fn halves(&self, pe: u32) -> &[AtomicU32; 2];
+    /// The halves of PE 0's copy, for a ticket lock.
+    fn tickets(&self) -> &[AtomicU32; 2];
 
     /// Sets the first half of one PE's copy, the same PE for all, to `new`, if it holds what is `expected` or nothing
     /// is. Returns what it held. This acquires and releases.
@@ -21,6 +21,12 @@ pub trait Word {
 
     /// Adds `bits` to the second half of the copy on `pe`. This releases.
     fn tell(&self, pe: u32, bits: u32);
+
+    /// The second half of this PE's copy. This acquires, since a grant follows the last holder's writes.
+    fn told(&self) -> u32;
+
+    /// Zeroes that half. Nobody writes to it again until this PE next calls [`Word::replace_tail`].
+    fn forget(&self);
 
     /// Waits until `done`.
     fn wait(&self, done: impl FnMut() -> bool);
@@ -45,7 +51,7 @@ pub struct Ticket;
 impl Algorithm for Ticket {
     #[inline]
     fn acquire(word: &impl Word) {
-        let [next, serving] = word.halves(0);
+        let [next, serving] = word.tickets();
         let ticket = next.fetch_add(1, Relaxed);
         // Each move of the queue starts the wait afresh, or the whole queue would end up asleep.
         while let Some(seen) = Some(serving.load(Acquire)).filter(|&seen| seen != ticket) {
@@ -55,7 +61,7 @@ impl Algorithm for Ticket {
 
     #[inline]
     fn try_acquire(word: &impl Word) -> bool {
-        let [next, serving] = word.halves(0);
+        let [next, serving] = word.tickets();
         let ticket = serving.load(Acquire);
         next.compare_exchange(ticket, ticket.wrapping_add(1), Relaxed, Relaxed).is_ok()
     }
@@ -63,27 +69,23 @@ impl Algorithm for Ticket {
     #[inline]
     fn release(word: &impl Word) {
         // SeqCst: this is also the quiet of the holder's stores, as a barrier's count is.
-        word.halves(0)[1].fetch_add(1, SeqCst);
+        word.tickets()[1].fetch_add(1, SeqCst);
     }
 }
 
-/// The tail is the last PE in the queue plus one, or zero. A PE's second half holds its successor plus one, and
-/// whether the lock has been granted to it. A PE has one place in the queue, so its threads must take turns.
+/// The tail is the last PE in the queue plus one, or zero. A PE's second half says in its lowest bit whether the
+/// lock has been granted to it, and above that holds its successor plus one. A PE has one place in the queue, so its
+/// threads must take turns.
 pub struct Queue;
 
-const GRANTED: u32 = 1 << 31;
-
-/// What other PEs have told this one. Acquire: a grant follows the last holder's writes.
-fn told(word: &impl Word) -> u32 {
-    word.halves(word.pe())[1].load(Acquire)
-}
+const GRANTED: u32 = 1;
 
 impl Algorithm for Queue {
     fn acquire(word: &impl Word) {
         let place = word.pe() + 1;
         if let Some(last) = word.replace_tail(None, place).checked_sub(1) {
-            word.tell(last, place);
-            word.wait(|| told(word) & GRANTED != 0);
+            word.tell(last, place << 1);
+            word.wait(|| word.told() & GRANTED != 0);
         }
     }
 
@@ -92,13 +94,12 @@ impl Algorithm for Queue {
     }
 
     fn release(word: &impl Word) {
-        let (place, successor) = (word.pe() + 1, || told(word) & !GRANTED);
+        let (place, successor) = (word.pe() + 1, || word.told() >> 1);
         if successor() != 0 || word.replace_tail(Some(place), 0) != place {
             word.wait(|| successor() != 0);
             word.tell(successor() - 1, GRANTED);
         }
-        // Relaxed: nobody writes here again until this PE next joins the queue, by an atomic that releases.
-        word.halves(word.pe())[1].store(0, Relaxed);
+        word.forget();
     }
 }
 
@@ -118,8 +119,16 @@ mod tests {
             self.0
         }
 
-        fn halves(&self, pe: u32) -> &[AtomicU32; 2] {
-            &self.1[pe as usize]
+        fn tickets(&self) -> &[AtomicU32; 2] {
+            &self.1[0]
+        }
+
+        fn told(&self) -> u32 {
+            self.1[self.0 as usize][1].load(Acquire)
+        }
+
+        fn forget(&self) {
+            self.1[self.0 as usize][1].store(0, Relaxed);
         }
 
         fn replace_tail(&self, expected: Option<u32>, new: u32) -> u32 {

@@ -65,6 +65,9 @@ fn a_job_that_ends_early_says_why_and_keeps_every_pes_output() {
             assert_eq!(fs::read_to_string(folder.path().join(file)).unwrap(), "kept\n", "{file} after {how}");
         }
     }
+    let mut lenient = Job::new(&program).pes(2).args(["unheld"]).env("SHMEM_STRICT", "0").command();
+    let warned = run(lenient.current_dir(&built)).succeeds();
+    assert!(warned.stderr.contains("warning: shmem_clear_lock: this PE does not hold"), "{warned}");
 }
 
 #[test]

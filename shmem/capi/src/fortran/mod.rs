@@ -6,11 +6,9 @@
 //! | Module | Job |
 //! |---|---|
 //! | `heap` | `SHPALLOC` and its kin |
-//! | `lock` | locks that fit a default integer |
 //! | `quad` | `REAL*16`, with the help of `shims.c` |
 
 mod heap;
-mod lock;
 pub mod quad;
 
 use shmem_runtime::Call;

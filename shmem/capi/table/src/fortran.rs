@@ -66,6 +66,7 @@ fn export(name: &str, function: &Function) -> String {
     for Param { c, name } in function.params() {
         let (rust, value) = match c {
             _ if name == "pSync" => ("*mut i32".into(), "crate::fortran::psync(pSync)".into()),
+            _ if name == "lock" => ("*mut i32".into(), name.into()),
             _ if c.ends_with('*') => (exports::rust(c, element), name.into()),
             "size_t " => ("&i32".into(), format!("crate::fortran::count(call, \"{name}\", *{name})")),
             "ptrdiff_t " => ("&i32".into(), format!("*{name} as isize")),
