@@ -13,15 +13,15 @@
 //! | `job` | starting agents, the terminal, signals, and the verdict on the job |
 //! | `agent` | one host's PEs: starting, binding, output, the modex, failures |
 //! | `protocol` | what the job and an agent say to each other |
-//! | `handshake` | how an agent finds its job, and how each proves itself to the other |
+//! | `invitation` | how an agent finds its job |
 //! | `error`, `ranges` | what went wrong, and lists such as `0,2-63`, in words |
-//! | `sys` | the event loop's plumbing: readiness, sockets, signals, process groups |
+//! | `sys` | the event loop's plumbing: readiness, sockets, encryption, signals, process groups |
 
 mod agent;
 mod cores;
 mod error;
-mod handshake;
 mod hosts;
+mod invitation;
 mod job;
 mod options;
 mod placement;
@@ -45,7 +45,7 @@ pub fn command() -> clap::Command {
 pub fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
     let outcome = match &words[..] {
-        [_, flag] if flag == handshake::AGENT_FLAG => agent::serve().map(|()| 0),
+        [_, flag] if flag == invitation::AGENT_FLAG => agent::serve().map(|()| 0),
         _ => job::run(&options::Options::from_words(words).unwrap_or_else(|error| error.exit())),
     };
     outcome.map_or_else(

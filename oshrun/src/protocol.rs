@@ -1,4 +1,4 @@
-//! What the job and an agent say to each other. Both are the same program, and the handshake checks that they
+//! What the job and an agent say to each other. Both are the same program, and the invitation checks that they
 //! are of one [`VERSION`], so these messages may change whenever that number does.
 
 use std::ffi::{OsStr, OsString};
@@ -13,7 +13,7 @@ use modex::server::Message;
 use crate::cores::CoreList;
 use crate::placement::{Binding, Level, RankMap};
 
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 
 /// An [`OsString`] that can be sent.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]

@@ -7,7 +7,7 @@ use modex::protocol::wire::MAX_FRAME;
 
 use super::Agent;
 use crate::Result;
-use crate::handshake::Invitation;
+use crate::invitation::Invitation;
 use crate::placement::Level;
 use crate::protocol::{Down, Ending, Up};
 use crate::sys::signals::{self, Signals};
@@ -18,7 +18,9 @@ pub fn serve() -> Result<()> {
     let invitation = Invitation::read(io::stdin().lock())?;
     let poller = Poller::new()?;
     let signals = Signals::catch(&[SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2], &poller)?;
-    let mut job = MessageSocket::new(invitation.accept()?.into(), &poller, (Source::Agent, 0), MAX_FRAME)?;
+    let (stream, cipher) = invitation.accept()?;
+    let mut job =
+        MessageSocket::new(stream.into(), &poller, (Source::Agent, 0), MAX_FRAME)?.encrypted(cipher);
 
     let mut agent = Agent::new(&poller, sys::raise_file_limit());
     loop {

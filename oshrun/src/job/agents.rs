@@ -17,6 +17,7 @@ use crate::hosts::Host;
 use crate::options::Options;
 use crate::placement::Level;
 use crate::protocol::{Down, Ending, Up};
+use crate::sys::cipher::Cipher;
 use crate::sys::{self, MessageSocket, Poller, Source};
 use crate::{Result, reason};
 
@@ -202,10 +203,10 @@ impl Agents {
 
     pub fn ready(&mut self, source: Source, index: u32) -> Result<()> {
         match (source, &mut self.listener) {
-            (Source::AgentListener | Source::Caller, Some(listener)) => {
-                let caller = if source == Source::AgentListener { listener.accept() } else { Some(index) };
-                if let Some((host, stream)) = caller.and_then(|caller| listener.hear(caller)) {
-                    self.join(host, stream)?;
+            (Source::AgentListener, Some(listener)) => _ = listener.accept(),
+            (Source::Caller, Some(listener)) => {
+                if let Some((host, stream, cipher)) = listener.hear(index) {
+                    self.join(host, stream, cipher)?;
                 }
             }
             (Source::Agent, _) => self.hear(index),
@@ -217,14 +218,10 @@ impl Agents {
         Ok(())
     }
 
-    fn join(&mut self, host: u32, stream: TcpStream) -> Result<()> {
+    fn join(&mut self, host: u32, stream: TcpStream, cipher: Cipher) -> Result<()> {
         if let state @ State::Awaited = &mut self.hosts[host as usize].state {
-            *state = State::Remote(MessageSocket::new(
-                stream.into(),
-                &self.poller,
-                (Source::Agent, host),
-                MAX_FRAME,
-            )?);
+            let socket = MessageSocket::new(stream.into(), &self.poller, (Source::Agent, host), MAX_FRAME)?;
+            *state = State::Remote(socket.encrypted(cipher));
             self.deadline = Some(Instant::now() + self.launch_timeout);
             self.assign(host);
         }

@@ -14,8 +14,8 @@ use rustix::fs::{MemfdFlags, OFlags};
 use rustix::process::{Resource, Rlimit, WaitStatus};
 
 use crate::agent::diagnosis;
-use crate::handshake::{AGENT_FLAG, Invitation};
 use crate::hosts::{Components, Host};
+use crate::invitation::{AGENT_FLAG, Invitation};
 use crate::sys::{Group, Poller, Source, signals};
 use crate::{Result, reason};
 

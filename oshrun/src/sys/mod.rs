@@ -1,5 +1,6 @@
 //! The plumbing of an event loop.
 
+pub mod cipher;
 mod group;
 mod poller;
 pub mod process;

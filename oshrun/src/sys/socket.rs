@@ -12,6 +12,7 @@ use rustix::event::epoll::EventFlags;
 use rustix::io::Errno;
 use rustix::net::{RecvFlags, SendFlags};
 
+use super::cipher::Cipher;
 use super::{Poller, Source};
 use crate::reason;
 
@@ -31,6 +32,7 @@ pub struct MessageSocket {
     poller: Poller,
     name: (Source, u32),
     decoder: Decoder,
+    cipher: Option<Box<Cipher>>,
     /// Files that came with messages, and have not been taken.
     files: Vec<OwnedFd>,
     /// Frames that the socket had no room for, each with its files, and how much of the first it did take.
@@ -51,12 +53,18 @@ impl MessageSocket {
             poller,
             name,
             decoder,
+            cipher: None,
             files: Vec::new(),
             unsent,
             sent: 0,
             wants_room: false,
             broken: None,
         })
+    }
+
+    /// Has all that the socket carries go through `cipher`.
+    pub fn encrypted(self, cipher: Cipher) -> Self {
+        Self { cipher: Some(Box::new(cipher)), ..self }
     }
 
     pub fn send(&mut self, message: &impl BorshSerialize) {
@@ -88,7 +96,11 @@ impl MessageSocket {
     fn flush(&mut self) {
         while let Some((frame, files)) = self.unsent.front() {
             let files: Vec<_> = files.iter().filter(|_| self.sent == 0).map(AsFd::as_fd).collect();
-            match transfer::send_some(&self.socket, &frame[self.sent..], &files, SendFlags::DONTWAIT) {
+            let outcome = match &mut self.cipher {
+                Some(cipher) => cipher.send_some(&self.socket, &frame[self.sent..]),
+                None => transfer::send_some(&self.socket, &frame[self.sent..], &files, SendFlags::DONTWAIT),
+            };
+            match outcome {
                 Ok(count) if self.sent + count < frame.len() => self.sent += count,
                 Ok(_) => (_, self.sent) = (self.unsent.pop_front(), 0),
                 // Too many descriptors are in flight only until their receivers have run.
@@ -118,7 +130,10 @@ impl MessageSocket {
             }
             match transfer::receive(&self.socket, &mut buffer, &mut self.files, RecvFlags::DONTWAIT) {
                 Ok(0) => return Err(self.broken.map_or(Disconnect::Closed, Disconnect::Broken)),
-                Ok(count) => self.decoder.feed(&buffer[..count]),
+                Ok(count) => match &mut self.cipher {
+                    Some(cipher) => cipher.receive(&buffer[..count], &mut self.decoder)?,
+                    None => self.decoder.feed(&buffer[..count]),
+                },
                 Err(Errno::AGAIN) => return Ok(None),
                 Err(error) => return Err(Disconnect::Broken(error)),
             }

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 
 use shmem_tests::beds::{Cluster, Host};
-use shmem_tests::{Job, TIME_LIMIT, run, scratch};
+use shmem_tests::{Job, TIME_LIMIT, have_program, run, scratch, spawn};
 
 use crate::{ends, eventually, scenario, script, sorted};
 
@@ -40,6 +40,28 @@ fn input_reaches_a_remote_pe_0_and_a_host_with_no_count_offers_its_cores() {
 }
 
 #[test]
+fn nothing_crosses_the_network_in_clear() {
+    let Some(cluster) = Cluster::new(1).filter(|_| have_program("tcpdump")) else { return };
+    let folder = scratch();
+    let (input, capture) = (folder.path().join("input"), folder.path().join("capture"));
+    fs::write(&input, "sesame-input\n").unwrap();
+    let mut tcpdump = cluster.login.command("tcpdump");
+    let mut tcpdump =
+        spawn(tcpdump.args(["-Z", "root", "-i", "eth0", "-U", "--immediate-mode", "-w"]).arg(&capture));
+    tcpdump.wait_for("listening on");
+    let job = script(1, "cat; echo $0 $TOKEN").args(["sesame-argument"]);
+    let job = cluster.launch(job).options(["-H", "node1", "-x", "TOKEN=sesame-variable"]);
+    let outcome = run(job.command().stdin(File::open(input).unwrap())).succeeds_quietly();
+    assert_eq!(outcome.stdout, "sesame-input\nsesame-argument sesame-variable\n");
+
+    // This last packet shows that text in clear would have been seen, and that the job's packets have been written.
+    cluster.node("node1").shell("bash -c 'echo postcard >/dev/udp/login/9'");
+    let holds = |text: &[u8]| fs::read(&capture).unwrap().windows(text.len()).any(|window| window == text);
+    eventually("the capture is complete", || holds(b"postcard"));
+    assert!(!holds(b"sesame"));
+}
+
+#[test]
 fn a_job_on_one_host_listens_on_nothing() {
     let Some(host) = Host::alone() else { return };
     let mut running = scenario(2, &["hang"]).under(host.enter()).spawn();
@@ -66,12 +88,14 @@ fn callers_without_the_secret_neither_disturb_nor_stall_the_launch() {
     let listeners = || cluster.login.shell("ss -Hltn");
     eventually("oshrun listens", || !listeners().is_empty());
     let port = listeners().split_whitespace().nth(3).unwrap().rsplit(':').next().unwrap().to_owned();
-    // A wrong greeting is hung up on. Then more silent callers than oshrun will hold stay while the agent calls.
+    // A wrong answer is hung up on, and so is a flood. Then more silent callers than oshrun will hold stay while the
+    // agent calls.
     let callers = r#"to=/dev/tcp/127.0.0.1/$0
-        exec 3<>$to; head -c 36 /dev/zero >&3; [ -z "$(cat <&3)" ] || exit
+        exec 3<>$to; head -c 52 /dev/zero >&3; [ "$(wc -c <&3)" = 48 ] || exit
+        exec 3<>$to; ! head -c 1G /dev/zero >&3 2>/dev/null || exit
         exec 3<>$to; printf 'GET' >&3
         for _ in $(seq 400); do exec {fd}<>$to; done
-        touch "$1"; exec cat <&$fd"#;
+        touch "$1"; exec cat <&$fd >/dev/null"#;
     run(cluster.login.command("bash").args(["-c", callers, &port]).arg(go)).succeeds_quietly();
     running.wait_for("ready");
     assert_eq!(listeners(), "");

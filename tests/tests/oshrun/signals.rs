@@ -95,10 +95,10 @@ fn the_terminals_signals_miss_pes_that_are_being_started() {
 fn a_stopped_oshrun_is_not_taken_for_a_cut_link() {
     let Some(cluster) = Cluster::new(1) else { return };
     let job = script(16, "echo ready; sleep 1; yes | head -c 200000").options(["-H", "node1:16"]);
-    let mut running = cluster.launch(job).spawn();
+    let mut running = cluster.launch(job).env("SHMEM_LINK_TIMEOUT", "2").spawn();
     running.wait_for("ready");
     running.signal(libc::SIGSTOP);
-    std::thread::sleep(std::time::Duration::from_secs(16));
+    std::thread::sleep(std::time::Duration::from_secs(7));
     running.signal(SIGCONT);
     assert_eq!(running.wait(TIME_LIMIT).succeeds_quietly().stdout.len(), 16 * 200_006);
 }

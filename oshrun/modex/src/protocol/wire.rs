@@ -20,6 +20,9 @@ pub enum BadFrame {
     /// The frame's bytes are no message of the expected type.
     #[error("a message is malformed")]
     Malformed,
+    /// The bytes of an authenticated stream are not those that were sent.
+    #[error("a message was altered on its way")]
+    Altered,
 }
 
 /// `message` as one frame.

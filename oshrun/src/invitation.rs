@@ -1,8 +1,7 @@
-//! How an agent finds its job, and how each proves itself to the other.
+//! How an agent finds its job.
 //!
 //! The job writes an [`Invitation`] to the agent's standard input, so its secret is on no command line. The agent
-//! calls every address in it and sends a greeting; the job answers the first good one. Both carry an HMAC that
-//! covers the address dialled, so whoever answers at a wrong address learns nothing of use at the right one.
+//! calls every address in it, and answers the first that proves to be the job.
 
 use std::ffi::c_int;
 use std::io::{self, Read, Write};
@@ -13,26 +12,27 @@ use std::time::Duration;
 use std::{fs, ptr, thread};
 
 use borsh::{BorshDeserialize, BorshSerialize};
-use modex::protocol::wire::{self, Bytes, MAX_FRAME};
+use modex::protocol::wire::{self, MAX_FRAME};
 use nix::net::if_::InterfaceFlags;
 use rustix::net::sockopt;
 
 use crate::protocol::VERSION;
+use crate::sys::cipher::{Answer, Cipher, Secret};
 use crate::{Result, reason};
 
 /// The only argument of an agent.
 pub const AGENT_FLAG: &str = "--agent";
 
-/// A greeting or its answer: the index of the agent's host, and a proof.
-pub type Greeting = [u8; 4 + 32];
-
 /// How long an agent tries each address.
 const CALL_TIMEOUT: Duration = Duration::from_secs(15);
+
+/// How often an agent calls a job that hangs up on it, as one does that is flooded with other callers.
+const ATTEMPTS: usize = 8;
 
 /// What an agent is started with, after the protocol's version.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Invitation {
-    pub secret: Bytes,
+    pub secret: Secret,
     pub addresses: Vec<String>,
     pub port: u16,
     /// The job's [`network_id`].
@@ -42,30 +42,6 @@ pub struct Invitation {
     /// The agent's host, unless srun gives all agents one invitation: then each looks itself up in `nodes`.
     pub host: Option<u32>,
     pub nodes: Vec<String>,
-}
-
-/// Who is proving itself.
-#[derive(Clone, Copy)]
-pub enum Role {
-    Agent,
-    Job,
-}
-
-/// What `role` sends on the connection of `host` to `dialled`.
-pub fn greeting(secret: &[u8], role: Role, host: u32, dialled: IpAddr) -> Greeting {
-    let claim = format!("{} {host} {}", role as u8, dialled.to_canonical());
-    let mut greeting = [0; size_of::<Greeting>()];
-    greeting[..4].copy_from_slice(&host.to_le_bytes());
-    greeting[4..].copy_from_slice(&hmac_sha256::HMAC::mac(claim, secret));
-    greeting
-}
-
-/// The host that `received` speaks for, if it comes from `role` and `role` knows the secret.
-pub fn verify(secret: &[u8], role: Role, received: &Greeting, dialled: IpAddr) -> Option<u32> {
-    let host = u32::from_le_bytes(*received.first_chunk()?);
-    // Comparing digests keeps the time taken from telling how much of a guess was right.
-    let digest = |greeting: &Greeting| hmac_sha256::HMAC::mac(greeting, secret);
-    (digest(received) == digest(&greeting(secret, role, host, dialled))).then_some(host)
 }
 
 /// Has the kernel give up on a peer whose host has been silent for `timeout`. A peer that is stopped or busy passes
@@ -127,7 +103,7 @@ impl Invitation {
     }
 
     /// Connects to the job, and returns the link once both ends have proved themselves.
-    pub fn accept(&self) -> Result<TcpStream> {
+    pub fn accept(&self) -> Result<(TcpStream, Cipher)> {
         let node = std::env::var("SLURMD_NODENAME").unwrap_or_default();
         let host =
             self.host.or_else(|| (0..).zip(&self.nodes).find(|(_, name)| **name == node).map(|it| it.0));
@@ -141,10 +117,22 @@ impl Invitation {
             let theirs = self.addresses.iter().filter_map(|address| address.parse().ok());
             theirs.filter(|address| !ours.contains(address)).collect()
         };
+        for _ in 0..ATTEMPTS {
+            let (mut stream, cipher, answer) = self.call_all(&addresses, host)?;
+            // The job speaks as soon as it has admitted an agent.
+            if stream.write_all(&answer).and_then(|()| stream.peek(&mut [0])).is_ok_and(|count| count > 0) {
+                watch_connection(&stream, Duration::from_millis(self.link_timeout_ms))?;
+                return Ok((stream, cipher));
+            }
+        }
+        Err("oshrun did not admit the agent".into())
+    }
+
+    /// Calls all of `addresses` at once, and returns the first connection that leads to the job.
+    fn call_all(&self, addresses: &[IpAddr], host: u32) -> Result<(TcpStream, Cipher, Answer)> {
         let (results, outcomes) = mpsc::channel();
-        for address in addresses {
-            let (results, secret, address) =
-                (results.clone(), self.secret.clone(), (address, self.port).into());
+        for &address in addresses {
+            let (results, secret, address) = (results.clone(), self.secret, (address, self.port).into());
             thread::Builder::new().spawn(move || {
                 let outcome = call(&secret, host, address);
                 let _ = results.send(outcome.map_err(|error| format!("{address}: {}", reason(error))));
@@ -154,10 +142,7 @@ impl Invitation {
         let mut failures = Vec::new();
         for outcome in outcomes {
             match outcome {
-                Ok(stream) => {
-                    watch_connection(&stream, Duration::from_millis(self.link_timeout_ms))?;
-                    return Ok(stream);
-                }
+                Ok(link) => return Ok(link),
                 Err(failure) => failures.push(failure),
             }
         }
@@ -166,16 +151,13 @@ impl Invitation {
     }
 }
 
-fn call(secret: &[u8], host: u32, address: SocketAddr) -> io::Result<TcpStream> {
-    let mut stream = TcpStream::connect_timeout(&address, CALL_TIMEOUT)?;
+fn call(secret: &Secret, host: u32, address: SocketAddr) -> io::Result<(TcpStream, Cipher, Answer)> {
+    let (mut stream, mut challenge) = (TcpStream::connect_timeout(&address, CALL_TIMEOUT)?, [0; _]);
     stream.set_read_timeout(Some(CALL_TIMEOUT))?;
-    stream.write_all(&greeting(secret, Role::Agent, host, address.ip()))?;
-    let mut answer = [0; size_of::<Greeting>()];
-    match stream.read_exact(&mut answer).ok().and_then(|()| verify(secret, Role::Job, &answer, address.ip()))
-    {
-        Some(answered) if answered == host => Ok(stream),
-        _ => Err(io::Error::other("the job did not answer there")),
-    }
+    let heard = stream.read_exact(&mut challenge).ok();
+    let answered = heard.and_then(|()| Cipher::answer(secret, address.ip(), &challenge, host).ok());
+    let (cipher, answer) = answered.ok_or_else(|| io::Error::other("the job did not answer there"))?;
+    Ok((stream, cipher, answer))
 }
 
 #[cfg(test)]
@@ -188,20 +170,8 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn a_greeting_proves_one_secret_role_host_and_address(secret: [u8; 32], host: u32, bit in 0..36 * 8usize) {
-            let (here, there) = (Ipv4Addr::new(192, 0, 2, 1), Ipv4Addr::new(192, 0, 2, 2));
-            let mut sent = greeting(&secret, Role::Agent, host, here.into());
-            prop_assert_eq!(verify(&secret, Role::Agent, &sent, here.to_ipv6_mapped().into()), Some(host));
-            prop_assert_eq!(verify(&secret[1..], Role::Agent, &sent, here.into()), None);
-            prop_assert_eq!(verify(&secret, Role::Job, &sent, here.into()), None);
-            prop_assert_eq!(verify(&secret, Role::Agent, &sent, there.into()), None);
-            sent[bit / 8] ^= 1 << (bit % 8);
-            prop_assert_eq!(verify(&secret, Role::Agent, &sent, here.into()), None);
-        }
-
-        #[test]
         fn an_invitation_is_read_whole_or_not_at_all(nodes: Vec<String>, host: Option<u32>, cut: prop::sample::Index) {
-            let (secret, addresses) = ([7; 32].into(), vec!["::1".into()]);
+            let (secret, addresses) = ([7; 32], vec!["::1".into()]);
             let invitation = Invitation { secret, addresses, port: 9, network: "n".into(), link_timeout_ms: 1, host, nodes };
             let mut bytes = invitation.to_bytes();
             prop_assert_eq!(Invitation::read(&bytes[..]).unwrap(), invitation);
