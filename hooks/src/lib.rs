@@ -7,9 +7,12 @@
 //! |---|---|
 //! | `exit` | the hooks that `exit` runs |
 //! | `fork` | the hooks around `fork` |
+//! | `thread` | starting a thread of the library's own |
 
 mod exit;
 mod fork;
+mod thread;
 
 pub use exit::{Exit, at_exit};
 pub use fork::{Fork, ForkHook, at_fork};
+pub use thread::{BlockedSignals, spawn};

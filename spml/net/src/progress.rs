@@ -21,7 +21,7 @@ use rustix::event::{PollFd, PollFlags};
 
 use crate::engine::BURST;
 use crate::locked::LockedEngine;
-use crate::transport::{Wakeup, signals};
+use crate::transport::Wakeup;
 use crate::types::{Error, Result};
 use crate::wake::Waker;
 
@@ -60,10 +60,9 @@ impl Thread {
         hooks::at_exit(hooks::Exit::StopProgress, stand_still);
         let stop = Arc::new(AtomicBool::new(false));
         let (stopped, woken) = (stop.clone(), waker.clone());
-        let _inherited = signals::Blocked::all();
-        let handle = thread::Builder::new()
-            .name("shmem-progress".into())
-            .spawn(move || run(engine, &woken, &stopped).unwrap_or_else(|why| fatal(&why)));
+        let handle = hooks::spawn("shmem-progress", move || {
+            run(engine, &woken, &stopped).unwrap_or_else(|why| fatal(&why))
+        });
         Ok(Thread { handle: Some(handle.map_err(cannot_start)?), stop, waker })
     }
 }

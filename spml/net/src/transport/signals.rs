@@ -3,32 +3,12 @@
 use std::ffi::c_int;
 use std::{mem, ptr};
 
-/// Blocks all signals in this thread until it is dropped, and for good in threads started meanwhile.
-pub struct Blocked(libc::sigset_t);
-
-impl Blocked {
-    pub fn all() -> Blocked {
-        // SAFETY: a signal set is plain data, and both are valid for writing.
-        unsafe {
-            let (mut all, mut before) = (mem::zeroed(), mem::zeroed());
-            libc::sigfillset(&mut all);
-            libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
-            Blocked(before)
-        }
-    }
-}
-
-impl Drop for Blocked {
-    fn drop(&mut self) {
-        // SAFETY: the set came from `pthread_sigmask`.
-        unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &self.0, ptr::null_mut()) };
-    }
-}
+use hooks::BlockedSignals;
 
 /// Blocks all signals, and when dropped puts back the actions that they had.
 pub struct Preserved {
     actions: Vec<(c_int, libc::sigaction)>,
-    _blocked: Blocked,
+    _blocked: BlockedSignals,
 }
 
 fn action(signal: c_int) -> libc::sigaction {
@@ -43,7 +23,7 @@ fn action(signal: c_int) -> libc::sigaction {
 impl Preserved {
     pub fn all() -> Preserved {
         Preserved {
-            _blocked: Blocked::all(),
+            _blocked: BlockedSignals::all(),
             actions: (1..32).map(|signal| (signal, action(signal))).collect(),
         }
     }
