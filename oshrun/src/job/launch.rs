@@ -87,17 +87,8 @@ impl LaunchCommands {
         if let Method::Srun(components) = &self.method {
             let nodes = hosts.iter().map(|(_, host)| host.name.clone()).collect();
             let invitation = Invitation { nodes, ..invitation };
-            // A job step lies within one component.
-            let mut steps = BTreeMap::<Option<u32>, (Vec<u32>, Vec<&str>)>::new();
-            for (index, host) in hosts {
-                let component = components.get(&host.name.to_ascii_lowercase()).copied();
-                steps.entry(component).or_default().extend([(*index, &*host.name)]);
-            }
-            return steps.into_iter().try_for_each(|(component, (hosts, nodes))| {
-                let mut srun = self.srun(component, &nodes);
-                srun.arg(oshrun).arg(AGENT_FLAG);
-                self.spawn(srun, hosts, &invitation)
-            });
+            let srun = self.srun(oshrun, components, hosts);
+            return self.spawn(srun, hosts.iter().map(|host| host.0).collect(), &invitation);
         }
         let quoted = shlex::bytes::try_quote(oshrun.as_os_str().as_bytes())?;
         for &(index, host) in hosts {
@@ -113,14 +104,28 @@ impl LaunchCommands {
         Ok(())
     }
 
-    /// The srun that gives one task on each of `nodes` all that the job has there.
-    fn srun(&self, component: Option<u32>, nodes: &[&str]) -> Command {
+    /// The srun that gives one task on each of `hosts` all that the job has there. It makes one step of all the job's
+    /// components, since Slurm gives each step a Slingshot network (a VNI) of its own.
+    fn srun(&self, oshrun: &Path, components: &Components, hosts: &[(u32, &Host)]) -> Command {
+        let mut parts = BTreeMap::<Option<u32>, Vec<&str>>::new();
+        for (_, host) in hosts {
+            parts
+                .entry(components.get(&host.name.to_ascii_lowercase()).copied())
+                .or_default()
+                .push(&host.name);
+        }
         let mut srun = Command::new("srun");
-        srun.args(component.map(|component| format!("--het-group={component}")));
-        srun.args(["--nodes", "--ntasks"].map(|option| format!("{option}={}", nodes.len())));
-        srun.arg(format!("--nodelist={}", nodes.join(",")));
-        srun.args(["--ntasks-per-node=1", "--mpi=none", "--cpu-bind=none", "--input=all", "--whole"]);
-        srun.args(["--overlap", "--kill-on-bad-exit=0", "--wait=0", "--export=ALL", "--job-name=oshrun"]);
+        for (index, (component, nodes)) in parts.into_iter().enumerate() {
+            srun.args((index > 0).then_some(":"));
+            srun.args(component.map(|component| format!("--het-group={component}")));
+            srun.args(["--nodes", "--ntasks"].map(|option| format!("{option}={}", nodes.len())));
+            srun.arg(format!("--nodelist={}", nodes.join(",")));
+            // Components would take standard input from each other, but each opens a named file for itself.
+            srun.arg(if component.is_some() { "--input=/proc/self/fd/0" } else { "--input=all" });
+            srun.args(["--ntasks-per-node=1", "--mpi=none", "--cpu-bind=none", "--whole", "--overlap"]);
+            srun.args(["--kill-on-bad-exit=0", "--wait=0", "--export=ALL", "--job-name=oshrun"]);
+            srun.arg(oshrun).arg(AGENT_FLAG);
+        }
         self.method.withheld().for_each(|(name, _)| _ = srun.env_remove(name));
         srun
     }

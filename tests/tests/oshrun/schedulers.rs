@@ -49,10 +49,12 @@ fn slurms_agents_start_whatever_the_allocation_says_of_its_tasks() {
 }
 
 #[test]
-fn a_heterogeneous_slurm_job_runs_on_all_its_components() {
+fn a_heterogeneous_slurm_job_runs_as_one_step_on_all_its_components() {
     let Some(slurm) = Slurm::new() else { return };
-    let job = show("$SLURMD_NODENAME").under(slurm.salloc(&["-wn2", "-n1", ":", "-wn1", "-n2"]));
-    assert_eq!(sorted(&job.run().succeeds().stdout), ["0 n2", "1 n1", "2 n1"]);
+    let job = show("$SLURMD_NODENAME $SLURM_STEP_ID $SLURM_PROCID");
+    let outcome = job.under(slurm.salloc(&["-wn2", "-n1", ":", "-wn1", "-n2"])).run().succeeds();
+    // The PEs have their agents' task numbers, which count through a step.
+    assert_eq!(sorted(&outcome.stdout), ["0 n2 0 0", "1 n1 0 1", "2 n1 0 1"]);
 }
 
 #[test]
