@@ -90,7 +90,7 @@ pub trait Launcher: Send + Sync {
     /// How many other ranks' blobs of this generation have reached this process.
     fn blobs_received(&self, generation: u32) -> usize;
 
-    /// Blocks until every rank has called it.
+    /// Blocks until every rank has called it. Under PMI-1 a fetch waits meanwhile, so no rank's coming may depend on one.
     fn barrier(&self) -> Result<()>;
 
     /// Ends the whole job with `status`, after the caller has flushed its output. A `message` is one line

@@ -58,6 +58,10 @@ pub unsafe fn stop(call: Call) {
     runtime.tell(call, || Event::Finalizing);
     let (mut blobs, mut endpoints) = (0, 0);
     if let Some(network) = runtime.node.network() {
+        // Answering a PE for the first time takes its address, which PMI-1 cannot fetch during the launcher's barrier.
+        // After this second barrier all have had their answers, and it uses no connection that the first did not.
+        runtime.quiet_others(call);
+        runtime.world.algorithms.sync(&runtime.team_ops(call));
         runtime.quiet_others(call);
         (blobs, endpoints) = (runtime.launcher.blobs_received(runtime.generation), network.endpoints());
         let barrier = || runtime.launcher.barrier().map_err(|cause| spml::net::Error(cause.0));

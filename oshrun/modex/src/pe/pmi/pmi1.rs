@@ -1,8 +1,9 @@
-//! The PMI-1 wire protocol: one line asked and one answered, on the socket that `PMI_FD` names.
+//! The PMI-1 wire protocol, on the socket that `PMI_FD` names. It is lock-step: a line is asked only once the one
+//! before it has been answered.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
-use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd, RawFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::fs::FileTypeExt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -18,12 +19,12 @@ use crate::{Error, Mode, Result};
 /// Slurm takes each command, key and all, with one read of 1,024 bytes.
 const MAX_PIECE: usize = 768;
 const MAX_REPLY: u64 = 1 << 20;
-/// How long to wait for a launcher that should be quick: to take a command, or to act on an abort.
+/// How long to wait for a launcher that should be quick: to read our output, or to act on an abort.
 const TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Pmi1 {
     socket: Mutex<LineSocket>,
-    /// A copy of the socket's descriptor, to watch without its lock.
+    /// A copy of the socket's descriptor, for an abort, which cannot wait for another thread's barrier.
     fd: OwnedFd,
     rank: u32,
     size: u32,
@@ -62,7 +63,7 @@ impl Pmi1 {
             ));
         }
         let fd = socket.try_clone().map_err(|error| Error(format!("cannot copy PMI_FD: {error}")))?;
-        let mut socket = LineSocket { reader: BufReader::new(socket.into()), in_barrier: false };
+        let mut socket = LineSocket(BufReader::new(socket.into()));
         socket.ask("cmd=init pmi_version=1 pmi_subversion=1", "response_to_init")?;
         let maxes = socket.ask("cmd=get_maxes", "maxes")?;
         let longest =
@@ -138,28 +139,14 @@ impl Store for Pmi1 {
         self.barrier()
     }
 
-    /// Waits without the lock: a peer may be unable to come until our progress thread has fetched its address.
     fn barrier(&self) -> Result<()> {
-        let mut socket = self.socket();
-        socket.send("cmd=barrier_in")?;
-        socket.in_barrier = true;
-        while socket.in_barrier {
-            if !socket.reader.buffer().is_empty() || is_readable(&self.fd, Duration::ZERO) {
-                socket.receive()?.map_or(Ok(()), |reply| Err(unexpected(&reply)))?;
-            } else {
-                drop(socket);
-                // The wait is short because another thread may take our answer along with its own.
-                is_readable(&self.fd, Duration::from_millis(20));
-                socket = self.socket();
-            }
-        }
-        Ok(())
+        self.socket().ask("cmd=barrier_in", "barrier_out").map(drop)
     }
 
     fn abort(&self, status: i32) -> bool {
         // Hydra drops the output that it has not read when the abort arrives.
         wait_until(|| [rustix::stdio::stdout(), rustix::stdio::stderr()].into_iter().all(is_drained_pipe));
-        let is_sent = self.socket().send(&format!("cmd=abort exitcode={status}")).is_ok();
+        let is_sent = send(&self.fd, &format!("cmd=abort exitcode={status}")).is_ok();
         if is_sent {
             // An exit that overtook the abort would be reported as a crash.
             is_readable(&self.fd, TIMEOUT);
@@ -175,53 +162,26 @@ impl Store for Pmi1 {
     }
 }
 
-struct LineSocket {
-    reader: BufReader<File>,
-    /// Whether a `barrier_out` is due.
-    in_barrier: bool,
-}
+struct LineSocket(BufReader<File>);
 
 impl LineSocket {
     fn ask(&mut self, command: &str, answer: &str) -> Result<String> {
-        self.send(command)?;
-        let reply = loop {
-            if let Some(reply) = self.receive()? {
-                break reply;
-            }
-        };
-        // Hydra leaves `rc` out of some replies.
-        let succeeded =
-            field(&reply, "cmd") == Some(answer) && field(&reply, "rc").is_none_or(|rc| rc == "0");
-        if succeeded { Ok(reply) } else { Err(unexpected(&reply)) }
-    }
-
-    fn send(&mut self, command: &str) -> Result<()> {
-        let socket = self.reader.get_ref();
-        if self.in_barrier {
-            // Slurm would take two commands that it reads together for one.
-            wait_until(|| unread(socket) == 0);
-        }
-        transfer::send(socket, format!("{command}\n").as_bytes(), &[]).map_err(|_| closed())
-    }
-
-    /// The next reply, or `None` if it was the end of the barrier.
-    fn receive(&mut self) -> Result<Option<String>> {
+        send(self.0.get_ref(), command)?;
         let mut line = Vec::new();
-        self.reader.by_ref().take(MAX_REPLY).read_until(b'\n', &mut line).map_err(|_| closed())?;
+        self.0.by_ref().take(MAX_REPLY).read_until(b'\n', &mut line).map_err(|_| closed())?;
         let reply = String::from_utf8_lossy(&line);
         if !reply.ends_with('\n') {
             return Err(if line.len() as u64 == MAX_REPLY { unexpected(&reply) } else { closed() });
         }
-        if self.in_barrier && field(&reply, "cmd") == Some("barrier_out") {
-            self.in_barrier = false;
-            return if field(&reply, "rc").is_none_or(|rc| rc == "0") {
-                Ok(None)
-            } else {
-                Err(unexpected(&reply))
-            };
-        }
-        Ok(Some(reply.into_owned()))
+        // Hydra leaves `rc` out of some replies.
+        let succeeded =
+            field(&reply, "cmd") == Some(answer) && field(&reply, "rc").is_none_or(|rc| rc == "0");
+        if succeeded { Ok(reply.into_owned()) } else { Err(unexpected(&reply)) }
     }
+}
+
+fn send(socket: impl AsFd, command: &str) -> Result<()> {
+    transfer::send(socket, format!("{command}\n").as_bytes(), &[]).map_err(|_| closed())
 }
 
 fn closed() -> Error {
@@ -249,14 +209,6 @@ fn is_drained_pipe(fd: BorrowedFd) -> bool {
     !is_pipe || rustix::io::ioctl_fionread(fd).unwrap_or(0) == 0
 }
 
-/// How much of what was sent on `socket` its peer has yet to read.
-fn unread(socket: &File) -> libc::c_int {
-    let mut bytes = 0;
-    // SAFETY: `TIOCOUTQ` writes one `int`.
-    unsafe { libc::ioctl(socket.as_raw_fd(), libc::TIOCOUTQ, &raw mut bytes) };
-    bytes
-}
-
 fn wait_until(done: impl Fn() -> bool) {
     let start = Instant::now();
     while !done() && start.elapsed() < TIMEOUT {
@@ -281,23 +233,24 @@ mod tests {
                 let length = theirs.read(&mut buffer).unwrap();
                 let line = str::from_utf8(&buffer[..length]).unwrap();
                 assert!(line.starts_with(command) && line.lines().count() == 1, "{line}");
+                assert!(!is_readable(&theirs, Duration::from_millis(30)), "{line} had no answer yet");
                 theirs.write_all(reply.as_bytes()).unwrap();
             }
         });
         let fd = ours.try_clone().unwrap().into();
-        let socket = LineSocket { reader: BufReader::new(OwnedFd::from(ours).into()), in_barrier: false };
+        let socket = LineSocket(BufReader::new(OwnedFd::from(ours).into()));
         Pmi1 { socket: Mutex::new(socket), fd, rank: 0, size: 2, space: "job".into(), piece: 20 }
     }
 
     #[test]
-    fn a_get_is_served_while_another_thread_waits_in_the_barrier() {
+    fn a_get_waits_for_the_answer_to_another_threads_barrier() {
         let client = scripted(&[
-            ("cmd=barrier_in", ""),
-            ("cmd=get ", "cmd=barrier_out\ncmd=get_result rc=0 value=1:2a\n"),
+            ("cmd=barrier_in", "cmd=barrier_out\n"),
+            ("cmd=get ", "cmd=get_result rc=0 value=1:2a\n"),
         ]);
         thread::scope(|scope| {
-            scope.spawn(|| client.barrier().unwrap());
-            while !client.socket().in_barrier {
+            let barrier = scope.spawn(|| client.barrier().unwrap());
+            while client.socket.try_lock().is_ok() && !barrier.is_finished() {
                 thread::yield_now();
             }
             assert_eq!(client.get("blob0", 1).unwrap(), [42]);
