@@ -4,7 +4,7 @@
 //! |---|---|---|
 //! | `pe` | the library | connecting to oshrun or another launcher, and recording the PE's [`status`] |
 //! | [`server`] | oshrun | serving the exchange of blobs, with no input or output of its own |
-//! | [`protocol`] | both | what a PE and its agent say to each other and share, which is released |
+//! | [`protocol`] | both | what a PE and its agent say to each other and share |
 
 mod error;
 mod pe;

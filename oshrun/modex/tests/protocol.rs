@@ -1,8 +1,8 @@
 //! The protocol between a PE and its agent.
 
-use borsh::{BorshDeserialize, BorshSerialize};
+use borsh::BorshDeserialize;
 use modex::protocol::wire::{BadFrame, Decoder, frame};
-use modex::protocol::{Contact, Hello, MAX_MESSAGE, Reply, Request, Welcome};
+use modex::protocol::{Contact, MAX_MESSAGE, Reply, Request};
 use modex::server::{HostServer, JobServer, Message};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -14,52 +14,16 @@ fn decode<M: BorshDeserialize>(bytes: &[u8]) -> Result<Option<M>, BadFrame> {
     decoder.message()
 }
 
-/// Programs that were built against version 1 send and expect exactly these bytes.
 #[test]
-fn version_1_is_frozen() {
-    fn check(message: &impl BorshSerialize, hex: &str) {
-        let encoded: String = frame(message).iter().map(|byte| format!("{byte:02x}")).collect();
-        assert_eq!(encoded, hex.replace(' ', ""));
-    }
-    let (key, blob) = (modex::protocol::key(1, 2), || [0xab].into());
-    check(&Hello { version: 1, local: 2, exit_signal: 3 }, "0c000000 01000000 02000000 03000000");
-    check(
-        &Request::Publish { key, blob: blob(), gather: true },
-        "0f000000 01 0200000001000000 01000000ab 01",
-    );
-    check(&Request::Fetch { key, rank: 3 }, "0d000000 02 0200000001000000 03000000");
-    check(&Request::Barrier, "01000000 03");
-    check(&Request::Abort { status: -1, message: Some("a".into()) }, "0b000000 04 ffffffff 01 0100000061");
-    let (host_name, host_key) = ("a".into(), "b".into());
-    let welcome = Welcome {
-        rank: 1,
-        size: 2,
-        run: 3,
-        hosts_offset: 4,
-        host_name,
-        host_key,
-        host_cpus: 5,
-        section_ends: vec![2],
-        keeps_files: true,
-        network: 6,
-    };
-    // They pass over the last three fields.
-    let hex = "34000000 01 01000000 02000000 03000000 0400000000000000 0100000061 0100000062 05000000 \
-               0100000002000000 01 0600000000000000";
-    check(&Reply::Welcome { welcome }, hex);
-    check(&Reply::Refused { reason: "a".into() }, "06000000 02 0100000061");
-    check(&Reply::Gathered { key, offset: 3 }, "11000000 03 0200000001000000 0300000000000000");
-    check(&Reply::Blob { key, rank: 3, blob: blob() }, "12000000 04 0200000001000000 03000000 01000000ab");
-    check(&Reply::Released, "01000000 05");
-    let contact =
-        Contact { local: 2, listener: 3, listener_inode: 4, status_file: 5, agent: 6, name: 7, secret: 10 };
-    assert_eq!(contact.to_string(), "2,2,3,4,5,6,7,a");
-    assert_eq!("3,2,3,4,5,6,7,a,later".parse::<Contact>().unwrap(), contact);
+fn a_contact_of_another_version_says_to_relink() {
+    let contact = Contact { local: 2, listener: 3, listener_inode: 4, status_file: 5, name: 7, secret: 10 };
+    assert_eq!(contact.to_string().parse::<Contact>().unwrap(), contact);
+    assert!(format!("1{contact}").parse::<Contact>().unwrap_err().0.contains("relink"));
 }
 
 #[test]
-fn later_fields_are_ignored_and_huge_frames_are_refused_at_once() {
-    assert_eq!(decode(&frame(&(Request::Barrier, 7u64))).unwrap(), Some(Request::Barrier));
+fn bytes_after_a_message_are_refused_and_so_is_a_huge_frame_at_once() {
+    assert_eq!(decode::<Request>(&frame(&(Request::Barrier, 7u64))), Err(BadFrame::Malformed));
     assert_eq!(decode::<Request>(&u32::MAX.to_le_bytes()), Err(BadFrame::TooLong(u32::MAX as usize)));
 }
 

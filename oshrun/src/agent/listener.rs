@@ -67,7 +67,6 @@ impl PeListener {
             listener: self.outside.as_raw_fd(),
             listener_inode: rustix::fs::fstat(&self.outside)?.st_ino,
             status_file,
-            agent: std::process::id(),
             name: self.name,
             secret: self.secret,
         })

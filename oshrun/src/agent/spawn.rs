@@ -87,7 +87,7 @@ impl Spawner {
             rustix::io::dup3(stream, staged, DupFlags::CLOEXEC)?;
         }
 
-        let mut failure = None;
+        let (agent, mut failure) = (std::process::id(), None);
         let mut child = || {
             // SAFETY: the descriptors are open, and the strings and their null-terminated lists outlive the call.
             unsafe {
@@ -100,7 +100,7 @@ impl Spawner {
                         .all(|&fd| libc::fcntl(fd, libc::F_SETFD, 0) == 0);
                 // This covers a PE that leaves the group, and an agent that died before the PE had joined it.
                 let _ = rustix::process::set_parent_process_death_signal(Some(Signal::KILL));
-                if is_ready && libc::getppid() as u32 == self.contact.agent {
+                if is_ready && libc::getppid() as u32 == agent {
                     let _ = mask.as_ref().map(|mask| rustix::thread::sched_setaffinity(None, mask));
                     let _ = rustix::process::setrlimit(Resource::Nofile, self.file_limit);
                     signals::restore();

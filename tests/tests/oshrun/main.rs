@@ -5,7 +5,6 @@ mod containers;
 mod failures;
 mod hangs;
 mod options;
-mod released;
 mod schedulers;
 mod sections;
 mod signals;

@@ -117,7 +117,6 @@ pub fn slot() -> &'static Slot {
 
 /// Moves this process's status to the agent's status file. Only init connects, so that is where the PE now is.
 pub(crate) fn attach(slot: &'static Slot) {
-    slot.pid.store(std::process::id(), Relaxed);
     slot.waiting.store(0, Relaxed);
     slot.call.store(&PRIVATE.call.load());
     CURRENT.store(ptr::from_ref(slot).cast_mut(), Relaxed);

@@ -1,5 +1,5 @@
-//! What a PE and oshrun's agent on its host say to each other. Old programs must run under later agents, so
-//! nothing here changes meaning: a new version appends fields and adds tags.
+//! What a PE and oshrun's agent on its host say to each other. Both must be of one [`VERSION`], which the PE
+//! checks before it says anything.
 //!
 //! Every PE of a host inherits two descriptors, which [`Contact`] names:
 //!
@@ -29,8 +29,8 @@ use borsh::{BorshDeserialize, BorshSerialize};
 use self::wire::Bytes;
 use crate::Error;
 
-/// The version of this protocol, the status file's layout included.
-pub const VERSION: u32 = 2;
+/// The version of this protocol, the status file's layout included. Raise it with any change to them.
+pub const VERSION: u32 = 3;
 
 /// The variable that holds a PE's [`Contact`].
 pub const CONTACT_VARIABLE: &str = "OSHRUN_CONTACT";
@@ -52,11 +52,9 @@ pub struct Contact {
     pub listener_inode: u64,
     /// The descriptor of the status file, in the PE and in the agent.
     pub status_file: i32,
-    /// The agent's process.
-    pub agent: u32,
-    /// What [`Contact::listener_name`] is made from. Since version 2.
+    /// What [`Contact::listener_name`] is made from.
     pub name: u64,
-    /// What a caller of the named listener must know. Since version 2.
+    /// What a caller of the named listener must know.
     pub secret: u128,
 }
 
@@ -69,8 +67,8 @@ impl Contact {
 
 impl fmt::Display for Contact {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { local, listener, listener_inode, status_file, agent, name, secret } = self;
-        write!(f, "{VERSION},{local},{listener},{listener_inode},{status_file},{agent},{name:x},{secret:x}")
+        let Self { local, listener, listener_inode, status_file, name, secret } = self;
+        write!(f, "{VERSION},{local},{listener},{listener_inode},{status_file},{name:x},{secret:x}")
     }
 }
 
@@ -79,20 +77,24 @@ impl FromStr for Contact {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let parse = || match text.split(',').collect::<Vec<_>>()[..] {
-            [_version, local, listener, listener_inode, status_file, agent, name, secret, ..] => Some(Self {
-                local: local.parse().ok()?,
-                listener: listener.parse().ok().filter(|&fd| fd >= 0)?,
-                listener_inode: listener_inode.parse().ok()?,
-                status_file: status_file.parse().ok().filter(|&fd| fd >= 0)?,
-                agent: agent.parse().ok()?,
-                name: u64::from_str_radix(name, 16).ok()?,
-                secret: u128::from_str_radix(secret, 16).ok()?,
-            }),
+            [version, local, listener, listener_inode, status_file, name, secret]
+                if version.parse() == Ok(VERSION) =>
+            {
+                Some(Self {
+                    local: local.parse().ok()?,
+                    listener: listener.parse().ok().filter(|&fd| fd >= 0)?,
+                    listener_inode: listener_inode.parse().ok()?,
+                    status_file: status_file.parse().ok().filter(|&fd| fd >= 0)?,
+                    name: u64::from_str_radix(name, 16).ok()?,
+                    secret: u128::from_str_radix(secret, 16).ok()?,
+                })
+            }
             _ => None,
         };
         parse().ok_or_else(|| {
             Error(format!(
-                "{CONTACT_VARIABLE}={text:?} was not set by this version of oshrun: use that, or unset it"
+                "this program's library and oshrun are of different versions: relink the program with the oshcc that \
+                 came with oshrun (or unset {CONTACT_VARIABLE}, if no oshrun set it)"
             ))
         })
     }
@@ -101,8 +103,6 @@ impl FromStr for Contact {
 /// The packet that carries a new connection to the listener.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Hello {
-    /// The sender's [`VERSION`].
-    pub version: u32,
     /// [`Contact::local`].
     pub local: u32,
     /// The signal that makes the sender flush its streams and exit, or 0.
@@ -126,11 +126,11 @@ pub struct Welcome {
     pub host_key: String,
     /// The processors that the host's PEs have between them.
     pub host_cpus: u32,
-    /// For each section of the job, the rank after its last. Since version 2.
+    /// For each section of the job, the rank after its last.
     pub section_ends: Vec<u32>,
-    /// Whether the agent has descriptors enough to keep the PEs' memory files. Since version 2.
+    /// Whether the agent has descriptors enough to keep the PEs' memory files.
     pub keeps_files: bool,
-    /// The [`network_namespace`] in which the PEs must then find each other, or 0. Since version 2.
+    /// The [`network_namespace`] in which the PEs must then find each other, or 0.
     pub network: u64,
 }
 
@@ -149,50 +149,46 @@ pub fn key(run: u32, generation: u32) -> Key {
 
 /// From a PE to its agent.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
-#[borsh(use_discriminant = true)]
-#[repr(u8)]
 #[expect(missing_docs, reason = "each variant's comment covers its fields")]
 pub enum Request {
     /// The PE's blob, and whether all blobs are to be gathered.
-    Publish { key: Key, blob: Bytes, gather: bool } = 1,
+    Publish { key: Key, blob: Bytes, gather: bool },
     /// Asks for one blob that is not being gathered.
-    Fetch { key: Key, rank: u32 } = 2,
+    Fetch { key: Key, rank: u32 },
     /// The PE has entered a barrier.
-    Barrier = 3,
+    Barrier,
     /// Ends the job.
-    Abort { status: i32, message: Option<String> } = 4,
-    /// Asks whether a PE is stopped. Since version 2.
-    IsStopped { rank: u32 } = 5,
-    /// Comes with the file of the PE's statics, for its neighbours to ask for. Since version 2, as are the next three.
-    DepositStatics = 6,
+    Abort { status: i32, message: Option<String> },
+    /// Asks whether a PE is stopped.
+    IsStopped { rank: u32 },
+    /// Comes with the file of the PE's statics, for its neighbours to ask for.
+    DepositStatics,
     /// Comes with the host's memory file, which each other PE of the host will ask for once.
-    DepositHeap = 7,
+    DepositHeap,
     /// Asks for the host's memory file, whenever it comes.
-    WithdrawHeap = 8,
+    WithdrawHeap,
     /// Asks for the statics of the PEs with these indices on the host, which they have deposited.
-    WithdrawStatics { locals: Vec<u32> } = 9,
+    WithdrawStatics { locals: Vec<u32> },
 }
 
 /// From an agent to a PE.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
-#[borsh(use_discriminant = true)]
-#[repr(u8)]
 #[expect(missing_docs, reason = "each variant's comment covers its fields")]
 pub enum Reply {
     /// Accepts a [`Hello`].
-    Welcome { welcome: Welcome } = 1,
+    Welcome { welcome: Welcome },
     /// Turns a [`Hello`] down.
-    Refused { reason: String } = 2,
+    Refused { reason: String },
     /// The [`table`] of all blobs is in the status file at `offset`.
-    Gathered { key: Key, offset: u64 } = 3,
+    Gathered { key: Key, offset: u64 },
     /// Answers a fetch.
-    Blob { key: Key, rank: u32, blob: Bytes } = 4,
+    Blob { key: Key, rank: u32, blob: Bytes },
     /// Every PE has entered the barrier.
-    Released = 5,
+    Released,
     /// Answers [`Request::IsStopped`].
-    Stopped { is_stopped: bool } = 6,
+    Stopped { is_stopped: bool },
     /// Comes with the files that were asked for, in order.
-    Files = 7,
+    Files,
     /// Answers a [`Hello`] to the named listener from a program that the PE itself has started.
-    Nested = 8,
+    Nested,
 }

@@ -56,8 +56,6 @@ impl<const N: usize> Field<N> {
 /// One PE's status as it lies in the status file. Any bytes are a valid slot, and zeros are a PE that has not started.
 #[repr(C, align(512))]
 pub struct Slot {
-    /// Comes first, where a process that has no connection can look for it.
-    pub(crate) pid: AtomicU32,
     pub(crate) phase: AtomicU32,
     pub(crate) inits: AtomicU32,
     pub(crate) waiting: AtomicU32,
@@ -68,11 +66,9 @@ pub struct Slot {
     pub(crate) holds: Field<2>,
     pub(crate) depth: AtomicU32,
     pub(crate) callers: [AtomicU64; 40],
-    /// One more than the PE that the wait is for. Programs that never say leave it zero.
+    /// One more than the PE that the wait is for. Zero is none.
     pub(crate) awaited: AtomicU32,
 }
-
-const _: () = assert!(size_of::<Slot>() == 512, "the size of a slot is part of the protocol");
 
 /// A [`Watch`] as the agent reads it.
 pub struct Watched {
@@ -89,7 +85,6 @@ pub struct Watched {
 impl Slot {
     pub(crate) const fn empty() -> Self {
         Self {
-            pid: AtomicU32::new(0),
             phase: AtomicU32::new(0),
             inits: AtomicU32::new(0),
             waiting: AtomicU32::new(0),

@@ -54,15 +54,15 @@ impl Decoder {
         self.bytes.extend_from_slice(bytes);
     }
 
-    /// The next message, if all of it has arrived. Fields that a later version appended are ignored.
+    /// The next message, if all of it has arrived.
     pub fn message<M: BorshDeserialize>(&mut self) -> Result<Option<M>, BadFrame> {
         let Some((length, rest)) = self.bytes[self.consumed..].split_first_chunk() else { return Ok(None) };
         let length = u32::from_le_bytes(*length) as usize;
         if length > self.limit {
             return Err(BadFrame::TooLong(length));
         }
-        let Some(mut body) = rest.get(..length) else { return Ok(None) };
+        let Some(body) = rest.get(..length) else { return Ok(None) };
         self.consumed += 4 + length;
-        M::deserialize(&mut body).map(Some).map_err(|_| BadFrame::Malformed)
+        M::try_from_slice(body).map(Some).map_err(|_| BadFrame::Malformed)
     }
 }

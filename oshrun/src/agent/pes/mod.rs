@@ -71,8 +71,6 @@ pub struct LocalPes {
     watchdog: Watchdog,
     /// What every PE is told, apart from its rank and its run.
     welcome: Welcome,
-    /// The version of the protocol that each run of programs speaks.
-    versions: HashMap<u32, u32>,
     server: HostServer,
     files: Files,
     status_file: StatusFile,

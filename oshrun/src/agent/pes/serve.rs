@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use modex::protocol::wire::{self, Bytes};
-use modex::protocol::{self, Hello, MAX_MESSAGE, Reply, Request, Welcome};
+use modex::protocol::{MAX_MESSAGE, Reply, Request, Welcome};
 use modex::server::Action;
 
 use super::{LocalPes, Program};
@@ -23,20 +23,13 @@ impl LocalPes {
     }
 
     /// What to say to a program that may not be the PE that it asks to be.
-    fn refusal(&mut self, hello: &Hello, by_name: bool) -> Option<Reply> {
-        let (local, pe) = (hello.local as usize, &self.pes[hello.local as usize]);
-        let reason = if hello.version > protocol::VERSION {
-            "this program's library is newer than oshrun: use the oshrun that came with it".into()
-        } else if by_name && pe.connection.as_ref().is_some_and(|program| process::exists(program.pid)) {
+    fn refusal(&self, local: usize, by_name: bool) -> Option<Reply> {
+        if by_name && self.pes[local].connection.as_ref().is_some_and(|program| process::exists(program.pid))
+        {
             return Some(Reply::Nested);
-        } else if self.status_file.slots[local].is_active() {
-            format!("another program has started as {} and has not finalized", self.who(local))
-        } else if *self.versions.entry(pe.runs).or_insert(hello.version) != hello.version {
-            "the job's programs have different versions of the library: link them with one".into()
-        } else {
-            return None;
-        };
-        Some(Reply::Refused { reason })
+        }
+        let reason = format!("another program has started as {} and has not finalized", self.who(local));
+        self.status_file.slots[local].is_active().then_some(Reply::Refused { reason })
     }
 
     fn connect(&mut self, Caller { hello, connection: socket, by_name, pid }: Caller) -> Result<()> {
@@ -44,7 +37,7 @@ impl LocalPes {
         // The program before this one may have gone unnoticed so far.
         self.serve(local)?;
         let mut socket = MessageSocket::new(socket, &self.poller, (Source::Pe, hello.local), MAX_MESSAGE)?;
-        if let Some(refusal) = self.refusal(&hello, by_name) {
+        if let Some(refusal) = self.refusal(local, by_name) {
             socket.send(&refusal);
             return Ok(());
         }

@@ -136,7 +136,6 @@ impl LocalPes {
                 keeps_files,
                 network: if keeps_files { 0 } else { protocol::network_namespace() },
             },
-            versions: HashMap::new(),
             files: Files::default(),
             server: HostServer::new(size, ranks),
             status_file,

@@ -31,8 +31,7 @@ pub(crate) fn connect() -> Option<Result<Box<dyn Launcher>>> {
 }
 
 fn join(contact: &Contact) -> Result<Box<dyn Launcher>> {
-    let hello =
-        Hello { version: protocol::VERSION, local: contact.local, exit_signal: exit_signal::install() };
+    let hello = Hello { local: contact.local, exit_signal: exit_signal::install() };
     let (socket, inherited) = hello::send(contact, &hello).map_err(|error| unreachable(contact, error))?;
     let mut reader = Reader { decoder: Decoder::new(MAX_MESSAGE), files: Vec::new() };
     let turned_away = |error: Error| match inherited {
