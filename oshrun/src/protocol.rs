@@ -79,7 +79,7 @@ pub struct Streams {
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Plan {
     /// Random, and no secret.
-    pub job_id: u64,
+    pub job_id: u128,
     pub sections: Vec<SectionPlan>,
     pub binding: Binding,
     pub report_bindings: bool,

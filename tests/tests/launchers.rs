@@ -50,7 +50,7 @@ impl<'a> Launcher<'a> {
                 Some(first),
                 "host keys: {ranks:?}"
             );
-            assert_eq!(rank[2], received);
+            assert_eq!((&*rank[2], &rank[3]), (received, &ranks[0][3]));
         }
     }
 

@@ -46,7 +46,7 @@ pub fn make(options: &Options, job_hosts: &JobHosts, maps: Vec<RankMap>) -> Resu
         })
     };
     Ok(Plan {
-        job_id: u64::from_ne_bytes(sys::random()?),
+        job_id: u128::from_ne_bytes(sys::random()?),
         sections: options.sections().zip(maps).map(section).collect::<Result<_>>()?,
         binding: job_hosts.request.binding(),
         report_bindings: options.report_bindings,

@@ -1,7 +1,7 @@
 //! One rank of a job that trades blobs through its launcher, with no transport or runtime in the way.
 //!
 //! Each argument is the mode of one generation. The rank checks every blob, then prints its number, its host's
-//! key, and how many blobs it had received in each generation after asking for one. The argument
+//! key, how many blobs it had received in each generation after asking for one, and its job's key. The argument
 //! `stop` instead has rank 1 stop, and the others see that.
 
 use modex::status::{self, Phase};
@@ -20,15 +20,15 @@ fn see_rank_1_stop(launcher: &dyn Launcher, generation: u32) -> modex::Result<()
     let pid = i32::from_ne_bytes(launcher.fetch(generation, 1)?.try_into().expect("a process id"));
     // SAFETY: `kill` takes no pointers.
     let signal = |signal| unsafe { libc::kill(pid, signal) };
-    assert!(!launcher.is_stopped(1) && !launcher.is_stopped(size));
+    assert!(launcher.is_stopped(1) == Some(false) && launcher.is_stopped(size) == Some(false));
     launcher.barrier()?;
     if rank == 1 {
         signal(libc::SIGSTOP);
     } else {
-        while !launcher.is_stopped(1) {}
+        while launcher.is_stopped(1) != Some(true) {}
         std::thread::scope(|scope| {
             for peer in 0..size {
-                scope.spawn(move || assert_eq!(launcher.is_stopped(peer), peer == 1));
+                scope.spawn(move || assert_eq!(launcher.is_stopped(peer), Some(peer == 1)));
             }
         });
     }
@@ -42,7 +42,7 @@ fn see_rank_1_stop(launcher: &dyn Launcher, generation: u32) -> modex::Result<()
 
 fn main() -> modex::Result<()> {
     let launcher = modex::connect()?;
-    let Identity { rank, size, neighbours, host_key, host_cpus, .. } = launcher.identity().clone();
+    let Identity { rank, size, neighbours, host_key, job_key, host_cpus, .. } = launcher.identity().clone();
     let beside: Vec<_> =
         (0..size).filter(|&other| launcher.host_of(other) == launcher.host_of(rank)).collect();
     assert_eq!(beside, neighbours);
@@ -80,7 +80,7 @@ fn main() -> modex::Result<()> {
         })?;
         launcher.barrier()?;
     }
-    println!("{rank} {host_key} {}", received.join(","));
+    println!("{rank} {host_key} {} {job_key:x}", received.join(","));
     status::set_phase(Phase::Finalized);
     Ok(())
 }

@@ -18,6 +18,8 @@ pub struct Identity {
     pub host_name: String,
     /// At most 64 bytes that all neighbours share, and no other job or (emulated) host on the machine does.
     pub host_key: String,
+    /// The same on every rank, and different for every job. It is no secret.
+    pub job_key: u128,
     /// How many processors the neighbours have between them, whatever each is bound to.
     pub host_cpus: u32,
     /// Whether some neighbours are known to be in different network namespaces, as in a container each.
@@ -70,10 +72,10 @@ pub trait Launcher: Send + Sync {
         0
     }
 
-    /// Whether a signal or a debugger has `rank` stopped, as far as the launcher can tell. It waits for a round trip
-    /// to that rank's host.
-    fn is_stopped(&self, _rank: u32) -> bool {
-        false
+    /// Whether a signal or a debugger has `rank` stopped, if the launcher can tell. It waits for a round trip to that
+    /// rank's host.
+    fn is_stopped(&self, _rank: u32) -> Option<bool> {
+        None
     }
 
     /// Where neighbours can leave files for each other, if the launcher has such a place.

@@ -124,6 +124,8 @@ pub struct Welcome {
     pub host_name: String,
     /// A name for this run of this job on this host.
     pub host_key: String,
+    /// A number for this run of this job, on all hosts.
+    pub job_key: u128,
     /// The processors that the host's PEs have between them.
     pub host_cpus: u32,
     /// For each section of the job, the rank after its last.

@@ -44,7 +44,8 @@ impl LocalPes {
 
         let pe = &mut self.pes[local];
         let host_key = format!("{}-{}", self.welcome.host_key, pe.runs);
-        let welcome = Welcome { rank: pe.rank, run: pe.runs, host_key, ..self.welcome.clone() };
+        let job_key = self.welcome.job_key ^ u128::from(pe.runs);
+        let welcome = Welcome { rank: pe.rank, run: pe.runs, host_key, job_key, ..self.welcome.clone() };
         let status_file = by_name.then(|| self.status_file.file().try_clone()).transpose()?;
         socket.send_with(
             &Reply::Welcome { welcome },

@@ -171,7 +171,7 @@ impl net::Job for Peers {
     }
 
     fn is_stopped(&self, pe: u32) -> bool {
-        self.launcher.is_stopped(pe)
+        self.launcher.is_stopped(pe) == Some(true)
     }
 
     fn segment(&self, pe: u32, segment: u8) -> net::Result<Span> {

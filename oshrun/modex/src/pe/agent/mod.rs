@@ -150,6 +150,7 @@ impl AgentClient {
             hosts_offset,
             host_name,
             host_key,
+            job_key,
             host_cpus,
             section_ends,
             keeps_files,
@@ -170,7 +171,16 @@ impl AgentClient {
         let neighbours = (0..size).filter(|&other| hosts[other as usize] == hosts[rank as usize]).collect();
         let is_partitioned = network != 0 && ![0, network].contains(&protocol::network_namespace());
         Ok(Self {
-            identity: Identity { rank, size, neighbours, host_name, host_key, host_cpus, is_partitioned },
+            identity: Identity {
+                rank,
+                size,
+                neighbours,
+                host_name,
+                host_key,
+                job_key,
+                host_cpus,
+                is_partitioned,
+            },
             run,
             hosts,
             section_ends,
@@ -274,10 +284,10 @@ impl Launcher for AgentClient {
         self.section_ends.partition_point(|&end| end <= rank) as u32
     }
 
-    fn is_stopped(&self, rank: u32) -> bool {
+    fn is_stopped(&self, rank: u32) -> Option<bool> {
         let _turn = self.asking.lock();
         let asked = self.send(&Request::IsStopped { rank });
-        asked.and_then(|()| self.wait_for(|inbox| inbox.is_stopped.take())).unwrap_or(false)
+        asked.and_then(|()| self.wait_for(|inbox| inbox.is_stopped.take())).ok()
     }
 
     fn file_store(&self) -> Option<&dyn FileStore> {

@@ -28,6 +28,9 @@ trait Store: Send + Sync {
 
     fn size(&self) -> u32;
 
+    /// What the launcher calls the job.
+    fn job_name(&self) -> &[u8];
+
     /// A number for each rank's host, if the launcher tells.
     fn hosts(&self) -> Option<Vec<u32>>;
 

@@ -1,7 +1,7 @@
 //! Finds out which ranks share a host, and what a host's ranks have between them.
 
 use std::collections::{BTreeSet, HashMap};
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, RandomState};
 use std::num::NonZero;
 
 use rustix::thread::{CpuSet, sched_getaffinity};
@@ -65,9 +65,18 @@ pub fn identity(store: &dyn Store, hosts: &[u32]) -> Result<Identity> {
         neighbours,
         host_name: host_name(),
         host_key,
+        job_key: job_key(store),
         host_cpus,
         is_partitioned: networks > 1,
     })
+}
+
+/// A hash of the launcher's name for the job, which every rank works out for itself.
+fn job_key(store: &dyn Store) -> u128 {
+    let half = |index: u8| {
+        u128::from(BuildHasherDefault::<DefaultHasher>::new().hash_one((index, store.job_name())))
+    };
+    half(0) << 64 | half(1)
 }
 
 /// Slurm's name for the node comes first, since several of its nodes can share a machine.

@@ -101,6 +101,10 @@ impl Store for Pmi1 {
         self.size
     }
 
+    fn job_name(&self) -> &[u8] {
+        self.space.as_bytes()
+    }
+
     fn hosts(&self) -> Option<Vec<u32>> {
         text::hosts(&self.get_text("PMI_process_mapping").ok()?, self.size)
     }

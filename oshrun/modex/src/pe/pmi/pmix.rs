@@ -158,6 +158,10 @@ impl Store for Pmix {
         self.size
     }
 
+    fn job_name(&self) -> &[u8] {
+        self.me.namespace.split(|&byte| byte == 0).next().unwrap_or_default()
+    }
+
     /// Slurm gives a PMI-1 style map, and Open MPI each rank's host name. PMIx 4.2 finds no other rank's `pmix.nodeid`.
     fn hosts(&self) -> Option<Vec<u32>> {
         if let Ok(Value::Text(mapping)) = self.lookup(sys::RANK_WILDCARD, c"pmix.anlmap", &OPTIONAL)
