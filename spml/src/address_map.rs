@@ -13,7 +13,6 @@
 use std::arch::asm;
 use std::ffi::c_void;
 use std::mem::offset_of;
-use std::num::NonZero;
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -31,8 +30,11 @@ pub enum Access {
     /// Atomics, which some jobs must send through the network even to a neighbour.
     Atomic,
     /// A get or an atomic whose result the program may be waiting for. In a job with a network it always misses,
-    /// so that the caller can [note the read](crate::Node::note_read).
+    /// so that the caller can drive that for a loop of such reads.
     Awaited,
+    /// An atomic that only reads. It misses where an awaited one does, and also in the PE's own memory, where it is
+    /// most likely a poll.
+    Polled,
 }
 
 #[derive(Clone, Copy)]
@@ -122,15 +124,19 @@ fn find_in<const N: usize>(
     len: usize,
     pe: u32,
 ) -> Option<*mut u8> {
-    let index =
-        Some(pe.wrapping_sub(bounds().first)).filter(|&index| index < bounds().reach[access as usize])?;
-    let shifted = |shift: NonZero<usize>| address.addr().wrapping_add(shift.get() - 1) as *mut u8;
+    let reach = bounds().reach[(access as usize).min(Access::Awaited as usize)];
+    let index = Some(pe.wrapping_sub(bounds().first)).filter(|&index| index < reach)?;
+    // An entry is 0 if it is unknown, and 1 for this PE.
+    let shifted = |shift: usize| {
+        (shift > usize::from(access == Access::Polled))
+            .then(|| address.addr().wrapping_add(shift - 1) as *mut u8)
+    };
     if offset_in(segments[0], address, len).is_some() {
-        return shift(segments[0], index).map(shifted);
+        return shifted(shift(segments[0], index));
     }
     hint::cold_path();
     let segment = segments[1..].iter().find(|&&segment| offset_in(segment, address, len).is_some())?;
-    let found = shifted(shift(*segment, index)?);
+    let found = shifted(shift(*segment, index))?;
     // SAFETY: it does nothing, but gives this path an end of its own, which saves it a jump back to the first's.
     unsafe { asm!("", options(nomem, nostack, preserves_flags)) };
     Some(found)
@@ -138,9 +144,9 @@ fn find_in<const N: usize>(
 
 /// The entry at `index`, which must be within reach.
 #[inline(always)]
-fn shift(segment: Segment, index: u32) -> Option<NonZero<usize>> {
+fn shift(segment: Segment, index: u32) -> usize {
     // SAFETY: the reach never exceeds the number of entries.
-    NonZero::new(unsafe { &*bounds().segments[segment as usize].shifts.add(index as usize) }.load(Relaxed))
+    unsafe { &*bounds().segments[segment as usize].shifts.add(index as usize) }.load(Relaxed)
 }
 
 /// What the network calls the `len` bytes at `address` of `pe`, if the map is open and they are in the heap, or else

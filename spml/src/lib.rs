@@ -6,13 +6,11 @@
 //! | `node` | the general path: which way an address on a PE is reached, or why it cannot be |
 //! | `context` | the operations, over either way |
 //! | `wait` | the one way to wait: spin, then yield, then sleep |
-//! | `polling` | noticing a program that waits by testing, or by reading a neighbour's memory |
 //! | [`net`] | the transports, a crate of their own |
 
 pub mod address_map;
 mod context;
 mod node;
-mod polling;
 mod wait;
 
 pub use context::{Context, Operations};
@@ -20,7 +18,7 @@ pub use net::{ByteStrides, Completion};
 pub use node::{Node, StaticsCheck};
 pub use spml_net as net;
 pub use sshmem::{Atomic, AtomicOp};
-pub use wait::{Backoff, Stage, wake};
+pub use wait::{BARE_POLL, Backoff, Stage, wake};
 
 /// Why an operation could not be carried out.
 #[derive(Debug, thiserror::Error)]

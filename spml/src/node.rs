@@ -97,6 +97,12 @@ impl Node {
         &self.neighbours
     }
 
+    /// Whether `pe` is one of those.
+    #[inline]
+    pub fn is_neighbour(&self, pe: u32) -> bool {
+        self.indices[pe as usize] != 0
+    }
+
     /// This PE's number.
     #[inline]
     pub fn pe(&self) -> u32 {

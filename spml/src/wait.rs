@@ -12,11 +12,18 @@ use std::{hint, thread};
 
 use rustix::thread::futex;
 
+use crate::net::Network;
 use crate::node::Node;
 
 /// Some tens of microseconds, with or without a network to poll.
 const SPINS: u32 = 2000;
 const NETWORK_SPINS: u32 = 100;
+
+/// Over a network, a program that does nothing but poll yields once in so many failures.
+const POLLS: u32 = 32;
+
+/// The processor time that a loop with no work in it may take for each poll, not counting the network.
+pub const BARE_POLL: Duration = Duration::from_nanos(300);
 
 /// After traffic more is likely, so a wait spins again for a few round trips over TCP.
 const SPIN_TIME: Duration = Duration::from_micros(50);
@@ -38,6 +45,7 @@ const LONGEST_NAP: Duration = Duration::from_millis(1);
 const NAP_PER_PE: Duration = Duration::from_micros(20);
 
 thread_local! {
+    static POLLS_BEGAN: Cell<Option<Instant>> = const { Cell::new(None) };
     static SLOW_YIELD_ENDED: Cell<Option<Instant>> = const { Cell::new(None) };
 }
 
@@ -67,7 +75,7 @@ impl<'a> Backoff<'a> {
     #[inline]
     pub fn new(node: &'a Node) -> Self {
         let spins = if node.network().is_some() { NETWORK_SPINS } else { SPINS };
-        let spins_left = if node.crowding > 1 { 0 } else { spins };
+        let spins_left = if node.is_crowded() { 0 } else { spins };
         Self { node, spins_left, blocked_since: None, traffic: None, announced: None, has_polled: false }
     }
 
@@ -121,7 +129,7 @@ impl<'a> Backoff<'a> {
         }
         let silence = waited.saturating_sub(self.traffic.unwrap_or_default());
         let (spin_time, yield_time) =
-            if node.crowding > 1 { (Duration::ZERO, CROWDED_YIELD_TIME) } else { (SPIN_TIME, YIELD_TIME) };
+            if node.is_crowded() { (Duration::ZERO, CROWDED_YIELD_TIME) } else { (SPIN_TIME, YIELD_TIME) };
         if busy || (self.traffic.is_some() && silence < spin_time) {
             hint::spin_loop();
         } else if silence < yield_time && node.sleeps_left.load(Relaxed) == 0 {
@@ -151,7 +159,7 @@ impl<'a> Backoff<'a> {
             return;
         };
         network.hand_over();
-        if network.sleepers().sleep(announced, nap.max(SPIN_TIME)) && self.node.crowding == 1 {
+        if network.sleepers().sleep(announced, nap.max(SPIN_TIME)) && !self.node.is_crowded() {
             self.traffic = self.blocked_since.map(|since| since.elapsed());
         }
     }
@@ -164,6 +172,43 @@ impl Drop for Backoff<'_> {
             network.end_wait();
         }
     }
+}
+
+impl Node {
+    /// Whether the host's PEs outnumber its processors.
+    #[inline]
+    pub fn is_crowded(&self) -> bool {
+        self.crowding > 1
+    }
+
+    /// Drives the network for a thread whose polls have failed so many times, and in a crowd yields.
+    #[inline]
+    pub fn after_failed_poll(&self, failures: u32) {
+        match self.network() {
+            Some(network) if !self.is_crowded() && failures.is_multiple_of(POLLS) => {
+                return yield_if_idle(network);
+            }
+            Some(network) => _ = network.progress(false),
+            None => {}
+        }
+        if self.is_crowded() {
+            thread::yield_now();
+        }
+    }
+}
+
+/// Drives the network, and yields if the last polls left no time for work between them. A PE that seems to have a core
+/// to itself may share it with the progress thread, or with the PEs of another container. But to yield to those between
+/// pieces of work would cost the program most of its share.
+#[inline(never)]
+fn yield_if_idle(network: &Network) {
+    let began = Instant::now();
+    network.progress(false);
+    let idle_poll = 2 * began.elapsed() + BARE_POLL;
+    if POLLS_BEGAN.get().is_some_and(|since| began - since < POLLS * idle_poll) {
+        thread::yield_now();
+    }
+    POLLS_BEGAN.set(Some(Instant::now()));
 }
 
 /// Wakes those who [pause on](Backoff::pause_on) `word`, just changed by a sequentially consistent operation.

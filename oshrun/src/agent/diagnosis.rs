@@ -32,8 +32,13 @@ fn wait(call: String, slot: &Slot, pid: Option<i32>, symbols: &mut Symbols) -> S
     text.extend(slot.awaited().map(|pe| format!(", waiting for PE {pe}")));
     let files = pid.map(LoadedFiles::of);
     if let Some(watched) = slot.watched() {
-        let _ =
-            write!(text, ", waiting for {} {}, holds {}", watched.comparison, watched.wanted, watched.holds);
+        if !watched.comparison.is_empty() {
+            let _ = write!(
+                text,
+                ", waiting for {} {}, holds {}",
+                watched.comparison, watched.wanted, watched.holds
+            );
+        }
         let variable = files.as_ref().and_then(|files| symbols.variable(&files.locate(watched.address)?));
         names.extend(variable.map(|name| format!("variable {name}")));
     }

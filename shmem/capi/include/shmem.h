@@ -186,7 +186,7 @@ FERRITE_API int shmem_addr_accessible(const void *addr, int pe);
 FERRITE_API void *shmem_ptr(const void *dest, int pe);
 FERRITE_API void *shmem_team_ptr(shmem_team_t team, const void *dest, int pe);
 
-/* Does nothing, so that a profiling tool can replace it. */
+/* A level of 0 or less pauses oshrun's profile and trace on this PE, and any other resumes them. */
 FERRITE_API void shmem_pcontrol(int level, ...);
 
 /* Deprecated. start_pes finalizes when the program exits. */

@@ -16,9 +16,10 @@
  */
 
 enum ferrite_access {
-    FERRITE_STORE,  /* stores, and loads that nobody waits for */
-    FERRITE_ATOMIC, /* shut where a network adapter makes the atomics */
-    FERRITE_AWAITED /* results that a loop may wait for: shut in a job with a network to drive */
+    FERRITE_STORE,   /* stores, and loads that nobody waits for */
+    FERRITE_ATOMIC,  /* shut where a network adapter makes the atomics */
+    FERRITE_AWAITED, /* results that a loop may wait for: shut in a job with a network to drive */
+    FERRITE_POLLED   /* the same, and shut for the PE's own memory, so that the library sees a poll */
 };
 
 struct ferrite_segment {
@@ -94,14 +95,14 @@ FERRITE_STEP void *ferrite_find(uintptr_t function_, uintptr_t twin_, shmem_ctx_
     if (!FERRITE_LIKELY(ferrite_translate(ctx, &pe))) return NULL;
     /* This test comes first, so that an operation on another host pays for no other. */
     entry_ = pe - ferrite_map_->first_;
-    if (!FERRITE_LIKELY(entry_ < ferrite_map_->reach_[access_])) return NULL;
+    if (!FERRITE_LIKELY(entry_ < ferrite_map_->reach_[access_ == FERRITE_POLLED ? FERRITE_AWAITED : access_])) return NULL;
     if (!FERRITE_LIKELY(ferrite_is_unwrapped(function_, twin_))) return NULL;
     if (ferrite_holds(heap_, addr, size)) shifts_ = heap_->shifts_;
     else if (FERRITE_LIKELY(ferrite_holds(statics_, addr, size))) shifts_ = statics_->shifts_;
     else return NULL;
     /* Relaxed: an entry publishes only a mapping, which the kernel has made for all threads. */
     shift_ = __atomic_load_n(shifts_ + entry_, __ATOMIC_RELAXED);
-    if (!FERRITE_LIKELY(shift_)) return NULL;
+    if (!FERRITE_LIKELY(shift_ > (access_ == FERRITE_POLLED))) return NULL; /* the PE's own entry is 1 */
     addr = (const void *)((uintptr_t)addr + shift_ - 1);
     if (!addr) __builtin_unreachable();
     return (void *)addr;
@@ -344,9 +345,9 @@ FERRITE_FOR(uint64_t, uint64, sizeof(uint64_t))
 
 #define FERRITE_FOR(T, NAME, SIZE) \
     FERRITE_INLINE(T, shmem_##NAME##_atomic_fetch, (const T *source, int pe), (source, pe), \
-        ferrite_find, (SHMEM_CTX_DEFAULT, FERRITE_AWAITED, source, 1, pe), FERRITE_FETCH(T)) \
+        ferrite_find, (SHMEM_CTX_DEFAULT, FERRITE_POLLED, source, 1, pe), FERRITE_FETCH(T)) \
     FERRITE_INLINE(T, shmem_ctx_##NAME##_atomic_fetch, (shmem_ctx_t ctx, const T *source, int pe), (ctx, source, pe), \
-        ferrite_find, (ctx, FERRITE_AWAITED, source, 1, pe), FERRITE_FETCH(T)) \
+        ferrite_find, (ctx, FERRITE_POLLED, source, 1, pe), FERRITE_FETCH(T)) \
     FERRITE_INLINE(T, shmem_##NAME##_atomic_swap, (T *dest, T value, int pe), (dest, value, pe), \
         ferrite_find, (SHMEM_CTX_DEFAULT, FERRITE_AWAITED, dest, 1, pe), FERRITE_SWAP(T)) \
     FERRITE_INLINE(T, shmem_ctx_##NAME##_atomic_swap, (shmem_ctx_t ctx, T *dest, T value, int pe), (ctx, dest, value, pe), \
@@ -364,7 +365,7 @@ FERRITE_FOR(uint64_t, uint64, sizeof(uint64_t))
     FERRITE_INLINE(void, shmem_ctx_##NAME##_atomic_swap_nbi, (shmem_ctx_t ctx, T *fetch, T *dest, T value, int pe), (ctx, fetch, dest, value, pe), \
         ferrite_find_few, (ctx, FERRITE_ATOMIC, dest, fetch, 1, 1, pe), *fetch = FERRITE_SWAP(T)) \
     FERRITE_INLINE(T, shmem_##NAME##_fetch, (const T *source, int pe), (source, pe), \
-        ferrite_find, (SHMEM_CTX_DEFAULT, FERRITE_AWAITED, source, 1, pe), FERRITE_FETCH(T)) \
+        ferrite_find, (SHMEM_CTX_DEFAULT, FERRITE_POLLED, source, 1, pe), FERRITE_FETCH(T)) \
     FERRITE_INLINE(void, shmem_##NAME##_set, (T *dest, T value, int pe), (dest, value, pe), \
         ferrite_find, (SHMEM_CTX_DEFAULT, FERRITE_ATOMIC, dest, 1, pe), FERRITE_SET(T)) \
     FERRITE_INLINE(T, shmem_##NAME##_swap, (T *dest, T value, int pe), (dest, value, pe), \

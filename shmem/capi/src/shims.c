@@ -4,7 +4,9 @@
 
 _Static_assert(sizeof(long double) == 16, "LongDouble has 16 bytes");
 
-void shmem_pcontrol(int level, ...) { (void)level; }
+void ferrite_pcontrol(const char *call, int level);
+
+void shmem_pcontrol(int level, ...) { ferrite_pcontrol(__func__, level); }
 
 void ferrite_longdouble_p(const char *call, shmem_ctx_t ctx, long double *dest, const long double *value, int pe);
 void ferrite_longdouble_g(const char *call, shmem_ctx_t ctx, long double *value, const long double *source, int pe);

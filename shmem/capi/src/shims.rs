@@ -1,10 +1,15 @@
-//! `long double`, which Rust can only move about as bytes. `shims.c` passes it by value and computes with it.
+//! The Rust side of `shims.c`, which has what Rust cannot say: a variadic function, and `long double` as a value.
 
 use std::ffi::{CStr, c_char};
 
 use bytemuck::Pod;
 use shmem_runtime::kernel::{Max, Min, Operation, Prod, Sum};
-use shmem_runtime::{Call, Ctx, Kernel, rma};
+use shmem_runtime::{Call, Ctx, Kernel, rma, setup};
+
+#[unsafe(no_mangle)]
+unsafe extern "C" fn ferrite_pcontrol(name: *const c_char, level: i32) {
+    setup::set_recording(Call(CStr::from_ptr(name)), level > 0);
+}
 
 /// The bytes of a `long double`.
 #[derive(Clone, Copy)]

@@ -8,7 +8,9 @@ use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::time::Duration;
 
+use crate::protocol::slot::now;
 pub use crate::protocol::slot::{Phase, Slot, Watched};
 
 /// The variable that a point-to-point wait is watching.
@@ -16,7 +18,7 @@ pub use crate::protocol::slot::{Phase, Slot, Watched};
 pub struct Watch {
     /// Its address in this process.
     pub address: usize,
-    /// The comparison as C spells it, such as `>=`.
+    /// The comparison as C spells it, such as `>=`. It is empty for a lock, whose value means nothing to the user.
     pub comparison: &'static str,
     /// The value it is compared with.
     pub wanted: i128,
@@ -58,6 +60,7 @@ pub fn blocked(call: &'static CStr, watch: Option<Watch>) {
     let slot = slot();
     slot.depth.store(0, Relaxed);
     slot.awaited.store(0, Relaxed);
+    slot.polling_until.store(0, Relaxed);
     slot.address.store(watch.map_or(0, |watch| watch.address as u64), Relaxed);
     if let Some(watch) = watch {
         slot.comparison.store(watch.comparison.as_bytes());
@@ -65,6 +68,32 @@ pub fn blocked(call: &'static CStr, watch: Option<Watch>) {
         holds(watch.holds);
     }
     slot.waiting.store(1, Relaxed);
+}
+
+/// Records that a thread has done nothing but poll in `call` for the last `stretch`. Unless this is called again, that
+/// counts as a wait for a few times as long, or until [`end_polling`]. Another thread's blocking wait comes first.
+pub fn polling(call: &'static CStr, watch: Option<Watch>, stretch: Duration) {
+    let slot = slot();
+    if !slot.is_waiting() {
+        blocked(call, watch);
+        note_callers();
+    } else if slot.polling_until.load(Relaxed) == 0 {
+        return;
+    }
+    if let Some(watch) = watch.filter(|watch| watch.address as u64 == slot.address.load(Relaxed)) {
+        holds(watch.holds);
+    }
+    slot.polling_until.store(now() + (3 * stretch.as_millis() as u64).clamp(300, 5000), Relaxed);
+}
+
+/// Records that a poll has succeeded.
+#[inline]
+pub fn end_polling() {
+    let slot = slot();
+    if slot.polling_until.load(Relaxed) != 0 {
+        slot.waiting.store(0, Relaxed);
+        slot.polling_until.store(0, Relaxed);
+    }
 }
 
 /// Records which PE the current wait is for, if it is for one. It comes after [`blocked`], which forgets the PE.
@@ -110,6 +139,7 @@ static CURRENT: AtomicPtr<Slot> = AtomicPtr::new(ptr::from_ref(&PRIVATE).cast_mu
 static LAST_CALL: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
 
 /// This process's slot.
+#[inline]
 pub fn slot() -> &'static Slot {
     // SAFETY: only `&'static Slot`s are stored. Relaxed will do, since a slot is nothing but atomics.
     unsafe { &*CURRENT.load(Relaxed) }

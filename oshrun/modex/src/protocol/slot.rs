@@ -5,6 +5,7 @@
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::time::UNIX_EPOCH;
 
 /// How far through its life with the library a PE is. Init may follow `Finalized` again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +46,7 @@ impl<const N: usize> Field<N> {
     }
 
     fn text(&self) -> String {
-        self.load().into_iter().take_while(u8::is_ascii_graphic).map(char::from).collect()
+        self.load().into_iter().take_while(|byte| (b' '..=b'~').contains(byte)).map(char::from).collect()
     }
 
     fn number(&self) -> i128 {
@@ -68,6 +69,13 @@ pub struct Slot {
     pub(crate) callers: [AtomicU64; 40],
     /// One more than the PE that the wait is for. Zero is none.
     pub(crate) awaited: AtomicU32,
+    /// Zero, unless the wait is a loop of polls. A program may leave that unseen, so it counts only until this [`now`].
+    pub(crate) polling_until: AtomicU64,
+}
+
+/// The time in milliseconds, by the one clock that a PE shares with its agent even from another time namespace.
+pub(crate) fn now() -> u64 {
+    UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64)
 }
 
 /// A [`Watch`] as the agent reads it.
@@ -96,6 +104,7 @@ impl Slot {
             depth: AtomicU32::new(0),
             callers: [const { AtomicU64::new(0) }; 40],
             awaited: AtomicU32::new(0),
+            polling_until: AtomicU64::new(0),
         }
     }
 
@@ -122,13 +131,14 @@ impl Slot {
 
     /// Whether the PE is waiting in [`call`](Self::call).
     pub fn is_waiting(&self) -> bool {
-        self.waiting.load(Relaxed) != 0
+        let until = self.polling_until.load(Relaxed);
+        self.waiting.load(Relaxed) != 0 && (until == 0 || now() < until)
     }
 
     /// Marks the current wait, if there is one, and says whether it was marked already. A PE that begins or ends a
     /// wait stores 1 or 0, and so wipes the mark.
     pub fn mark_wait(&self) -> bool {
-        self.waiting.compare_exchange(1, 2, Relaxed, Relaxed) == Err(2)
+        self.is_waiting() && self.waiting.compare_exchange(1, 2, Relaxed, Relaxed) == Err(2)
     }
 
     /// The last blocking call, if there was one.

@@ -20,11 +20,19 @@ pub mod pool;
 pub mod table;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use rustix::time::{ClockId, clock_gettime};
 
 pub use call::Call;
 pub(crate) use call::Name;
 pub use error::Error;
 pub use launcher::launcher;
+
+/// The processor time that this thread has used.
+pub(crate) fn thread_time() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}
 
 /// Locks `mutex`. A panic ends the job, so there is no poisoned state to fear.
 pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

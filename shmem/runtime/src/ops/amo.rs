@@ -12,7 +12,7 @@ use spml::{Atomic, AtomicOp, ByteStrides, Completion, Operations};
 use super::contexts::Target;
 use super::far::{self, Operation};
 use crate::base::Call;
-use crate::state::{Action, Ctx, Event, Runtime};
+use crate::state::{Action, Ctx, Event, Manner, Runtime};
 
 /// An operation on a word of type `T`.
 #[derive(Clone, Copy, Debug)]
@@ -179,21 +179,24 @@ pub unsafe fn fetch<T: Pod>(call: Call, ctx: Ctx, dest: *mut T, amo: Amo<T>, pe:
         if let Some(word) = ctx.near(Access::Atomic, dest, 1, pe) {
             // SAFETY: the map gives only mapped memory.
             let held = unsafe { atomic.fetch(word) };
-            Runtime::of(call).node.note_read(word, held);
+            Runtime::of(call).note_read(call, Manner::READ, (dest, pe as u32), held);
             return held;
         }
         let to = ctx.target(call, pe);
         // SAFETY: the word is seen to be aligned first.
-        unsafe {
+        let held = unsafe {
             let near = |word| atomic.fetch(word);
             generally(&to, (dest, atomic, ptr::null_mut()), Completion::Blocking, near, |context| {
                 context.fetch(dest, atomic, to.pe)
             })
-        }
+        };
+        to.note_read(dest, held);
+        held
     }
+    let access = if amo.op == AtomicOp::Fetch { Access::Polled } else { Access::Awaited };
     // SAFETY: the map gives only mapped memory.
     Amo::<T>::typed(unsafe {
-        match ctx.near(Access::Awaited, dest.cast(), 1, pe) {
+        match ctx.near(access, dest.cast(), 1, pe) {
             Some(word) => amo.untyped().fetch(word),
             None => miss(dest.cast(), amo.untyped(), pe, ctx, call),
         }

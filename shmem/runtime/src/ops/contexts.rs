@@ -7,7 +7,7 @@ use spml::address_map::{self, Access};
 use spml::{ByteStrides, Completion, Operations};
 
 use crate::base::{Call, locked};
-use crate::state::{Action, Ctx, CtxState, Event, Mistake, Runtime, Team, Transfer};
+use crate::state::{Action, Ctx, CtxState, Event, Manner, Mistake, Runtime, Team, Transfer};
 
 impl CtxState {
     /// Where an operation goes that has left the short path, for a `pe` that [`Ctx::far`] gave.
@@ -74,6 +74,14 @@ impl Target {
     #[inline(always)]
     pub fn mapped(&self, address: *const u8, len: usize, writes: bool) -> Option<*mut u8> {
         self.runtime.node.mapped(address, len, self.pe).inspect(|&place| sshmem::prefetch(place, writes))
+    }
+
+    /// Notes a read that may be a poll. One from another host has waited for its answer, and needs no more.
+    #[inline]
+    pub fn note_read(&self, address: *const u8, value: u64) {
+        if self.runtime.node.is_neighbour(self.pe) {
+            self.runtime.note_read(self.call, Manner::READ, (address, self.pe), value);
+        }
     }
 
     /// Ends the job unless the word of an atomic or a signal is aligned.

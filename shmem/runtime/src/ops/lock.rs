@@ -7,7 +7,7 @@ use std::ptr;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use modex::status;
+use modex::status::{self, Watch};
 use scoll::TeamOps;
 use scoll::lock::{Algorithm, Queue, Ticket, Word};
 use spml::{Atomic, AtomicOp, Completion};
@@ -51,11 +51,14 @@ pub unsafe fn try_set<W>(call: Call, lock: *mut W) -> bool {
         if lock.is_queue() { has_turn && Queue::try_acquire(&lock) } else { Ticket::try_acquire(&lock) };
     if taken {
         lock.note_taken();
+        lock.runtime.poll_succeeded(call);
     } else {
         if has_turn {
             lock.end_turn();
         }
-        lock.runtime.node.poll();
+        lock.runtime.poll_failed(call, 1, || {
+            Some(Watch { address: lock.address.addr(), comparison: "", wanted: 0, holds: 0 })
+        });
     }
     taken
 }

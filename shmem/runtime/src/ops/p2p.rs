@@ -9,7 +9,7 @@ use modex::status::Watch;
 
 use super::rma;
 use crate::base::Call;
-use crate::state::{Event, Runtime, Waiting};
+use crate::state::{Event, Manner, Runtime, Waiting};
 
 /// How a variable is compared with a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,10 +45,10 @@ impl Cmp {
 pub trait Ivar: Copy + Ord + TryInto<i128> {}
 impl<T: Copy + Ord + TryInto<i128>> Ivar for T {}
 
-/// Reads a variable in one piece. Later reads see what its writer did before.
+/// Reads a symmetric variable in one piece. Later reads see what its writer did before.
 #[inline(always)]
 unsafe fn load<T: Ivar>(variable: *const T) -> T {
-    // SAFETY: the caller has seen that the variable is symmetric.
+    // SAFETY: the caller has seen that the variable is symmetric, and its type makes it aligned.
     let value = unsafe { variable.read_volatile() };
     fence(Acquire);
     value
@@ -93,30 +93,32 @@ pub unsafe fn wait_until<T: Ivar>(call: Call, variable: *const T, cmp: Cmp, valu
 
 /// Whether `variable` compares so with `value`.
 pub unsafe fn test<T: Ivar>(call: Call, variable: *const T, cmp: Cmp, value: T) -> bool {
-    let runtime = begin(call, variable, 1);
-    // SAFETY: `begin` checked the variable.
-    let held = unsafe { load(variable) };
-    observed(runtime, call, variable);
-    polled(runtime, cmp.holds(held, value))
+    // SAFETY: the caller vouches for the alignment.
+    let (runtime, held) = unsafe { read(call, variable) };
+    let is_met = cmp.holds(held, value);
+    match is_met {
+        true => runtime.poll_succeeded(call),
+        false => runtime.poll_failed(call, 1, || watch(variable, cmp, value, held)),
+    }
+    is_met
 }
 
 /// Reads a signal.
 pub unsafe fn signal_fetch(call: Call, signal: *const u64) -> u64 {
-    let runtime = begin(call, signal, 1);
-    if let Some(network) = runtime.node.network() {
-        network.progress(false);
-    }
-    // SAFETY: `begin` checked the variable.
-    let held = unsafe { load(signal) };
-    observed(runtime, call, signal);
+    // SAFETY: the caller vouches for the alignment.
+    let (runtime, held) = unsafe { read(call, signal) };
+    runtime.note_read(call, Manner::TEST, (signal.cast(), runtime.pe()), held);
     held
 }
 
-fn polled(runtime: &Runtime, found: bool) -> bool {
-    if !found {
-        runtime.node.poll();
-    }
-    found
+/// Begins a call that reads `variable` once.
+#[inline(always)]
+unsafe fn read<T: Ivar>(call: Call, variable: *const T) -> (&'static Runtime, T) {
+    let runtime = begin(call, variable, 1);
+    // SAFETY: `begin` checked the variable.
+    let held = unsafe { load(variable) };
+    observed(runtime, call, variable);
+    (runtime, held)
 }
 
 /// What the variables of a [`Set`] are compared with.
@@ -173,24 +175,29 @@ impl<T: Ivar> Set<T> {
     /// Looks until `look` finds something, or only once unless `block`. An empty set is not waited for.
     unsafe fn search<R>(self, call: Call, block: bool, mut look: impl FnMut() -> Option<R>) -> Option<R> {
         let runtime = begin(call, self.variables, self.count);
+        // SAFETY: `begin` checked the variables, and the caller vouches for the status array and the values.
+        let first_unmet = || unsafe {
+            let i = self.included(0).find(|&i| !self.is_met(i))?;
+            let (value, held) = self.read(i);
+            watch(self.variables.add(i), self.cmp, value, held)
+        };
+        if !block {
+            let found = look();
+            match found {
+                Some(_) => runtime.poll_succeeded(call),
+                None => runtime.poll_failed(call, self.count, first_unmet),
+            }
+            return found;
+        }
         let mut waiting = Waiting::new(runtime, call);
         loop {
             let found = look();
-            // SAFETY: the contract is the same.
-            let is_empty = || unsafe { self.included(0) }.next().is_none();
-            if !block {
-                polled(runtime, found.is_some());
-            }
-            if found.is_some() || !block || is_empty() {
+            // SAFETY: the caller vouches for the status array.
+            if found.is_some() || unsafe { self.included(0) }.next().is_none() {
                 return found;
             }
             let stage = waiting.backoff.pause();
-            // SAFETY: as above.
-            waiting.note(stage, || unsafe {
-                let i = self.included(0).find(|&i| !self.is_met(i))?;
-                let (value, held) = self.read(i);
-                watch(self.variables.add(i), self.cmp, value, held)
-            });
+            waiting.note(stage, first_unmet);
         }
     }
 

@@ -53,3 +53,10 @@ pub fn pointer(call: Call, team: Team, address: *const u8, pe: i32) -> *mut u8 {
     });
     pointer.unwrap_or(ptr::null_mut())
 }
+
+/// Pauses or resumes this PE's profile and trace. Outside init and finalize it does nothing.
+pub fn set_recording(call: Call, is_on: bool) {
+    if let Some(runtime) = Runtime::current() {
+        runtime.tell(call, || Event::Recording(is_on));
+    }
+}

@@ -16,7 +16,7 @@ use sshmem::copy;
 use super::contexts::Target;
 use super::far::{self, Operation};
 use crate::base::Call;
-use crate::state::{Action, Ctx, Event, Runtime};
+use crate::state::{Action, Ctx, Event, Manner, Runtime};
 
 /// Writes one element.
 #[inline(always)]
@@ -229,18 +229,33 @@ impl<Len: Copy + Into<usize>> Operation for DeferredGet<Len> {
     }
 }
 
+/// The most bytes in a get that may be a poll.
+const LONGEST_POLL: usize = 64;
+
 /// A blocking get that has missed. It may be from a neighbour all the same, in a job that has a network.
 #[inline(always)]
 unsafe fn get_awaited(dest: *mut u8, source: *const u8, len: usize, pe: i32, ctx: Ctx, call: Call) {
     // SAFETY: the map gives only mapped memory, and the caller vouches for the destination.
     unsafe {
+        // A loop that polls reads a scalar, or a record that starts with a flag.
+        let word = || match len {
+            0 => 0,
+            4 => dest.cast::<u32>().read_unaligned().into(),
+            8 => dest.cast::<u64>().read_unaligned(),
+            _ => dest.read().into(),
+        };
         let Some(origin) = ctx.near(Access::Plain, source, len, pe) else {
-            return get_contiguous(&ctx.target(call, pe), dest, source, len, Completion::Blocking);
+            let from = ctx.target(call, pe);
+            get_contiguous(&from, dest, source, len, Completion::Blocking);
+            return if len <= LONGEST_POLL {
+                from.note_read(source, word())
+            };
         };
         copy(dest, origin, len);
         fence(Acquire);
-        let first_byte = if len > 0 { dest.read_volatile() } else { 0 };
-        Runtime::of(call).node.note_read(origin, first_byte.into());
+        if len <= LONGEST_POLL {
+            Runtime::of(call).note_read(call, Manner::READ, (source, pe as u32), word());
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 //! A job with a tool keeps the short paths closed, so the tool hears of every call, and other jobs pay nothing.
 
 use std::sync::atomic::AtomicU64;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use scoll::{AlltoallShape, Members};
 use spml::{AtomicOp, ByteStrides, Completion};
@@ -62,6 +62,12 @@ pub enum Event<'a> {
     Blocked(Duration),
     /// A wait that took this long is over.
     Waited(Duration),
+    /// A test, or a read that may be a poll, is about to return. If it failed, it has been pausing since then.
+    Polled { failed_at: Option<Instant> },
+    /// A loop of polls has been waiting for `so_far`, of which the tools have yet to count `more`.
+    Polling { more: Duration, so_far: Duration },
+    /// The program has asked for the profile and the trace to resume, or else to pause.
+    Recording(bool),
     /// Every PE is in its last finalize. Collectives still work.
     Finalizing,
     /// This PE is about to end the job with this status.

@@ -9,12 +9,14 @@
 //! | `symmetric` | checking an address, and saying why it is not symmetric |
 //! | `lenient` | mistakes that can be passed over without harm |
 //! | `waiting` | waiting, and telling the launcher what for |
+//! | `polling` | the same for a program that waits by polling |
 //! | `team_ops` | what the collective algorithms run on |
 
 mod context;
 mod events;
 mod held_locks;
 mod lenient;
+mod polling;
 mod runtime;
 mod symmetric;
 mod team;
@@ -25,6 +27,7 @@ pub use context::Ctx;
 pub(crate) use context::CtxState;
 pub(crate) use events::{Action, Argument, Effect, Event, Pattern, Tool, Transfer};
 pub(crate) use lenient::{Mistake, set_lenient};
+pub(crate) use polling::Manner;
 pub(crate) use runtime::Runtime;
 pub use team::{ActiveSet, Team};
 pub(crate) use team::{ActiveSets, TeamState};

@@ -11,7 +11,7 @@ use super::runtime::Runtime;
 use crate::base::Call;
 
 /// A wait this long may be a hang, and is worth the cost of a backtrace.
-const SUSPICIOUS: Duration = Duration::from_millis(40);
+pub const SUSPICIOUS: Duration = Duration::from_millis(40);
 
 thread_local! {
     /// Whether a tool is hearing of this thread's wait. The waits of its own traffic are then no news.

@@ -6,10 +6,12 @@
 //! | `profile` | `SHMEM_PROFILE`: counting calls, bytes and waiting |
 //! | `races` | `SHMEM_RACES`: finding data races |
 //! | `trace` | `SHMEM_TRACE`: a timeline of waits and collectives |
+//! | `polls` | telling those two how long a loop of polls has waited |
 //! | `output` | what tools do at finalize |
 
 mod check;
 mod output;
+mod polls;
 mod profile;
 pub mod races;
 mod trace;
@@ -27,6 +29,9 @@ pub fn start(runtime: &Runtime, call: Call) -> Result<Vec<Arc<dyn Tool>>, Error>
     }
     if let Some(folder) = &runtime.settings.trace {
         tools.push(trace::Tracer::get(folder, runtime, call)?);
+    }
+    if !tools.is_empty() {
+        tools.push(Arc::new(polls::PollTimer));
     }
     // These two meet the other members as a collective begins, and the detector needs them to agree.
     if runtime.settings.check {

@@ -10,10 +10,10 @@ mod tally;
 
 use std::cell::{Cell, RefCell};
 use std::path::Path;
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use report::{Counts, Report};
 use tally::Tally;
@@ -25,7 +25,10 @@ use crate::state::{Event, Runtime, Tool};
 /// One PE's counts. They last for the process, so a program that initializes again adds to its profile.
 pub struct Profiler {
     folder: Folder,
-    began: Instant,
+    /// The time that was profiled before the last pause, and when the profile resumed, if it has.
+    elapsed: Mutex<(Duration, Option<Instant>)>,
+    /// Whether the program has paused it. It guards no data.
+    is_paused: AtomicBool,
     pe: u32,
     n_pes: u32,
     has_network: bool,
@@ -62,13 +65,27 @@ impl Profiler {
         let (pe, n_pes, has_network) =
             (runtime.pe(), runtime.world.members().size(), runtime.node.network().is_some());
         let folder = Folder::prepare(folder, "a profile", pe)?;
-        let profiler =
-            || Self { folder, began: Instant::now(), pe, n_pes, has_network, heap_peak: AtomicUsize::new(0) };
-        Ok(PROFILER.get_or_init(|| Arc::new(profiler())).clone())
+        let (elapsed, is_paused, heap_peak) = Default::default();
+        let profiler = PROFILER
+            .get_or_init(|| Arc::new(Self { folder, elapsed, is_paused, pe, n_pes, has_network, heap_peak }));
+        profiler.set_recording(true);
+        Ok(profiler.clone())
+    }
+
+    /// Resumes or pauses, and returns the time that has been profiled.
+    fn set_recording(&self, is_on: bool) -> Duration {
+        let (elapsed, resumed) = &mut *locked(&self.elapsed);
+        *elapsed += resumed.map_or(Duration::ZERO, |since| since.elapsed());
+        *resumed = is_on.then(Instant::now);
+        self.is_paused.store(!is_on, Relaxed);
+        *elapsed
     }
 
     #[inline(always)]
     fn count(&self, count: impl FnOnce(&mut Tally)) {
+        if self.is_paused.load(Relaxed) {
+            return;
+        }
         let held = HELD.try_with(|held| held.0.get()).ok().flatten();
         let shared = held.unwrap_or_else(|| self.take_tally());
         // It is in use if this call comes from a signal handler.
@@ -98,7 +115,8 @@ impl Profiler {
     #[cold]
     fn finish(&self, runtime: &Runtime, call: Call) {
         let host = runtime.launcher.identity().host_name.clone();
-        let mut counts = Counts::new(host, self.began.elapsed().as_nanos() as u64, self.n_pes);
+        let elapsed = self.set_recording(!self.is_paused.load(Relaxed));
+        let mut counts = Counts::new(host, elapsed.as_nanos() as u64, self.n_pes);
         locked(&TALLIES).iter().for_each(|shared| counts.add(&shared.0.borrow()));
         let heap = (runtime.heap.span.len, self.heap_peak.load(Relaxed));
         let mut report = Report::new(self.n_pes, heap, self.has_network);
@@ -127,6 +145,8 @@ impl Profiler {
             Event::Quiet { .. } => self.count(|tally| tally.quiet(call)),
             Event::Collective { len, .. } => self.count(|tally| tally.collective(call, len)),
             Event::Waited(time) => self.count(|tally| tally.wait(call, time)),
+            Event::Polling { more, .. } => self.count(|tally| tally.poll(call, more)),
+            Event::Recording(is_on) => _ = self.set_recording(is_on),
             Event::Allocated { used, .. } => _ = self.heap_peak.fetch_max(used, Relaxed),
             Event::Finalizing => self.finish(Runtime::of(call), call),
             _ => {}

@@ -191,6 +191,10 @@ impl Tally {
         }
     }
 
+    pub fn poll(&mut self, call: Call, time: Duration) {
+        self.site(call).counters.waiting_ns += time.as_nanos() as u64;
+    }
+
     pub fn wait(&mut self, call: Call, time: Duration) {
         let trip = self.set_out.map_or(Duration::ZERO, |began| began.elapsed());
         let site = self.site(call);
