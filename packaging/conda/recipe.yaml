@@ -16,17 +16,22 @@ requirements:
     - ${{ compiler('c') }}
     - ${{ stdlib('c') }}
     - rust >=1.95
+    - gfortran 12.*
 
 tests:
   - files:
       source:
         - examples/hello_oshmem.c
+        - examples/pipeline.f90
     requirements:
       run:
         - gcc
+        - gfortran
     script:
       - oshcc examples/hello_oshmem.c -o hello
       - oshrun -np 4 --timeout 60 ./hello | grep "PE 3 of 4"
+      - oshfort examples/pipeline.f90 -o pipeline
+      - oshrun -np 4 --timeout 60 ./pipeline
 
 about:
   summary: OpenSHMEM 1.6 library, compiler wrappers and launcher

@@ -49,6 +49,8 @@ fn both_libraries_export_every_name_with_its_twin_and_nothing_else() {
         for hook in ["ferrite_races_load", "ferrite_races_store", "ferrite_races_event"] {
             assert!(symbols.remove(hook).is_some(), "{library} lacks {hook}");
         }
+        // The Fortran module's tests call these.
+        symbols.retain(|name, _| !name.to_lowercase().contains("_f08"));
         assert!(symbols.is_empty(), "{library} also exports {:?}", symbols.keys());
     }
 }

@@ -6,14 +6,14 @@ use std::process::Command;
 use shmem_tests::beds::Cluster;
 use shmem_tests::{Job, bin, command, root, run, scratch};
 
-/// Saves each C block of `page` under the name that the text gives just before it, and runs each command of its
+/// Saves each C or Fortran block of `page` under the name that the text gives just before it, and runs each command of its
 /// `console` blocks with `shell`, expecting the output shown. Returns how many commands there were.
 fn follow(page: &str, shell: impl Fn() -> Command) -> usize {
     let (text, folder) = (fs::read_to_string(root().join(page)).unwrap(), scratch());
     let parts: Vec<_> = text.split("```").collect();
     let mut commands = 0;
     for [prose, block] in parts.as_chunks().0 {
-        if let Some(program) = block.strip_prefix("c\n") {
+        if let Some(program) = block.strip_prefix("c\n").or(block.strip_prefix("fortran\n")) {
             fs::write(folder.path().join(prose.rsplit('`').nth(1).unwrap()), program).unwrap();
         }
         for step in block.strip_prefix("console").into_iter().flat_map(|steps| steps.split("\n$ ").skip(1)) {
@@ -30,6 +30,13 @@ fn follow(page: &str, shell: impl Fn() -> Command) -> usize {
 #[test]
 fn the_readme_does_what_it_shows() {
     assert_eq!(follow("README.md", || command("sh")), 2);
+}
+
+#[test]
+fn the_fortran_page_does_what_it_shows() {
+    if shmem_tests::have_program("gfortran") {
+        assert_eq!(follow("docs/fortran.md", || command("sh")), 2);
+    }
 }
 
 #[test]

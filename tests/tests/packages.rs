@@ -68,6 +68,16 @@ impl Site {
         shell
     }
 
+    /// Compiles a program that uses the Fortran module with `oshfort`, a shell command.
+    #[track_caller]
+    fn has_the_module(&self, oshfort: &str) {
+        if have_program("gfortran") {
+            let script = format!(r#"{oshfort} "$CHECKOUT/examples/pipeline.f90" -o pipeline; ./pipeline"#);
+            let job = run(self.shell(&script).env("XDG_CACHE_HOME", self.folder.path())).succeeds_quietly();
+            assert_eq!(job.stdout, "pipeline: 1 stages: correct\n");
+        }
+    }
+
     /// Runs a script whose last command must print four greetings.
     #[track_caller]
     fn greets(&self, script: &str) {
@@ -116,15 +126,32 @@ fn a_moved_tree_works_whatever_its_name() {
 }
 
 #[test]
+fn a_tree_built_with_no_fortran_compiler_has_the_module_all_the_same() {
+    let site = Site::empty("tree");
+    slowly(xtask().args(["install", "--prefix"]).arg(&site.prefix).env("FC", "no-such-compiler"));
+    assert!(!site.prefix.join("lib/shmem-fortran/shmem.mod").exists());
+    site.has_the_module("oshfort");
+    if have_program("pkg-config") {
+        site.has_the_module(
+            r#"export PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig; gfortran -c $(pkg-config --variable=module_source shmem-fort)
+            gfortran -Wl,--no-as-needed $(pkg-config --cflags --libs shmem-fort)"#,
+        );
+    }
+}
+
+#[test]
 fn the_tarball_the_deb_and_the_wheel_work() {
     if !have_program("python3") {
         return;
     }
     let [tarball, deb, wheel] = dist(&["--native"]);
-    Site::unpacked(&tarball).greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+    let site = Site::unpacked(&tarball);
+    site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+    site.has_the_module("oshfort");
 
     let site = Site::with_wheel(&wheel);
     site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+    site.has_the_module("shmemfort");
     site.greets("oshcxx --showme | grep '^c++ '; shmemrun -np 4 hello");
     let uninstall =
         "pip uninstall --yes ferrite-openshmem >&2; find venv -name 'osh*' -o -name '*shmem*' ! -type d";
@@ -145,6 +172,7 @@ fn the_tarball_the_deb_and_the_wheel_work() {
         site.greets(
             "root/usr/bin/oshcc.ferrite hello_oshmem.c -o hello; root/usr/bin/oshrun.ferrite -np 4 hello",
         );
+        site.has_the_module("root/usr/bin/oshfort.ferrite");
     }
 }
 

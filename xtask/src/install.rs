@@ -9,7 +9,7 @@ use anyhow::Result;
 
 use crate::library::{self, SONAME};
 use crate::toolchain::Toolchain;
-use crate::{VERSION, headers, instrumentation, shell};
+use crate::{VERSION, fortran, headers, instrumentation, shell};
 
 /// The packages that the tree is made from.
 const PACKAGES: &[&str] = &["shmem-capi", "oshcc", "oshinfo", "oshrun"];
@@ -105,9 +105,7 @@ fn programs(prefix: &Path, toolchain: Toolchain) -> Result<()> {
         shell::write(&prefix.join("include").join(header), text, 0o644)?;
         shell::write(&prefix.join("include/mpp").join(header), format!("#include \"../{header}\"\n"), 0o644)?;
     }
-    for place in ["include/shmem.fh", "include/mpp/shmem.fh"] {
-        shell::write(&prefix.join(place), shmem_table::fortran::header(), 0o644)?;
-    }
+    fortran::install(prefix, &built, toolchain)?;
     for (file, place) in DESCRIPTIONS {
         let text = String::from_utf8(shell::read(&shell::root().join("shmem/capi/share").join(file))?)?;
         let text = text.replace("@VERSION@", VERSION).replace("@SONAME@", SONAME);

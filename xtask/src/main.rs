@@ -6,6 +6,7 @@
 //! | [`library`] | links `libshmem.so` and `libshmem.a` |
 //! | [`cross`] | tests on an emulated aarch64 |
 //! | [`dist`] | packs the tree as a tarball, a Debian package and a wheel |
+//! | [`fortran`] | installs `shmem.fh` and the module |
 //! | [`headers`] | regenerates the C headers |
 //! | [`psm3`] | runs jobs over Intel's psm3 provider |
 //! | [`run`] | compiles one program and launches it |
@@ -15,6 +16,7 @@
 
 mod cross;
 mod dist;
+mod fortran;
 mod headers;
 mod install;
 mod instrumentation;

@@ -68,7 +68,7 @@ fn portable_tools() -> Result<PathBuf> {
     Ok(shell::target()?.join("portable/tools"))
 }
 
-/// Gets conda-forge's gcc and old C library into the target folder, unless they are there.
+/// Gets conda-forge's gcc, gfortran and old C library into the target folder, unless they are there.
 pub fn fetch_portable() -> Result<()> {
     let _lock = shell::lock()?;
     let (tools, [major, minor]) = (portable_tools()?, OLDEST_GLIBC);
@@ -76,7 +76,11 @@ pub fn fetch_portable() -> Result<()> {
         return Ok(());
     }
     let platform = if ARCH == "x86_64" { "linux-64".into() } else { format!("linux-{ARCH}") };
-    let packages = [format!("gcc_impl_{platform}=12"), format!("sysroot_{platform}={major}.{minor}")];
+    let packages = [
+        format!("gcc_impl_{platform}=12"),
+        format!("gfortran_impl_{platform}=12"),
+        format!("sysroot_{platform}={major}.{minor}"),
+    ];
     let mut create = Command::new("micromamba");
     create.args([
         "create",

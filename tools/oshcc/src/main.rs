@@ -4,13 +4,14 @@
 //! place in the tree, so the tree can be moved.
 
 mod flag;
+mod fortran;
 mod races;
 
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, Stdio};
 
 use flag::flag;
 
@@ -22,14 +23,6 @@ const STATIC: &str = "-static-libshmem";
 
 /// The compiler's options that make a program with no shared library at all.
 const WHOLLY_STATIC: &[&str] = &["-static", "--static", "-static-pie", "--static-pie"];
-
-/// `SHPALLOC` needs Cray pointers, and one routine is called with arguments of several types and ranks. Other
-/// compilers allow both as they are. `-fallow-argument-mismatch` would do for the second, but gfortran 8 lacks it.
-const GFORTRAN: &[&str] = &["-fcray-pointer", "-std=legacy"];
-
-/// libgfortran calls these through weak references once a program has threads, and a wholly static link leaves those null.
-const GFORTRAN_THREADS: &str = "-Wl,-upthread_mutex_init,-upthread_mutex_destroy,-upthread_mutex_trylock,\
-    -upthread_cond_init,-upthread_cond_destroy,-upthread_cond_wait,-upthread_cond_broadcast,-upthread_getspecific";
 
 /// What the user asked to see instead of compiling.
 #[derive(Clone, Copy)]
@@ -89,11 +82,14 @@ fn main() -> ExitCode {
     // Open MPI's wrappers give `-pthread`, and programs rely on the POSIX names that it declares under `-std=c99`.
     let mut compile = vec!["-pthread".into(), flag("-I", &include)];
     let mut line = compiler(variable, default);
-    if name == "oshfort" && line.iter().any(|word| word.to_string_lossy().contains("gfortran")) {
-        compile.extend(GFORTRAN.iter().map(Into::into));
+    let is_gfortran =
+        name == "oshfort" && line.iter().any(|word| word.to_string_lossy().contains("gfortran"));
+    if is_gfortran {
+        compile.extend(fortran::GFORTRAN.iter().map(Into::into));
     }
+    let module = (name == "oshfort").then(|| fortran::module::folder(&line, prefix));
     let mut link = link_flags(&lib, statically);
-    link.extend((name == "oshfort" && statically).then(|| GFORTRAN_THREADS.into()));
+    link.extend((name == "oshfort" && statically).then(|| fortran::GFORTRAN_THREADS.into()));
     if for_races {
         compile.extend(races::compile_flags(&line, &lib, name == "oshfort"));
         link.splice(..0, races::link_flags(&lib, args.iter().any(|arg| arg == "-shared")));
@@ -102,6 +98,15 @@ fn main() -> ExitCode {
     let linking = links(&args) || (show.is_some() && args.is_empty());
     // Our folder comes first, because Open MPI keeps a shmem.h of its own beside mpi.h.
     line.extend(compile.iter().cloned().chain(without_oshmem(args)));
+    // This folder comes last, since a program may have a module called `shmem` of its own.
+    for flags in [&mut line, &mut compile] {
+        flags.extend(module.as_ref().map(|folder| flag("-I", folder)));
+    }
+    if let Some(mistake) = (is_gfortran && show.is_none()).then(|| fortran::undeclared::find(&line)).flatten()
+    {
+        eprintln!("{name}: {mistake}");
+        return ExitCode::FAILURE;
+    }
     if linking {
         line.extend(link.clone());
     }
@@ -130,6 +135,13 @@ fn compiler(variable: &str, default: &str) -> Vec<OsString> {
     }
     let words: Vec<OsString> = chosen.to_string_lossy().split_whitespace().map(Into::into).collect();
     if words.is_empty() { vec![default.into()] } else { words }
+}
+
+/// A command that leaves the wrapper's input to the real compilation.
+fn quiet_command(words: &[OsString]) -> Command {
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]).stdin(Stdio::null());
+    command
 }
 
 /// Whether the compiler will link. With no input, as in `oshcc -v`, a library would count as one.

@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use crate::flag::flag;
+use crate::quiet_command;
 
 /// The wrapper's own option.
 pub const OPTION: &str = "--races";
@@ -16,8 +16,7 @@ const COMPILE_C: &[&str] =
 
 /// The compiler is to instrument the program as for ThreadSanitizer, but not to link that in.
 pub fn compile_flags(compiler: &[OsString], lib: &Path, is_fortran: bool) -> Vec<OsString> {
-    let version =
-        Command::new(&compiler[0]).args(&compiler[1..]).arg("--version").stdin(Stdio::null()).output();
+    let version = quiet_command(compiler).arg("--version").output();
     let is_gcc =
         version.is_ok_and(|it| String::from_utf8_lossy(&it.stdout).contains("Free Software Foundation"));
     let mut flags = match is_gcc {

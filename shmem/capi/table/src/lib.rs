@@ -4,7 +4,7 @@
 //! |---|---|
 //! | `parse` | reads the table, whose first lines explain its form |
 //! | [`exports`] | writes the exported Rust functions and the constants, for the library's build script |
-//! | [`fortran`] | reads the table's Fortran lines, and writes those exports and `shmem.fh` |
+//! | [`fortran`] | reads the table's Fortran lines, and writes those exports, `shmem.fh` and the module |
 //! | [`headers`] | writes the generated parts of the committed headers |
 //! | `inline` | writes the part with the inline functions |
 
@@ -69,6 +69,7 @@ struct Param {
 }
 
 /// One exported function.
+#[derive(Clone, Copy)]
 pub struct Function<'a> {
     family: &'a Family,
     element: Option<Type>,
