@@ -102,6 +102,32 @@ fn silent_in_every_dialect(c: &str, cxx: &str) {
     }
 }
 
+/// Builds with `warnings`, which are errors, and with an instrumenting profiler's flag too, and runs the result.
+fn suits_careful_projects(compiler: &str, warnings: &str) {
+    if !have_program(compiler) {
+        return;
+    }
+    for flags in ["-O0", "-O2", "-O2 -finstrument-functions"] {
+        let build = Build::new("tests/c/careful.c").compiler(compiler);
+        let build = if compiler.ends_with("++") { build.cxx() } else { build };
+        let program = build.flags(flags.split(' ').chain(warnings.split_whitespace())).finish();
+        run(&mut command(program)).succeeds_quietly();
+    }
+}
+
+#[test]
+fn silent_under_the_warnings_of_careful_projects() {
+    let gcc = "-pedantic -Wconversion -Wsign-conversion -Wcast-qual -Wcast-align=strict -Wredundant-decls \
+        -Wmissing-declarations -Wnull-dereference -Wdouble-promotion -Wfloat-equal -Wduplicated-cond \
+        -Wduplicated-branches -Wlogical-op -Wpadded -Wshadow -Wundef -Wstrict-aliasing -Wstrict-overflow=5";
+    let c = "-Wbad-function-cast -Wc++-compat -Wmissing-prototypes -Wnested-externs -Wold-style-definition";
+    let cxx = "-Wold-style-cast -Wuseless-cast -Wzero-as-null-pointer-constant -Weffc++ -Wextra-semi";
+    suits_careful_projects("gcc", &format!("{gcc} {c}"));
+    suits_careful_projects("g++", &format!("{gcc} {cxx}"));
+    suits_careful_projects("clang", "-Weverything");
+    suits_careful_projects("clang++", "-Weverything -Wno-c++98-compat -Wno-c++98-compat-pedantic");
+}
+
 #[test]
 fn silent_under_gcc() {
     silent_in_every_dialect("gcc", "g++");

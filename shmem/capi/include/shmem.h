@@ -11,6 +11,25 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* The specification gives its deprecated names a leading underscore. */
+#if defined(__clang__) && defined(__has_warning)
+#pragma clang diagnostic push
+#if __has_warning("-Wreserved-identifier")
+#pragma clang diagnostic ignored "-Wreserved-identifier"
+#elif __has_warning("-Wreserved-id-macro")
+#pragma clang diagnostic ignored "-Wreserved-id-macro"
+#endif
+#endif
+
+/* The predefined handles are expanded in the program's own code, which may forbid C's casts. */
+#if defined(__cplusplus) && __cplusplus >= 201103L
+#define FERRITE_HANDLE(T, number) reinterpret_cast<T>(number)
+#define FERRITE_NO_HANDLE(T, zero) static_cast<T>(nullptr)
+#else
+#define FERRITE_HANDLE(T, number) (T)number
+#define FERRITE_NO_HANDLE(T, zero) (T)zero
+#endif
+
 typedef struct ferrite_team *shmem_team_t;
 typedef struct ferrite_ctx *shmem_ctx_t;
 
@@ -42,14 +61,14 @@ typedef struct {
 #define SHMEM_MALLOC_SIGNAL_REMOTE 2L
 
 /* Teams, and the mask of their configuration. */
-#define SHMEM_TEAM_INVALID ((shmem_team_t)0)
-#define SHMEM_TEAM_WORLD ((shmem_team_t)1)
-#define SHMEM_TEAM_SHARED ((shmem_team_t)2)
+#define SHMEM_TEAM_INVALID (FERRITE_NO_HANDLE(shmem_team_t, 0))
+#define SHMEM_TEAM_WORLD (FERRITE_HANDLE(shmem_team_t, 1))
+#define SHMEM_TEAM_SHARED (FERRITE_HANDLE(shmem_team_t, 2))
 #define SHMEM_TEAM_NUM_CONTEXTS 1L
 
 /* Contexts and their options. */
-#define SHMEM_CTX_INVALID ((shmem_ctx_t)0)
-#define SHMEM_CTX_DEFAULT ((shmem_ctx_t)1)
+#define SHMEM_CTX_INVALID (FERRITE_NO_HANDLE(shmem_ctx_t, 0))
+#define SHMEM_CTX_DEFAULT (FERRITE_HANDLE(shmem_ctx_t, 1))
 #define SHMEM_CTX_SERIALIZED 1L
 #define SHMEM_CTX_PRIVATE 2L
 #define SHMEM_CTX_NOSTORE 4L
@@ -2310,6 +2329,10 @@ FERRITE_API void shmem_clear_lock(long *lock);
 
 #ifdef __cplusplus
 }
+#endif
+
+#if defined(__clang__) && defined(__has_warning)
+#pragma clang diagnostic pop
 #endif
 
 /*

@@ -47,7 +47,8 @@ extern const struct ferrite_map *const ferrite_map_ __asm__("ferrite_address_map
  * The work is in functions rather than macros, which the compiler would parse a thousand times.
  */
 
-#define FERRITE_STEP extern __inline__ __attribute__((__gnu_inline__, __always_inline__))
+/* A step has no definition outside its callers, so -finstrument-functions must not take its address. */
+#define FERRITE_STEP extern __inline__ __attribute__((__gnu_inline__, __always_inline__, __no_instrument_function__))
 #define FERRITE_LIKELY(condition_) __builtin_expect(!!(condition_), 1)
 #define FERRITE_SMALL 64
 
@@ -171,7 +172,7 @@ FERRITE_STEP void ferrite_quiet(void) {
  * makes every call prefer it, and hides it from everything that is not a call. */
 enum ferrite_overload { FERRITE_PREFERRED };
 #define FERRITE_HEAD(R, name, ...)                                                     \
-    extern "C++" inline __attribute__((__always_inline__))                             \
+    extern "C++" inline __attribute__((__always_inline__, __no_instrument_function__)) \
     R name(__VA_ARGS__ __VA_OPT__(, ) ferrite_overload overload_ = FERRITE_PREFERRED)  \
         __attribute__((__enable_if__(overload_ == FERRITE_PREFERRED, "")))
 #else
