@@ -30,14 +30,14 @@
 //! Peers write to symmetric memory at any time, so it is never behind a reference, except within
 //! [`Symmetric::with_local`], when none of them can.
 //!
-//! # The limit of safety
+//! # Races
 //!
-//! No safe program reads or writes outside its blocks and buffers, uses them after they are freed, or sees a value
-//! that its type forbids. But nothing stops a put from racing with another put, a get, a wait or a collective on the
-//! same elements. Between PEs that is like a write by a network card: an element may end up with some bytes of the
-//! old value and some of the new. Within a PE, between its threads or with the thread that serves the network, it is
-//! also a data race as Rust defines it, and so formally undefined: the accesses are volatile or plain copies, not
-//! atomic. Keep such accesses apart with a barrier, a [`Signal`] or a [`Lock`], or use [`Atomic`] elements.
+//! A put may race with another put, a get, a wait or a collective on the same elements. That is a mistake, but not
+//! undefined behaviour: as when a network adapter writes, an element may end up with some bytes of the old value and
+//! some of the new, and every element type takes any bytes. Keep such accesses apart with a barrier, a [`Signal`] or a
+//! [`Lock`], or use [`Atomic`] elements. `oshrun --races` finds them.
+//!
+//! # Collectives and failures
 //!
 //! A method marked *collective* must be called by every PE of the job, or of the team, in the same order.
 //! Dropping a value never communicates: what is not freed explicitly is freed when [`run`] ends.

@@ -13,7 +13,8 @@ mod sealed {
 pub trait Reduction<T>: sealed::Sealed<T> {}
 
 pub(crate) fn kernel_of<T, O: Reduction<T>>() -> Kernel {
-    O::KERNEL
+    // It reads symmetric memory, which another thread may be writing.
+    Kernel { combine: shmem_runtime::opaque(O::KERNEL.combine), ..O::KERNEL }
 }
 
 /// A complex number, for sums and products.

@@ -30,6 +30,8 @@ pub struct Remote<'a, T: ?Sized> {
     pub(crate) place: Sym<'a, T>,
     pub(crate) context: Ctx,
     pub(crate) pe: i32,
+    /// Whether it came from [`Sym::local`].
+    is_local: bool,
     /// The context may be a private one.
     _not_send: PhantomData<*const ()>,
 }
@@ -101,17 +103,17 @@ impl<'a, T: ?Sized> Sym<'a, T> {
         Remote::new(self, context.handle, pe)
     }
 
-    /// This PE's own copy.
+    /// This PE's own copy. Its `write`, `put` and `put_strided` are complete when they return, with no quiet.
     #[inline]
     pub fn local(self) -> Remote<'a, T> {
-        self.on(setup::my_pe(Call(c"Sym::local")) as usize)
+        Remote { is_local: true, ..self.on(setup::my_pe(Call(c"Sym::local")) as usize) }
     }
 }
 
 impl<'a, T: ?Sized> Remote<'a, T> {
     #[inline]
     fn new(place: Sym<'a, T>, context: Ctx, pe: usize) -> Self {
-        Self { place, context, pe: pe_number(pe), _not_send: PhantomData }
+        Self { place, context, pe: pe_number(pe), is_local: false, _not_send: PhantomData }
     }
 
     fn direct(self) -> Option<NonNull<u8>> {
@@ -138,8 +140,14 @@ impl<T: Pod> Remote<'_, T> {
     /// Writes the value.
     #[inline]
     pub fn write(self, value: T) {
+        const CALL: Call = Call(c"Remote::write");
         // SAFETY: the place is a `T` in a live block.
-        unsafe { rma::p(Call(c"Remote::write"), self.context, self.place.as_ptr(), value, self.pe) }
+        unsafe {
+            match self.is_local {
+                true => rma::store(CALL, self.place.as_ptr(), value),
+                false => rma::p(CALL, self.context, self.place.as_ptr(), value, self.pe),
+            }
+        }
     }
 
     /// Reads the value.
@@ -155,18 +163,16 @@ impl<T: Pod> Remote<'_, [T]> {
     #[inline]
     #[track_caller]
     pub fn put(self, source: &[T]) {
-        let (dest, len) = (self.place.address(), matched(self.place, source.len()));
+        const CALL: Call = Call(c"Remote::put");
+        let (dest, len, source) =
+            (self.place.address(), matched(self.place, source.len()), source.as_ptr().cast());
+        let whole = rma::Blocks { size: len, dst: 1, sst: 1, bsize: 1, nblocks: 1 };
         // SAFETY: the source is `len` bytes long, and the call blocks.
         unsafe {
-            rma::put(
-                Call(c"Remote::put"),
-                self.context,
-                dest,
-                source.as_ptr().cast(),
-                len,
-                self.pe,
-                Completion::Blocking,
-            )
+            match self.is_local {
+                true => rma::store_strided(CALL, dest, source, whole),
+                false => rma::put(CALL, self.context, dest, source, len, self.pe, Completion::Blocking),
+            }
         }
     }
 
@@ -186,9 +192,7 @@ impl<T: Pod> Remote<'_, [T]> {
                 self.pe,
                 Completion::Blocking,
             )
-        };
-        // The compiler must not take the copy to equal memory that peers go on writing.
-        std::hint::black_box(dest);
+        }
     }
 
     /// Reads the elements into a new vector.
@@ -202,16 +206,13 @@ impl<T: Pod> Remote<'_, [T]> {
     #[track_caller]
     pub fn put_strided(self, source: &[T], strides: Strides) {
         let (dest, blocks) = (self.place.address(), strides.within::<T>(self.place.len(), source.len()));
-        // SAFETY: the blocks lie within the source.
+        const CALL: Call = Call(c"Remote::put_strided");
+        // SAFETY: the blocks lie within both slices.
         unsafe {
-            rma::put_strided(
-                Call(c"Remote::put_strided"),
-                self.context,
-                dest,
-                source.as_ptr().cast(),
-                blocks,
-                self.pe,
-            )
+            match self.is_local {
+                true => rma::store_strided(CALL, dest, source.as_ptr().cast(), blocks),
+                false => rma::put_strided(CALL, self.context, dest, source.as_ptr().cast(), blocks, self.pe),
+            }
         }
     }
 

@@ -106,15 +106,16 @@ impl<T: Element> Symmetric<'_, T> {
 impl<'w, T: Element> Symmetric<'w, [T]> {
     fn allocate(call: Call, len: usize, alignment: usize, initial: T::Plain) -> Result<Self> {
         let bytes = Self::bytes(len);
+        // PEs may name different types, so they must agree on the alignment that the block will really get.
+        let alignment = if alignment.is_power_of_two() { alignment.max(align_of::<T>()) } else { alignment };
         checked_barrier(call, std::ptr::null(), (bytes, alignment));
         if !alignment.is_power_of_two() || alignment > heap::max_alignment(call) {
             return Err(Error::Alignment(alignment));
         }
-        let block =
-            heap::allocate_with(call, bytes.max(1), alignment.max(align_of::<T>()), |block, used_before| {
-                // SAFETY: the block has room for `len` elements, and no peer has seen it yet.
-                unsafe { fill(call, block.cast(), len, initial, used_before) }
-            });
+        let block = heap::allocate_with(call, bytes.max(1), alignment, |block, used_before| {
+            // SAFETY: the block has room for `len` elements, and no peer has seen it yet.
+            unsafe { fill(call, block.cast(), len, initial, used_before) }
+        });
         Ok(Self::new(NonNull::slice_from_raw_parts(
             NonNull::new(block).ok_or(Error::OutOfMemory(bytes))?.cast(),
             len,

@@ -29,7 +29,7 @@ pub mod statics;
 pub use allocator::{Allocator, Block};
 pub use atomic::{Atomic, AtomicOp};
 pub use capacity::Limits;
-pub use copy::{copy, copy_strided};
+pub use copy::{copy, copy_strided, load, opaque, store};
 pub use handover::Keeper;
 pub use mapping::{HUGE_PAGE, Mapping};
 pub use memory::{Layout, MAX_ALIGNMENT, Memory};

@@ -71,6 +71,13 @@ fn transfers(world: &World) -> Result<()> {
     let [left, me, right, _] = ring(world);
     let (mut array, signal) = (world.array::<usize>(8, 0)?, world.value::<Signal>(0)?);
     let context = world.team().create_context()?;
+    // No quiet is needed after a write to the local copy, as `--races` must know.
+    array.view().local().put(&[7; 8]);
+    array.at(0).local().write(8);
+    array.view().local().put_strided(&[9; 2], Strides { count: 2, block: 1, dest: 7, source: 1 });
+    assert_eq!(array.view().local().to_vec(), [9, 7, 7, 7, 7, 7, 7, 9]);
+    array.view().local().put(&[0; 8]);
+    world.team().sync();
     array
         .via(&context, right)
         .put_strided(&[me, 1, 99, 2, 3], Strides { count: 2, block: 2, dest: 4, source: 3 });
@@ -235,6 +242,11 @@ fn mistake(world: &World, name: &str) -> Result<()> {
         "phase against barrier" if me == 1 => world.barrier(),
         "phase against barrier" => a.with_local(world, |_| println!("lent")),
         "different lengths" => _ = world.array::<u8>(me + 1, 0)?,
+        "different alignments" if me == 1 => _ = world.aligned_array::<u8>(16, 1, 0)?,
+        "different alignments" => _ = world.aligned_array::<u128>(1, 1, 0)?,
+        "early end" if me == 1 => return Ok(()),
+        "early end" => _ = a.at(0).wait_until(Cmp::Eq, 1),
+        "local write races" => [a.at(0).local(), a.at(0).on(0)][me].write(1),
         "no such PE" => a.at(0).on(world.n_pes()).write(1),
         "index" => a.at(4).on(0).write(1),
         "length" => a.on(0).put(&[1; 5]),

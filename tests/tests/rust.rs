@@ -37,6 +37,7 @@ fn mistakes_end_the_job_and_say_why() {
         ("different arrays", "collectives differ: this PE called Symmetric::with_local"),
         ("phase against barrier", "PE 1 "),
         ("different lengths", "World::array for 2 bytes"),
+        ("different alignments", "World::aligned_array for 16 bytes aligned to 16"),
         ("no such PE", "Remote::write: there is no PE 2 (the job has 2 PEs)"),
         ("index", "index 4 is out of bounds for a symmetric slice of length 4"),
         ("length", "the symmetric slice has length 4, but the local one 5"),
@@ -48,6 +49,17 @@ fn mistakes_end_the_job_and_say_why() {
         assert_eq!((outcome.status.code(), outcome.stdout.as_str()), (Some(1), ""), "{mistake}");
     }
     assert_eq!(Job::new(API).pes(2).args(["exit"]).run().status.code(), Some(7));
+}
+
+#[test]
+fn the_tools_understand_rusts_calls() {
+    let job = Job::new(API).pes(2);
+    job.clone()
+        .options(["--timeout", "3"])
+        .args(["early end"])
+        .run()
+        .fails_with("PE 1: the end of shmem::run");
+    job.options(["--races"]).args(["local write races"]).run().fails_with("PE 0: a Remote::write writes it");
 }
 
 #[test]

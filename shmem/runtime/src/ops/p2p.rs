@@ -49,7 +49,7 @@ impl<T: Copy + Ord + TryInto<i128>> Ivar for T {}
 #[inline(always)]
 unsafe fn load<T: Ivar>(variable: *const T) -> T {
     // SAFETY: the caller has seen that the variable is symmetric, and its type makes it aligned.
-    let value = unsafe { variable.read_volatile() };
+    let value = unsafe { sshmem::load(variable) };
     fence(Acquire);
     value
 }

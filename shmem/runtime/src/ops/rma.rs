@@ -16,15 +16,15 @@ use sshmem::copy;
 use super::contexts::Target;
 use super::far::{self, Operation};
 use crate::base::Call;
-use crate::state::{Action, Ctx, Event, Manner, Runtime};
+use crate::state::{Action, Ctx, Event, Manner, Runtime, Transfer};
 
 /// Writes one element.
 #[inline(always)]
 pub unsafe fn p<T: Copy>(call: Call, ctx: Ctx, dest: *mut T, value: T, pe: i32) {
-    // SAFETY: the map gives only mapped memory. Volatile, because another process is the reader.
+    // SAFETY: the map gives only mapped memory.
     unsafe {
         if let Some(target) = ctx.near(Access::Plain, dest.cast(), 1, pe) {
-            return target.cast::<T>().write_volatile(value);
+            return sshmem::store(target.cast(), value);
         }
         hint::cold_path();
         far::start(call, ctx, dest.cast(), PutValue(value), pe)
@@ -66,13 +66,13 @@ pub unsafe fn g<T: Copy>(call: Call, ctx: Ctx, source: *const T, pe: i32) -> T {
             value.assume_init()
         }
     }
-    // SAFETY: the map gives only mapped memory. Volatile, because another process is the writer.
+    // SAFETY: the map gives only mapped memory.
     unsafe {
         let Some(origin) = ctx.near(Access::Awaited, source.cast(), 1, pe) else {
             hint::cold_path();
             return miss(source, pe, ctx, call);
         };
-        let value = origin.cast::<T>().read_volatile();
+        let value = sshmem::load(origin.cast());
         // The value may be a flag, and a later read be of what it guards.
         fence(Acquire);
         value
@@ -332,6 +332,31 @@ pub unsafe fn get_strided(call: Call, ctx: Ctx, dest: *mut u8, source: *const u8
     from.tell(|| Event::Transfer(from.transfer(Action::Get, (source, dest), shape, Completion::Blocking)));
     // SAFETY: the contract is the same.
     unsafe { get_generally(&from, dest, source, shape, Completion::Blocking) }
+}
+
+/// Writes one element of this PE's own symmetric memory. Unlike a put, that is complete at once.
+#[inline(always)]
+pub unsafe fn store<T: Copy>(call: Call, dest: *mut T, value: T) {
+    tell_of_store(call, dest.cast(), ptr::null(), ByteStrides::contiguous(size_of::<T>()));
+    // SAFETY: the caller vouches for the element.
+    unsafe { sshmem::store(dest, value) }
+}
+
+/// The same for evenly spaced blocks.
+pub unsafe fn store_strided(call: Call, dest: *mut u8, source: *const u8, blocks: Blocks) {
+    let shape = blocks.strides(blocks.sst, blocks.dst);
+    tell_of_store(call, dest, source, shape);
+    // SAFETY: the caller vouches for the blocks on both sides.
+    unsafe { sshmem::copy_strided((dest, shape.remote), (source, shape.local), shape.block, shape.count) }
+}
+
+#[inline(always)]
+fn tell_of_store(call: Call, remote: *const u8, local: *const u8, shape: ByteStrides) {
+    let runtime = Runtime::of(call);
+    runtime.tell(call, || {
+        let (context, pe, completion) = (&runtime.default, runtime.pe(), Completion::Blocking);
+        Event::Transfer(Transfer { action: Action::Store, context, pe, remote, local, shape, completion })
+    });
 }
 
 /// An update of a signal word.

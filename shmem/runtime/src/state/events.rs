@@ -93,6 +93,8 @@ pub struct Transfer<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Action {
     Put,
+    /// A write to the PE's own memory that is complete at once.
+    Store,
     /// A put, perhaps of nothing, and then an update of the signal at this address.
     PutSignal(*const u8),
     Get,

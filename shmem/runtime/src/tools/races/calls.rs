@@ -118,6 +118,7 @@ impl Watcher {
 /// What an operation of `len` bytes does at its target, and to its local memory.
 fn roles(action: Action, completion: Completion, len: usize) -> (Role, Role) {
     match (action, completion) {
+        (Action::Store, _) => (Role::STORE, Role::SOURCE),
         (Action::Put, Completion::Blocking) => (Role::PUT, Role::SOURCE),
         (Action::Put, _) if len <= size_of::<u64>() => (Role::PUT, Role::SIGNALLED_SOURCE),
         (Action::Put, _) => (Role::PUT, Role::PENDING_SOURCE),
