@@ -2,27 +2,37 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::TeamOps;
+
 /// Sets `out[i] = a[i] op b[i]` for `count` elements. `out` may be `a` or `b`, but not overlap them otherwise.
 pub type Combine = unsafe extern "C" fn(out: *mut u8, a: *const u8, b: *const u8, count: usize);
 
 /// An associative and commutative operation on elements of one type.
 #[derive(Clone, Copy, Debug)]
 pub struct Kernel {
-    /// The size of an element: a power of two, at most 32.
+    /// The size of an element: a power of two, at most [`MAX_SIZE`](Self::MAX_SIZE).
     pub size: usize,
-    /// The operation.
+    /// Which operation it is.
+    pub operator: Operator,
+    /// The code that applies it.
     pub combine: Combine,
 }
 
 impl Kernel {
+    /// The size of the largest element.
+    pub const MAX_SIZE: usize = 16;
+
     /// The operation `O` on elements of type `T`.
     pub const fn of<O: Operation<T>, T: Pod>() -> Self {
-        Self { size: size_of::<T>(), combine: combine::<O, T> }
+        Self { size: size_of::<T>(), operator: O::OPERATOR, combine: combine::<O, T> }
     }
 }
 
 /// An operation that a [`Kernel`] can be made from.
 pub trait Operation<T> {
+    /// Which operation it is.
+    const OPERATOR: Operator;
+
     /// Combines two elements.
     fn apply(a: T, b: T) -> T;
 }
@@ -33,16 +43,25 @@ pub trait Operation<T> {
 pub struct Complex<T>(pub [T; 2]);
 
 macro_rules! operations {
-    ($($(#[$doc:meta])* $name:ident { $($($type:ty),+ => |$a:ident, $b:ident| $body:expr;)+ })+) => {$(
-        $(#[$doc])*
-        pub struct $name;
-        $($(impl Operation<$type> for $name {
-            #[inline(always)]
-            fn apply($a: $type, $b: $type) -> $type {
-                $body
-            }
-        })+)+
-    )+};
+    ($($(#[$doc:meta])* $name:ident { $($($type:ty),+ => |$a:ident, $b:ident| $body:expr;)+ })+) => {
+        /// An operation, whatever the type of its elements.
+        #[derive(Clone, Copy, Debug)]
+        pub enum Operator {
+            $($(#[$doc])* $name,)+
+        }
+        $(
+            $(#[$doc])*
+            pub struct $name;
+            $($(impl Operation<$type> for $name {
+                const OPERATOR: Operator = Operator::$name;
+
+                #[inline(always)]
+                fn apply($a: $type, $b: $type) -> $type {
+                    $body
+                }
+            })+)+
+        )+
+    };
 }
 
 operations! {
@@ -136,8 +155,36 @@ impl Kernel {
     /// The three arrays must be that long, and overlap only as [`Combine`] allows.
     #[inline]
     pub unsafe fn apply(self, out: *mut u8, a: *const u8, b: *const u8, len: usize) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller's arrays hold that many elements, and overlap only as allowed.
         unsafe { (self.combine)(out, a, b, len >> self.size.trailing_zeros()) }
+    }
+
+    /// Combines `arrays` of `len` bytes into `out`, from left to right, or zeroes that if there are none.
+    ///
+    /// # Safety
+    /// All must be that long, and `out` overlap none but the first, which it may be.
+    pub(crate) unsafe fn fold(
+        self,
+        ops: &impl TeamOps,
+        out: *mut u8,
+        mut arrays: impl Iterator<Item = *mut u8>,
+        len: usize,
+    ) {
+        static ZEROS: [u8; 512] = [0; _];
+        // SAFETY: all stay within `len` bytes, and `out` is written only when the first array has been read.
+        unsafe {
+            let Some(first) = arrays.next() else {
+                let zero = |offset| ops.copy(out.add(offset), ZEROS.as_ptr(), ZEROS.len().min(len - offset));
+                return (0..len).step_by(ZEROS.len()).for_each(zero);
+            };
+            let total = arrays.fold(first, |total, array| {
+                self.apply(out, total, array, len);
+                out
+            });
+            if total != out {
+                ops.copy(out, total, len);
+            }
+        }
     }
 }
 

@@ -1,13 +1,16 @@
-//! Collective algorithms, written once over [`TeamOps`] so that they know no transport.
+//! Collective algorithms, written once over [`TeamOps`] so that they know no transport, clock or thread.
 //!
-//! A [`Team`] works on two levels. Within a host its members read and write each other's memory directly.
-//! Between hosts, each host's first member (its leader) runs a logarithmic or bandwidth-optimal algorithm.
+//! Each collective is an `async fn` of [`Team`], and works on two levels. Within a host the members read and write
+//! each other's memory directly. Between hosts the first member of each (its *leader*) speaks for it. A large array is
+//! cut into *lanes*, and the n-th members of all hosts carry the n-th lane.
 //!
 //! | Module | Job |
 //! |---|---|
 //! | `team` | each collective, as steps within and between hosts |
+//! | `plan` | the model of the network, and every choice that is made from it |
 //! | `host` | the steps within a host: a barrier, and copies and reductions shared among the members |
 //! | `between` | the steps between hosts, one algorithm a file |
+//! | `calls` | what keeps different collectives from matching, and finds out which they are |
 //! | `slot` | the symmetric flags and mailboxes of one team |
 //! | `members` | which PEs a team has, and how they are spread over hosts |
 //! | [`psync`] | the one collective that needs no slot, by which an active set gets one |
@@ -16,36 +19,55 @@
 //! | `model` | the flags and mailboxes under loom, whose atomics the crate's unit tests are built with |
 
 mod between;
+mod calls;
 mod host;
 pub mod kernel;
 pub mod lock;
 mod members;
 #[cfg(test)]
 mod model;
+mod plan;
 #[cfg(not(test))]
 pub mod psync;
 mod slot;
 mod team;
 
+use std::pin::pin;
 #[cfg(not(test))]
 use std::sync::atomic;
+use std::task::{Context, Poll, Waker};
 
 use atomic::{AtomicU32, AtomicU64};
 #[cfg(test)]
 use loom::sync::atomic;
 
+pub use calls::{Call, Calls, Kind, Name};
 pub use kernel::Kernel;
 pub use members::{HostMap, Members};
-pub use slot::{Scratch, Slot};
-pub use team::{AlltoallShape, Team};
+pub use plan::Model;
+pub use slot::Slot;
+pub use team::{AlltoallShape, Over, Team};
 
 /// What the other members gave makes no sense, so some must be in another collective.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Mismatch;
 
+/// Polls a `collective` until it is done, and calls `pause` between two polls.
+#[inline(always)]
+pub fn run<T>(collective: impl Future<Output = T>, mut pause: impl FnMut()) -> T {
+    let mut collective = pin!(collective);
+    loop {
+        match collective.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(result) => return result,
+            Poll::Pending => pause(),
+        }
+    }
+}
+
 /// What collectives need from the layer below. Remote memory is named by its local, symmetric address.
 ///
-/// Puts may be delivered late and in any order, except as [`fence`](Self::fence) says.
+/// Only the methods that return a future wait for another member, and those futures are awaited at once. So an
+/// implementation may either be pending or block. The others may wait for the network.
 pub trait TeamOps {
     /// Where this process sees the copy of `address` that belongs to `pe`, a member on the same host.
     fn near(&self, address: *const u8, pe: u32) -> *mut u8;
@@ -56,16 +78,17 @@ pub trait TeamOps {
     /// Both ranges must be valid.
     unsafe fn copy(&self, dest: *mut u8, source: *const u8, len: usize);
 
-    /// Sends `len` bytes to `dest` on `pe`. The source is free again on return.
+    /// Starts to send the `count` elements of `shape` to `pe`, on another host. A signal to that PE must follow.
     ///
     /// # Safety
-    /// `source` must be readable and `dest` symmetric, for `len` bytes.
-    unsafe fn put(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32);
+    /// `dest` must be symmetric, and `source` stay as it is until [`finish_sending`](Self::finish_sending).
+    unsafe fn put(&self, dest: *mut u8, source: *const u8, shape: AlltoallShape, pe: u32);
 
-    /// Like [`put`](Self::put), then adds `amount` to `flag` on `pe` once these bytes have arrived.
+    /// Starts to send `len` bytes, possibly none, to `pe`, on any host. Once they and all earlier puts and signals to
+    /// that PE have arrived, `amount` is added to its `flag`.
     ///
     /// # Safety
-    /// As for `put`, and `flag` must be symmetric.
+    /// As for [`put`](Self::put), and `flag` must be symmetric.
     unsafe fn put_signal(
         &self,
         dest: *mut u8,
@@ -76,54 +99,21 @@ pub trait TeamOps {
         pe: u32,
     );
 
-    /// Sends elements of `shape` to each PE of `parts`, from its source to its destination, and adds one to `flag`
-    /// there once they have arrived. The sources are free again on return. A network can do better than this default,
-    /// by having the parts for one host share a message.
-    ///
-    /// # Safety
-    /// As for [`put_signal`](Self::put_signal), and nothing else may update the flag meanwhile.
-    unsafe fn send_to_each(
-        &self,
-        parts: impl Iterator<Item = (u32, *mut u8, *const u8)> + Clone,
-        shape: AlltoallShape,
-        flag: &AtomicU64,
-    ) {
-        for (pe, dest, source) in parts {
-            // SAFETY: the contract is the same.
-            unsafe {
-                shape.for_each_run(0, 0, |to, from, len| self.put(dest.add(to), source.add(from), len, pe));
-                self.fence();
-                self.put_signal(dest, source, 0, flag, 1, pe);
-            }
-        }
-    }
+    /// Returns once all that was sent will arrive with no more help from this PE, and its sources are free again.
+    fn finish_sending(&self);
 
-    /// Reads `len` bytes from `source` on `pe`.
-    ///
-    /// # Safety
-    /// `dest` must be writable and `source` symmetric, for `len` bytes.
-    unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32);
+    /// Waits until `done`, which looks at this host's memory.
+    fn wait(&self, done: impl FnMut() -> bool) -> impl Future<Output = ()>;
 
-    /// Reads one value from `source` on `pe`.
-    ///
-    /// # Safety
-    /// `source` must be symmetric.
-    unsafe fn read<T: bytemuck::Pod>(&self, source: *const T, pe: u32) -> T {
-        let mut value = T::zeroed();
-        // SAFETY: the caller vouches for the source, and any bytes are a `T`.
-        unsafe { self.get((&raw mut value).cast(), source.cast(), size_of::<T>(), pe) };
-        value
-    }
-
-    /// Has earlier puts and signals to each PE arrive before later ones to the same PE.
-    fn fence(&self);
-
-    /// Waits until `done`.
-    fn wait(&self, done: impl FnMut() -> bool);
-
-    /// Waits until `done` holds for the value of `word`. Whoever makes it hold calls [`wake`](Self::wake).
-    fn sleep_on(&self, word: &AtomicU32, sleepers: &AtomicU32, done: impl Fn(u32) -> bool);
+    /// Waits until `word` holds `value`, and acquires it. Whoever makes it so calls [`wake`](Self::wake).
+    fn sleep_on(&self, word: &AtomicU32, sleepers: &AtomicU32, value: u32) -> impl Future<Output = ()>;
 
     /// Wakes those who sleep on `word`, just changed by a sequentially consistent operation.
     fn wake(&self, word: &AtomicU32, sleepers: &AtomicU32);
+
+    /// Waits until `word` on `pe`, on any host, holds `value`.
+    ///
+    /// # Safety
+    /// `word` must be symmetric.
+    unsafe fn watch(&self, word: &AtomicU64, pe: u32, value: u64) -> impl Future<Output = ()>;
 }

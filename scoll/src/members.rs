@@ -1,6 +1,7 @@
 //! Which PEs a team has, and how they are spread over hosts.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// An ordered set of numbers: a team's PEs, by rank. Regular sets, which most are, take no memory.
@@ -93,16 +94,18 @@ impl Members {
 }
 
 /// How a team's ranks are spread over hosts.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct HostMap {
     /// The ranks on each host, ascending. Hosts are in the order of their first ranks.
-    pub(crate) hosts: Vec<Members>,
+    hosts: Arc<[Members]>,
+    /// Whether each host's ranks are consecutive.
+    pub(crate) is_in_order: bool,
 }
 
 impl HostMap {
     /// All of `members` on one host.
     pub fn one_host(members: &Members) -> Self {
-        Self { hosts: vec![Members::all(members.size())] }
+        Self { hosts: [Members::all(members.size())].into(), is_in_order: true }
     }
 
     /// `members` on the hosts that `host_of` names.
@@ -116,12 +119,35 @@ impl HostMap {
             });
             hosts[index].push(rank);
         }
-        Self { hosts: hosts.iter().map(|ranks| Members::from_list(ranks)).collect() }
+        let is_in_order = hosts.iter().flatten().is_sorted();
+        Self { hosts: hosts.iter().map(|ranks| Members::from_list(ranks)).collect(), is_in_order }
+    }
+
+    /// The number of hosts.
+    pub(crate) fn count(&self) -> u32 {
+        self.hosts.len() as u32
+    }
+
+    /// The ranks on the host at index `host`.
+    pub(crate) fn ranks(&self, host: u32) -> &Members {
+        &self.hosts[host as usize]
     }
 
     /// The index of the host that has `rank`, and the rank's index on that host.
     pub(crate) fn place(&self, rank: u32) -> (u32, u32) {
-        let on_host = |(host, ranks): (u32, &Members)| Some((host, ranks.rank_of(rank)?));
-        (0..).zip(&self.hosts).find_map(on_host).expect("every rank is on a host")
+        let on_host = |host| Some((host, self.ranks(host).rank_of(rank)?));
+        let begun = self.hosts.partition_point(|ranks| ranks.at(0) <= rank) as u32;
+        (0..begun).rev().find_map(on_host).expect("every rank is on a host")
+    }
+
+    /// The ranks on some `hosts`, as the fewest runs of consecutive ones, in ascending order.
+    pub(crate) fn runs(&self, hosts: Range<u32>) -> Vec<Range<u32>> {
+        if self.is_in_order {
+            let last = self.ranks(hosts.end - 1);
+            return vec![Range { start: self.ranks(hosts.start).at(0), end: last.at(0) + last.size() }];
+        }
+        let mut ranks: Vec<u32> = hosts.flat_map(|host| self.ranks(host).iter()).collect();
+        ranks.sort_unstable();
+        ranks.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u32).collect()
     }
 }

@@ -5,12 +5,14 @@
 
 use std::cell::UnsafeCell;
 use std::collections::HashMap;
+use std::future::ready;
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crate::atomic::{AtomicU32, AtomicU64};
-use crate::{AlltoallShape, HostMap, Members, Slot, Team, TeamOps};
+use crate::kernel::Sum;
+use crate::{AlltoallShape, HostMap, Kernel, Kind, Members, Model, Over, Slot, Team, TeamOps};
 
 const WORDS: usize = 12;
 
@@ -46,6 +48,10 @@ pub fn wait(mut done: impl FnMut() -> bool) {
     }
 }
 
+fn finish<T>(collective: impl Future<Output = T>) -> T {
+    crate::run(collective, || unreachable!("waits block"))
+}
+
 /// Loom's own stacks are too small for a slot.
 fn spawn<T: Send + 'static>(body: impl FnOnce() -> T + Send + 'static) -> loom::thread::JoinHandle<T> {
     loom::thread::Builder::new().stack_size(1 << 18).spawn(body).unwrap()
@@ -59,7 +65,9 @@ fn check(hosts: &'static [u32], body: fn(&Pe, &Team)) {
         let memories: Vec<Memory> = hosts.iter().map(|_| Memory::default()).collect();
         let places = memories.iter().flat_map(|memory| {
             let words = (0..WORDS).map(|index| memory.words.get().cast::<u64>().wrapping_add(index).cast());
-            words.chain(memory.slot.mailboxes.iter().map(|mailbox| mailbox.bytes.as_ptr()))
+            let scratch = memory.slot.scratch.as_slice();
+            let halves = [0, scratch.len() / 2].map(|offset| scratch.cast::<u8>().wrapping_add(offset));
+            words.chain(memory.slot.mailboxes.iter().map(|mailbox| mailbox.bytes.as_ptr())).chain(halves)
         });
         let cells = places.map(|place| (place.cast_const(), loom::cell::UnsafeCell::new(()))).collect();
         let job = Arc::new(Job { memories, cells });
@@ -68,7 +76,7 @@ fn check(hosts: &'static [u32], body: fn(&Pe, &Team)) {
             let host_map = HostMap::new(&members, |pe| hosts[pe as usize]);
             let slot = NonNull::from(&pe.job.memories[pe.number as usize].slot);
             // SAFETY: each member has a fresh slot, at the same place in its memory.
-            body(&pe, &unsafe { Team::new(members, pe.number, host_map, slot, None) });
+            body(&pe, &unsafe { Team::new((members, pe.number), host_map, Model::CLUSTER, slot, None) });
         };
         let pe = |number| Pe { job: job.clone(), number };
         let others: Vec<_> = (1..hosts.len() as u32).map(pe).map(|pe| spawn(move || run(pe))).collect();
@@ -89,8 +97,10 @@ impl Pe {
     }
 
     fn value(&self, index: usize, pe: u32) -> u64 {
-        // SAFETY: the word is symmetric.
-        unsafe { self.read(self.word(index).cast(), pe) }
+        let mut value = 0;
+        // SAFETY: both are words.
+        unsafe { self.copy((&raw mut value).cast(), self.near(self.word(index), pe), 8) };
+        value
     }
 }
 
@@ -113,9 +123,8 @@ impl TeamOps for Pe {
         }
     }
 
-    unsafe fn put(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
-        // SAFETY: the contract is the same.
-        unsafe { self.copy(self.near(dest, pe), source, len) }
+    unsafe fn put(&self, _: *mut u8, _: *const u8, _: AlltoallShape, _: u32) {
+        unreachable!("a word travels with its signal")
     }
 
     unsafe fn put_signal(
@@ -129,27 +138,27 @@ impl TeamOps for Pe {
     ) {
         // SAFETY: the contract is the same.
         unsafe {
-            self.put(dest, source, len, pe);
+            self.copy(self.near(dest, pe), source, len);
             (*self.near(std::ptr::from_ref(flag).cast(), pe).cast::<AtomicU64>()).fetch_add(amount, Release);
         }
     }
 
-    unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
-        // SAFETY: the contract is the same.
-        unsafe { self.copy(dest, self.near(source, pe), len) }
-    }
+    fn finish_sending(&self) {}
 
-    fn fence(&self) {}
-
-    fn wait(&self, done: impl FnMut() -> bool) {
+    fn wait(&self, done: impl FnMut() -> bool) -> impl Future<Output = ()> {
         wait(done);
+        ready(())
     }
 
-    fn sleep_on(&self, word: &AtomicU32, _: &AtomicU32, done: impl Fn(u32) -> bool) {
-        self.wait(|| done(word.load(Acquire)));
+    fn sleep_on(&self, word: &AtomicU32, _: &AtomicU32, value: u32) -> impl Future<Output = ()> {
+        self.wait(move || word.load(Acquire) == value)
     }
 
     fn wake(&self, _: &AtomicU32, _: &AtomicU32) {}
+
+    unsafe fn watch(&self, _: &AtomicU64, _: u32, _: u64) -> impl Future<Output = ()> {
+        ready(())
+    }
 }
 
 #[test]
@@ -157,10 +166,10 @@ fn a_barrier_publishes_what_every_member_wrote() {
     for hosts in [&[0, 0][..], &[0, 0, 0], &[0, 1], &[0, 0, 1]] {
         check(hosts, |pe, team| {
             pe.set(0, 1);
-            team.sync(pe);
+            finish(team.sync(pe, Kind::Sync));
             assert!(team.members().iter().all(|member| pe.value(0, member) == 1));
             if team.members().size() == 2 {
-                team.sync(pe);
+                finish(team.sync(pe, Kind::Sync));
                 pe.set(0, 2);
             }
         });
@@ -173,7 +182,7 @@ fn a_root_that_runs_ahead_overwrites_no_mailbox_that_is_being_read() {
         for round in 1..=4 {
             pe.set(0, round);
             // SAFETY: both words are symmetric.
-            unsafe { team.broadcast(pe, pe.word(1), pe.word(0), 8, 0, true) };
+            unsafe { finish(team.broadcast(pe, (pe.word(1), pe.word(0), 8), 0, true)) };
             assert_eq!(pe.value(1, pe.number), round);
         }
     });
@@ -186,7 +195,7 @@ fn collectives_follow_each_other_with_no_barrier() {
             for round in 1..=3 {
                 pe.set(0, (10 * round) as u64 + u64::from(pe.number));
                 // SAFETY: the words are symmetric, and each round has a `dest` of its own.
-                unsafe { team.fcollect(pe, pe.word(2 * round), pe.word(0), 8) };
+                unsafe { finish(team.fcollect(pe, (pe.word(2 * round), pe.word(0), 8))) };
                 assert_eq!(
                     [0, 1].map(|i| pe.value(2 * round + i, pe.number) as usize),
                     [10 * round, 10 * round + 1]
@@ -197,6 +206,18 @@ fn collectives_follow_each_other_with_no_barrier() {
 }
 
 #[test]
+fn a_scan_reads_subtotals_only_once_they_are_whole() {
+    check(&[0, 0, 0], |pe, team| {
+        pe.set(0, 1 << pe.number);
+        // SAFETY: both words are symmetric.
+        unsafe {
+            finish(team.combine(pe, (pe.word(1), pe.word(0), 8), Kernel::of::<Sum, u64>(), Over::Through))
+        };
+        assert_eq!(pe.value(1, pe.number), (2 << pe.number) - 1);
+    });
+}
+
+#[test]
 fn a_source_is_read_only_while_its_owner_is_in_the_collective() {
     check(&[0, 0], |pe, team| {
         // A stride keeps the words out of the mailboxes.
@@ -204,7 +225,7 @@ fn a_source_is_read_only_while_its_owner_is_in_the_collective() {
         for round in 1..=2 {
             [0, 2].into_iter().for_each(|index| pe.set(index, round));
             // SAFETY: the words are symmetric.
-            unsafe { team.alltoall(pe, pe.word(4), pe.word(0), shape) };
+            unsafe { finish(team.alltoall(pe, pe.word(4), pe.word(0), shape)) };
             assert_eq!([4, 5].map(|index| pe.value(index, pe.number)), [round; 2]);
         }
     });
@@ -221,9 +242,11 @@ fn a_member_that_is_alone_in_a_barrier_still_completes_its_stores() {
             };
             let (alone, slot) = (Members::all(1), NonNull::from(&pe.job.memories[0].slot));
             // SAFETY: the slot is fresh.
-            let team = unsafe { Team::new(alone.clone(), 0, HostMap::one_host(&alone), slot, None) };
+            let team = unsafe {
+                Team::new((alone.clone(), 0), HostMap::one_host(&alone), Model::CLUSTER, slot, None)
+            };
             flags[number].store(1, Release);
-            team.sync(&pe);
+            finish(team.sync(&pe, Kind::Sync));
             flags[1 - number].load(Acquire)
         };
         let threads = [0, 1].map(|number| {

@@ -10,10 +10,11 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicU64, fence};
-use std::time::{Duration, Instant};
 
-use crate::slot::ROUNDS;
 use crate::{Members, TeamOps};
+
+/// Enough doublings for 2^24 PEs.
+const ROUNDS: usize = 24;
 
 /// The words of a pSync array that are used: one for each child in a binomial tree, and the two below.
 pub type PSync = [AtomicU64; ROUNDS + 2];
@@ -27,7 +28,7 @@ const MARK: u16 = 0xf3a7;
 ///
 /// # Safety
 /// `psync` must be symmetric.
-pub unsafe fn max(
+pub async unsafe fn max(
     ops: &impl TeamOps,
     members: &Members,
     rank: u32,
@@ -41,10 +42,10 @@ pub unsafe fn max(
             ops.put_signal(ptr::null_mut(), ptr::null(), 0, &psync[word as usize], message, members.at(to))
         }
     };
-    let receive = |word: u32| {
+    let receive = async |word: u32| {
         let word = &psync[word as usize];
         // Acquire: the sender's reset of its own words comes before anything sent to it next.
-        ops.wait(|| word.load(Acquire) != 0);
+        ops.wait(|| word.load(Acquire) != 0).await;
         // Relaxed: the sender writes here again only after a later signal from this member.
         let [a, b, c, _]: [u16; 4] = bytemuck::cast(word.swap(0, Relaxed));
         [a, b, c]
@@ -56,33 +57,23 @@ pub unsafe fn max(
     // Release: the wipe comes before any message.
     psync[OPEN].store(token, Release);
     let children = (0..rank.trailing_zeros().min(ROUNDS as u32)).filter(|k| rank + (1 << k) < members.size());
-    let mut greatest =
-        children.clone().map(receive).fold(values, |a, b| std::array::from_fn(|i| a[i].max(b[i])));
+    let mut greatest = values;
+    for child in children.clone() {
+        let theirs = receive(child).await;
+        greatest = std::array::from_fn(|i| greatest[i].max(theirs[i]));
+    }
     // Relaxed: the children have all seen it, and look again only after the signals below.
     psync[OPEN].store(0, Relaxed);
     if rank > 0 {
         let parent = rank & (rank - 1);
         // SAFETY: the caller vouches for the array.
-        unsafe { watch(ops, &psync[OPEN], members.at(parent), token) };
+        unsafe { ops.watch(&psync[OPEN], members.at(parent), token) }.await;
+        // Acquire: the parent's wipe, which the token published, comes before what is sent to it next.
+        fence(Acquire);
         send(greatest, rank.trailing_zeros(), parent);
-        greatest = receive(FROM_PARENT);
+        greatest = receive(FROM_PARENT).await;
     }
     children.rev().for_each(|k| send(greatest, FROM_PARENT, rank + (1 << k)));
+    ops.finish_sending();
     greatest
-}
-
-/// Waits until `word` on `pe` holds `value`. Each look may interrupt that PE, so they come ever more rarely.
-unsafe fn watch(ops: &impl TeamOps, word: &AtomicU64, pe: u32, value: u64) {
-    let (began, mut next_look) = (Instant::now(), Duration::ZERO);
-    ops.wait(|| {
-        let waited = began.elapsed();
-        if waited < next_look {
-            return false;
-        }
-        next_look = waited + (waited / 8).min(Duration::from_millis(20));
-        // SAFETY: the caller vouches for the word.
-        value == unsafe { ops.read(word.as_ptr(), pe) }
-    });
-    // The parent's wipe, which `value` published, comes before what is sent to it next.
-    fence(Acquire);
 }

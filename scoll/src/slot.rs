@@ -1,23 +1,17 @@
-//! The symmetric flags and mailboxes of one team.
-//!
-//! Every flag only counts up, and each member remembers privately how far it should have got, so collectives
-//! run back to back with no reset. A slot is all zeros when its team begins.
+//! The symmetric flags and mailboxes of one team. A slot is all zeros when its team begins.
 
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crate::Calls;
 use crate::atomic::{AtomicU32, AtomicU64};
 
-/// Enough doublings for 2^24 PEs.
-pub const ROUNDS: usize = 24;
+/// The most rounds in a step between hosts.
+pub const ROUNDS: usize = 16;
 /// Enough barrier levels for 8^6 PEs on a host.
 pub const LEVELS: usize = 6;
 /// What fits in a [`Mailbox`].
 pub const MAILBOX_LEN: usize = 496;
-/// The room for all small messages between hosts.
-pub const INBOX_LEN: usize = 1536;
-/// The room for values that come from private memory.
-pub const STAGING_LEN: usize = 128;
 
 /// One team's share of a PE's runtime segment.
 #[cfg_attr(test, derive(Default))]
@@ -27,34 +21,25 @@ pub struct Slot {
     pub(crate) arrivals: [Arrivals; LEVELS],
     /// What this member offers its host. Exchanges alternate, so one can be read while the next is written.
     pub(crate) mailboxes: [Mailbox; 2],
-    /// Signals from other hosts' leaders.
-    pub(crate) leaders: Flags,
-    /// Signals from other members, for algorithms that follow rank order.
-    pub(crate) ranks: Flags,
-    /// Blocks received in all-to-alls between hosts, which alternate like the mailboxes.
-    pub(crate) received: [AtomicU64; 2],
+    pub(crate) calls: Bytes<{ size_of::<Calls>() }>,
     /// The members of the host that have finished with the leader's slot for good.
     pub(crate) departed: AtomicU32,
     /// The length that this member gives to a collect.
     pub(crate) contribution: AtomicU64,
-    pub(crate) inbox: Bytes<INBOX_LEN>,
-    pub(crate) staging: Bytes<STAGING_LEN>,
+    /// Signals from other hosts, by turn. A sender is at most three turns ahead.
+    pub(crate) flags: [Flags; 4],
+    /// The scratch space of a team that is given no other.
+    pub(crate) scratch: Bytes<1920>,
 }
 
 #[cfg(not(test))]
 const _: () = assert!(size_of::<Slot>() == 4096);
 
-/// More room, which a few teams can be given to make their collectives between hosts faster. It need not be zeroed.
-#[repr(C, align(4096))]
-pub struct Scratch {
-    pub(crate) inbox: Bytes<{ 64 << 10 }>,
-    pub(crate) staging: Bytes<{ 8 << 10 }>,
-}
-
 #[cfg_attr(test, derive(Default))]
 #[repr(C, align(64))]
 pub struct Arrivals {
-    pub count: AtomicU32,
+    /// The sums of the signatures of all arrivals. Barriers alternate, so a sum stands still until all have seen it.
+    pub sums: [AtomicU32; 2],
     pub sleepers: AtomicU32,
 }
 
@@ -66,10 +51,17 @@ pub struct Mailbox {
     pub bytes: Bytes<MAILBOX_LEN>,
 }
 
-/// A counter for each peer a power of two away: `[0][k]` is 2^k below, `[1][k]` is 2^k above.
-pub type Flags = [[AtomicU64; ROUNDS]; 2];
+/// Each adds up the signals of one turn, and is cleared by its owner once they have all come.
+#[cfg_attr(test, derive(Default))]
+pub struct Flags {
+    pub rounds: [AtomicU64; ROUNDS],
+    /// For data that this member has yet to work on, or to pass on.
+    pub inputs: AtomicU64,
+    /// For data that is final.
+    pub results: AtomicU64,
+}
 
-/// Memory that peers write, aligned for any element type.
+/// Memory that peers read or write, aligned for any element type.
 #[repr(C, align(16))]
 pub struct Bytes<const LEN: usize>(UnsafeCell<[u8; LEN]>);
 
@@ -98,10 +90,10 @@ impl<const LEN: usize> Bytes<LEN> {
 pub struct Counter(std::sync::atomic::AtomicU64);
 
 impl Counter {
-    /// Counts one more, and returns the total.
+    /// Counts `amount` more, and returns the total.
     #[inline]
-    pub fn next(&self) -> u64 {
-        let total = self.get() + 1;
+    pub fn add(&self, amount: u64) -> u64 {
+        let total = self.get().wrapping_add(amount);
         self.set(total);
         total
     }

@@ -158,7 +158,7 @@ fn the_modex_modes_differ(transport: Transport) {
             bed.job(program("ring"), pes).options(["--modex", mode]).env("SHMEM_DEBUG", "1").run().succeeds();
         let (blobs, endpoints) = (logged(&outcome, "blobs="), logged(&outcome, "endpoints="));
         // The ring's two neighbours, and those of the barrier in finalize.
-        let few = 1..=2 + 2 * pes.ilog2() as usize;
+        let few = 1..=2 + 3 * pes.ilog2() as usize;
         let expected = if mode == "direct" { 0..=*few.end() } else { pes - 1..=pes };
         assert!(
             blobs.len() == pes && blobs.iter().all(|count| expected.contains(count)),

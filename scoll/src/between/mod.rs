@@ -1,120 +1,98 @@
-//! The steps between hosts, one algorithm a file.
+//! The steps between hosts, one algorithm a file. Each works for any number of peers.
 //!
-//! All of them talk only to peers a power of two away, so a PE needs a logarithmic number of flags and of
-//! endpoints. Each flag has one sender, whose signals arrive in order and are awaited in that order, so the
-//! algorithms can share the flags and follow each other with no barrier.
-//!
-//! Functions here take symmetric addresses, valid for the lengths given, on every peer.
+//! Functions here take addresses that are valid for the lengths given. Those that peers write to are symmetric, and
+//! free to be written on every peer.
 
-mod binomial;
 mod bruck;
-mod dissemination;
-mod doubling;
-mod halving;
-mod prefix;
+mod butterfly;
+mod slices;
+mod trees;
 
-use std::ptr;
-use std::sync::atomic::Ordering::Acquire;
+use std::ops::Range;
+use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-use crate::slot::{Counter, Flags, ROUNDS};
-use crate::{Kernel, Members, TeamOps};
+pub use trees::fan_out;
 
-/// The most that is fetched at a time to be combined, which bounds private memory.
-const FETCH_LEN: usize = 1 << 20;
+use crate::TeamOps;
+use crate::atomic::AtomicU64;
+use crate::slot::Flags;
 
-/// What one PE remembers about the peers it signals.
-pub struct PeerSet {
-    pes: Members,
-    index: u32,
-    awaited: [[Counter; ROUNDS]; 2],
-    small_reductions: Counter,
-}
-
-impl PeerSet {
-    pub fn new(pes: Members, index: u32) -> Self {
-        Self { pes, index, awaited: Default::default(), small_reductions: Counter::default() }
-    }
-}
-
-/// The peer 2^k places above or below, wrapping around.
-#[derive(Clone, Copy)]
-enum Peer {
-    Above(u32),
-    Below(u32),
-}
-
-/// A set of peers, for the length of one collective.
+/// The members that take a step together, usually one from each host.
 pub struct Peers<'a, F> {
     pub ops: &'a F,
     pub flags: &'a Flags,
-    pub set: &'a PeerSet,
+    pub signature: u32,
+    /// Gives the PE at an index.
+    pub pe: &'a dyn Fn(u32) -> u32,
+    pub size: u32,
+    pub index: u32,
 }
 
 impl<F: TeamOps> Peers<'_, F> {
-    fn size(&self) -> u32 {
-        self.set.pes.size()
+    /// What a signal adds to a flag, whose lower half therefore counts signals.
+    fn amount(&self) -> u64 {
+        u64::from(self.signature) << 32 | 1
     }
 
-    fn index(&self) -> u32 {
-        self.set.index
+    /// Sends `len` bytes to the peer at index `to`, and then signals its `flag`.
+    ///
+    /// # Safety
+    /// See the module.
+    pub unsafe fn send(&self, to: u32, flag: &AtomicU64, dest: *mut u8, source: *const u8, len: usize) {
+        // SAFETY: the caller vouches for the arrays, and flags are in the team's slot.
+        unsafe { self.ops.put_signal(dest, source, len, flag, self.amount(), (self.pe)(to)) }
     }
 
-    /// How many doublings reach everyone.
-    fn rounds(&self) -> u32 {
-        self.size().next_power_of_two().ilog2()
+    /// Waits until `flag` has had at least `count` signals, and none from another call.
+    fn await_signals(&self, flag: &AtomicU64, count: u32) -> impl Future<Output = ()> {
+        self.ops.wait(move || {
+            // Acquire: what was sent before a signal is read after it.
+            let sum = flag.load(Acquire);
+            sum as u32 >= count && sum == u64::from(sum as u32).wrapping_mul(self.amount())
+        })
     }
 
-    /// The peer whose index differs from this one's in bit `k`.
-    fn across(&self, k: u32) -> Peer {
-        if self.index() >> k & 1 == 0 { Peer::Above(k) } else { Peer::Below(k) }
+    /// Waits for all the signals that `flag` gets in this turn, which are `count`, and clears it.
+    pub async fn receive(&self, flag: &AtomicU64, count: u32) {
+        self.await_signals(flag, count).await;
+        // Relaxed: peers signal this flag again only after they have heard from this member in a later turn.
+        flag.store(0, Relaxed);
+    }
+}
+
+/// A range of peers, cut into parts whose sizes differ by one at most.
+#[derive(Clone, Copy)]
+struct Cut {
+    start: u32,
+    size: u32,
+    parts: u32,
+}
+
+impl Cut {
+    /// Cuts into as many `parts` as there are peers, if that is fewer.
+    fn new(peers: Range<u32>, parts: u32) -> Self {
+        let size = peers.end - peers.start;
+        Self { start: peers.start, size, parts: parts.min(size) }
     }
 
-    fn pe(&self, peer: Peer) -> u32 {
-        let ahead = match peer {
-            Peer::Above(k) => 1 << k,
-            Peer::Below(k) => self.size() - (1 << k),
-        };
-        self.set.pes.at((self.index() + ahead) % self.size())
+    fn part(self, part: u32) -> Range<u32> {
+        let start =
+            |part| self.start + (u64::from(part) * u64::from(self.size) / u64::from(self.parts)) as u32;
+        start(part)..start(part + 1)
     }
 
-    /// Sends `len` bytes to `peer`, then signals it, after all that was sent to it before.
-    unsafe fn send(&self, peer: Peer, dest: *mut u8, source: *const u8, len: usize) {
-        let flag = match peer {
-            Peer::Above(k) => &self.flags[0][k as usize],
-            Peer::Below(k) => &self.flags[1][k as usize],
-        };
-        self.ops.fence();
-        // SAFETY: the caller vouches for the arrays, and the flag is in the team's slot.
-        unsafe { self.ops.put_signal(dest, source, len, flag, 1, self.pe(peer)) }
+    fn part_of(self, peer: u32) -> u32 {
+        ((u64::from(peer - self.start + 1) * u64::from(self.parts) - 1) / u64::from(self.size)) as u32
     }
+}
 
-    fn signal(&self, peer: Peer) {
-        // SAFETY: no bytes are sent.
-        unsafe { self.send(peer, ptr::null_mut(), ptr::null(), 0) }
-    }
+/// The numbers below `count` other than `own`, starting after it. If all send in this order, no two pick one receiver.
+fn others(own: u32, count: u32) -> impl Iterator<Item = u32> {
+    (own + 1..count).chain(0..own)
+}
 
-    /// Waits for the next signal from `peer`.
-    fn receive(&self, peer: Peer) {
-        let (side, k) = match peer {
-            Peer::Below(k) => (0, k as usize),
-            Peer::Above(k) => (1, k as usize),
-        };
-        let due = self.set.awaited[side][k].next();
-        // Acquire: what was sent before the signal is read after it.
-        self.ops.wait(|| self.flags[side][k].load(Acquire) >= due);
-    }
-
-    /// Sets `len` bytes at `out` to the combination of `data` here and `data` on `peer`.
-    unsafe fn absorb(&self, peer: Peer, out: *mut u8, data: *const u8, len: usize, kernel: Kernel) {
-        let mut fetched = Vec::<u128>::with_capacity(len.min(FETCH_LEN).div_ceil(16));
-        let fetched = fetched.as_mut_ptr().cast();
-        for offset in (0..len).step_by(FETCH_LEN) {
-            let len = FETCH_LEN.min(len - offset);
-            // SAFETY: the range lies within the caller's arrays, and fits the buffer.
-            unsafe {
-                self.ops.get(fetched, data.add(offset), len, self.pe(peer));
-                kernel.apply(out.add(offset), data.add(offset), fetched, len);
-            }
-        }
-    }
+/// The bytes of the slice at `index`, when `len` bytes are cut into slices of `each`. The last ones may be empty.
+pub fn slice(index: u32, each: usize, len: usize) -> Range<usize> {
+    let start = (index as usize * each).min(len);
+    start..(start + each).min(len)
 }

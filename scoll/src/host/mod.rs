@@ -5,6 +5,9 @@
 mod barrier;
 mod exchange;
 mod share;
+mod sweep;
+
+pub use share::Lanes;
 
 use crate::slot::{Counter, Slot};
 use crate::{Members, TeamOps};
@@ -16,6 +19,8 @@ pub struct Neighbours {
     /// This member's place among them.
     pub index: u32,
     barriers: Counter,
+    /// The sums of this member's signatures in the even barriers, and in the odd ones.
+    sums: [Counter; 2],
     exchanges: Counter,
     /// The last exchange that every member is known to have finished.
     finished: Counter,
@@ -27,6 +32,7 @@ impl Neighbours {
             pes,
             index,
             barriers: Counter::default(),
+            sums: Default::default(),
             exchanges: Counter::default(),
             finished: Counter::default(),
         }
@@ -38,6 +44,8 @@ pub struct Host<'a, F> {
     pub ops: &'a F,
     pub slot: &'a Slot,
     pub neighbours: &'a Neighbours,
+    /// That of the call.
+    pub signature: u32,
 }
 
 impl<F: TeamOps> Host<'_, F> {
@@ -49,11 +57,6 @@ impl<F: TeamOps> Host<'_, F> {
     #[inline]
     pub fn index(&self) -> u32 {
         self.neighbours.index
-    }
-
-    #[inline]
-    pub fn is_leader(&self) -> bool {
-        self.index() == 0
     }
 
     /// The copy of `address` that belongs to the member at `index`.
@@ -75,9 +78,9 @@ impl<F: TeamOps> Host<'_, F> {
 
     /// Runs `work` once every member has arrived, and returns once every member has done its own.
     #[inline]
-    pub fn together(&self, work: impl FnOnce()) {
-        self.barrier();
+    pub async fn together(&self, work: impl FnOnce()) {
+        self.barrier().await;
         work();
-        self.barrier();
+        self.barrier().await;
     }
 }

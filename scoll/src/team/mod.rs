@@ -1,109 +1,76 @@
 //! Each collective, as steps within and between hosts.
 
+mod alltoall;
+mod broadcast;
 mod collect;
+mod combine;
+mod hosts;
 
 use std::ptr::NonNull;
-use std::sync::atomic::Ordering::Acquire;
 
-use bytemuck::Pod;
+pub use alltoall::AlltoallShape;
+pub use combine::Over;
+use hosts::{Across, Hosts};
 
-use crate::between::{PeerSet, Peers};
 use crate::host::{Host, Neighbours};
-use crate::slot::{Counter, STAGING_LEN, Scratch, Slot};
-use crate::{HostMap, Kernel, Members, TeamOps};
+use crate::slot::{Counter, Slot};
+use crate::{Call, Calls, HostMap, Kind, Members, Model, Name, TeamOps};
 
 /// One member's side of a team.
 ///
-/// Every member makes the same calls in the same order, one at a time. `dest` and `source` are symmetric and as
-/// long as the call implies; `dest` is ready on every member when the first one calls, and `source` on each
-/// when it does. Those are the safety conditions of every method here.
+/// Members make one call at a time, and poll each to its end. `dest` and `source` are symmetric and as long as the call
+/// implies. Those are the safety conditions of every method here. A member's arrays are touched only during its own
+/// call. If members' calls differ in kind or size, some of them never end.
 pub struct Team {
     members: Members,
     rank: u32,
     slot: NonNull<Slot>,
-    scratch: Option<NonNull<Scratch>>,
+    /// The current [`Call`].
+    call: Counter,
     neighbours: Neighbours,
     hosts: Option<Box<Hosts>>,
 }
 
-// SAFETY: the slot is made to be shared, and `new`'s caller keeps it alive.
+// SAFETY: the slot and the scratch space are made to be shared, and `new`'s caller keeps them alive.
 unsafe impl Send for Team {}
 // SAFETY: as above.
 unsafe impl Sync for Team {}
 
-/// What a team on several hosts needs besides.
-struct Hosts {
-    host_map: HostMap,
-    /// The index of this member's host.
-    index: u32,
-    leaders: PeerSet,
-    ranks: PeerSet,
-    alltoalls: Counter,
-}
-
-/// The shape of an all-to-all: each pair of members trades `count` elements of `size` bytes.
-#[derive(Clone, Copy, Debug)]
-pub struct AlltoallShape {
-    /// The bytes in an element.
-    pub size: usize,
-    /// The elements for each member.
-    pub count: usize,
-    /// The bytes from one element of `dest` to the next.
-    pub dest: usize,
-    /// The bytes from one element of `source` to the next.
-    pub source: usize,
-}
-
-impl AlltoallShape {
-    /// Where in `dest` and `source` the elements start that `from` sends `to`.
-    #[inline]
-    fn starts(self, from: u32, to: u32) -> (usize, usize) {
-        (from as usize * self.count * self.dest, to as usize * self.count * self.source)
-    }
-
-    /// Calls `copy` with the offsets in `dest` and `source` and the length of each run that `from` sends `to`.
-    #[inline]
-    pub(crate) fn for_each_run(self, from: u32, to: u32, mut copy: impl FnMut(usize, usize, usize)) {
-        let (dest, source) = self.starts(from, to);
-        if self.dest == self.size && self.source == self.size {
-            return copy(dest, source, self.count * self.size);
-        }
-        (0..self.count).for_each(|i| copy(dest + i * self.dest, source + i * self.source, self.size));
-    }
-}
-
-#[expect(clippy::missing_safety_doc, reason = "the type's documentation covers them all")]
 impl Team {
-    /// The side of the member at `rank`.
+    /// The side of the member at `rank`. All members must have the same `model`.
     ///
     /// # Safety
-    /// `slot` must be symmetric, zeroed on every member, and this team's alone while it lives. So must the `scratch`,
-    /// apart from being zeroed, if the members have one.
+    /// `slot` must be symmetric, zeroed on every member, and this team's alone while it lives. So must the `scratch`
+    /// space, which makes large collectives between hosts faster; it need not be zeroed, but aligned to 16 bytes.
     pub unsafe fn new(
-        members: Members,
-        rank: u32,
-        host_map: HostMap,
+        (members, rank): (Members, u32),
+        map: HostMap,
+        model: Model,
         slot: NonNull<Slot>,
-        scratch: Option<NonNull<Scratch>>,
+        scratch: Option<NonNull<[u8]>>,
     ) -> Self {
-        if host_map.hosts.len() == 1 {
-            return Self {
-                neighbours: Neighbours::new(members.clone(), rank),
-                members,
-                rank,
-                slot,
-                scratch,
-                hosts: None,
-            };
-        }
-        let pes =
-            |ranks: Vec<u32>| Members::from_list(&ranks.iter().map(|&r| members.at(r)).collect::<Vec<_>>());
-        let (index, place) = host_map.place(rank);
-        let neighbours = Neighbours::new(pes(host_map.hosts[index as usize].iter().collect()), place);
-        let leaders = PeerSet::new(pes(host_map.hosts.iter().map(|ranks| ranks.at(0)).collect()), index);
-        let ranks = PeerSet::new(members.clone(), rank);
-        let hosts = Some(Box::new(Hosts { host_map, index, leaders, ranks, alltoalls: Counter::default() }));
-        Self { members, rank, slot, scratch, neighbours, hosts }
+        let (index, place) = map.place(rank);
+        let pes = match map.count() {
+            1 => members.clone(),
+            _ => Members::from_list(&Vec::from_iter(map.ranks(index).iter().map(|rank| members.at(rank)))),
+        };
+        // SAFETY: the caller keeps the slot alive.
+        let scratch = scratch.map_or(unsafe { slot.as_ref() }.scratch.as_slice(), NonNull::as_ptr);
+        let hosts = (map.count() > 1).then(|| Box::new(Hosts::new(map, index, model, scratch)));
+        let identity = u64::from(members.at(0)) << 40
+            ^ u64::from(members.at(members.size() - 1)) << 20
+            ^ u64::from(members.size());
+        let team = Self {
+            members,
+            rank,
+            slot,
+            call: Counter::default(),
+            neighbours: Neighbours::new(pes, place),
+            hosts,
+        };
+        // SAFETY: only this member writes its calls.
+        unsafe { (&raw mut (*team.calls()).team).write_volatile(identity) };
+        team
     }
 
     /// The team's PEs.
@@ -124,226 +91,79 @@ impl Team {
         unsafe { self.slot.as_ref() }
     }
 
-    fn scratch(&self) -> Option<&Scratch> {
-        // SAFETY: `new`'s caller keeps the scratch alive.
-        self.scratch.map(|scratch| unsafe { scratch.as_ref() })
+    /// The symmetric address of a member's latest calls.
+    #[inline]
+    pub fn calls(&self) -> *mut Calls {
+        self.slot().calls.as_ptr().cast()
+    }
+
+    /// Tells the members who may look that the current call is to the routine of that `name`.
+    pub fn name_call(&self, name: Name) {
+        // SAFETY: only this member writes its calls. A reader that comes between the two finds no name for this one.
+        unsafe {
+            (&raw mut (*self.calls()).name).write_volatile(name);
+            (&raw mut (*self.calls()).named).write_volatile(Call(self.call.get()));
+        }
+    }
+
+    /// The PEs whose calls this member should compare with its own: its neighbours, and for a leader the next leader.
+    /// If any two members differ, then so do two that look at each other.
+    pub fn witnesses(&self) -> impl Iterator<Item = u32> {
+        let hosts = self.hosts.as_ref().filter(|_| self.neighbours.index == 0);
+        let next = hosts.map(|hosts| hosts.map.ranks((hosts.index + 1) % hosts.map.count()).at(0));
+        self.neighbours.pes.iter().chain(next.map(|rank| self.members.at(rank)))
+    }
+
+    /// Begins a call. Those of its `arguments` that shape it must be the same on all members.
+    #[inline]
+    fn begin<'a, F>(&'a self, ops: &'a F, kind: Kind, arguments: usize) -> Host<'a, F> {
+        let call = Call(self.call.get()).next(kind, arguments);
+        self.call.set(call.0);
+        // SAFETY: only this member writes its calls.
+        unsafe { (&raw mut (*self.calls()).recent[call.number() as usize % 8]).write_volatile(call) };
+        self.host(ops, call)
     }
 
     #[inline]
-    fn host<'a, F>(&'a self, ops: &'a F) -> Host<'a, F> {
-        Host { ops, slot: self.slot(), neighbours: &self.neighbours }
+    fn host<'a, F>(&'a self, ops: &'a F, call: Call) -> Host<'a, F> {
+        Host { ops, slot: self.slot(), neighbours: &self.neighbours, signature: call.signature() }
     }
 
-    /// Has this host's leader run `step` with the other leaders, while the rest of the host waits.
-    fn lead<F: TeamOps>(&self, ops: &F, hosts: &Hosts, step: impl FnOnce(Peers<F>)) {
-        let host = self.host(ops);
-        host.together(|| {
-            if host.is_leader() {
-                step(Peers { ops, flags: &self.slot().leaders, set: &hosts.leaders });
-            }
-        });
-    }
-
-    /// Copies the leader's `dest` to the rest of its host.
-    unsafe fn follow(&self, ops: &impl TeamOps, dest: *mut u8, len: usize) {
-        let host = self.host(ops);
-        // SAFETY: the caller vouches for the array, and `lead` ended with a barrier.
-        unsafe { host.broadcast(dest, dest, len, 0, None) };
-        host.barrier();
-    }
-
-    /// Waits for every member.
+    /// The rest of a call, if the team has several hosts.
     #[inline]
-    pub fn sync(&self, ops: &impl TeamOps) {
-        match &self.hosts {
-            None => self.host(ops).barrier(),
-            Some(hosts) => self.lead(ops, hosts, |leaders| leaders.dissemination_barrier()),
+    fn across<'a, F>(&'a self, host: &Host<'a, F>) -> Option<Across<'a, F>> {
+        Some(Across {
+            host: Host { ..*host },
+            hosts: self.hosts.as_deref()?,
+            members: &self.members,
+            rank: self.rank,
+        })
+    }
+
+    /// Waits for every member to make a call of the same `kind`.
+    #[inline]
+    pub async fn sync(&self, ops: &impl TeamOps, kind: Kind) {
+        let host = self.begin(ops, kind, 0);
+        match self.across(&host) {
+            None => host.barrier().await,
+            Some(across) => hosts::apart(move || async move { across.barrier().await }).await,
         }
     }
 
     /// Ends the team with a last barrier, and wipes its slot for the next.
-    pub fn destroy(self, ops: &impl TeamOps) {
-        self.sync(ops);
-        self.host(ops).depart();
+    ///
+    /// # Safety
+    /// The team must not be used again.
+    pub async unsafe fn destroy(&self, ops: &impl TeamOps) {
+        self.sync(ops, Kind::Destroy).await;
+        self.host(ops, Call(self.call.get())).depart().await;
         // SAFETY: every signal sent to this member was awaited, and its neighbours have left.
         unsafe { self.slot.write_bytes(0, 1) };
     }
+}
 
-    /// Copies `len` bytes of `source` on `root` to `dest` on the others, and on the root too if `to_root`.
-    pub unsafe fn broadcast(
-        &self,
-        ops: &impl TeamOps,
-        dest: *mut u8,
-        source: *const u8,
-        len: usize,
-        root: u32,
-        to_root: bool,
-    ) {
-        let host = self.host(ops);
-        // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
-        unsafe {
-            let Some(hosts) = &self.hosts else {
-                if !host.can_exchange(len) {
-                    return host
-                        .together(|| host.broadcast(dest, source, len, root, (!to_root).then_some(root)));
-                }
-                let bytes = host.announce(source, len, root);
-                if to_root || self.rank != root {
-                    ops.copy(dest, bytes, len);
-                }
-                return;
-            };
-            let (root_host, place) = hosts.host_map.place(root);
-            let here = root_host == hosts.index;
-            self.lead(ops, hosts, |leaders| {
-                leaders.binomial_broadcast(
-                    dest,
-                    if here { host.at(place, source) } else { source },
-                    len,
-                    root_host,
-                )
-            });
-            if !here {
-                return self.follow(ops, dest, len);
-            }
-            host.broadcast(dest, source, len, place, (!to_root).then_some(place));
-            host.barrier();
-        }
-    }
-
-    /// Gives every member's `dest` the combination of all sources, `len` bytes each. They may be the same array.
-    pub unsafe fn reduce(
-        &self,
-        ops: &impl TeamOps,
-        dest: *mut u8,
-        source: *const u8,
-        len: usize,
-        kernel: Kernel,
-    ) {
-        let host = self.host(ops);
-        // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
-        unsafe {
-            let Some(hosts) = &self.hosts else {
-                if !host.can_exchange(len) {
-                    return host.together(|| host.reduce(dest, source, len, kernel, host.size()));
-                }
-                return host.exchange(source, len, |from, bytes| match from {
-                    0 => ops.copy(dest, bytes, len),
-                    _ => kernel.apply(dest, dest, bytes, len),
-                });
-            };
-            // With a member on each host there is nothing to combine first. All leaders must agree on that.
-            let alone = hosts.host_map.hosts.len() == self.members.size() as usize;
-            if !alone {
-                host.barrier();
-                host.reduce(dest, source, len, kernel, 1);
-            }
-            self.merge(ops, hosts, dest, if alone { source } else { dest }, len, kernel);
-        }
-    }
-
-    /// Gives every member's `dest` the combination of the leaders' sources.
-    unsafe fn merge(
-        &self,
-        ops: &impl TeamOps,
-        hosts: &Hosts,
-        dest: *mut u8,
-        source: *const u8,
-        len: usize,
-        kernel: Kernel,
-    ) {
-        let inbox = self.scratch().map_or(self.slot().inbox.as_slice(), |scratch| scratch.inbox.as_slice());
-        // SAFETY: the caller vouches for the arrays.
-        unsafe {
-            self.lead(ops, hosts, |leaders| {
-                if len > leaders.doubling_limit(inbox) {
-                    return leaders.halving_reduce(dest, source, len, kernel);
-                }
-                ops.copy(dest, source, len);
-                leaders.doubling_reduce(dest, len, kernel, inbox);
-            });
-            self.follow(ops, dest, len);
-        }
-    }
-
-    /// Gives each member's `dest` the combination of the sources before it (zeros for the first), and of its own
-    /// if `inclusive`. They may be the same array.
-    pub unsafe fn scan(
-        &self,
-        ops: &impl TeamOps,
-        dest: *mut u8,
-        source: *const u8,
-        len: usize,
-        kernel: Kernel,
-        inclusive: bool,
-    ) {
-        let host = self.host(ops);
-        // SAFETY: the caller vouches for the arrays.
-        unsafe {
-            let Some(hosts) = &self.hosts else {
-                return host.together(|| host.scan(dest, source, len, kernel, inclusive));
-            };
-            // Rank order may hop between hosts at every step, so this one is not split into levels.
-            ops.copy(dest, source, len);
-            Peers { ops, flags: &self.slot().ranks, set: &hosts.ranks }
-                .prefix_scan(dest, len, kernel, inclusive);
-        }
-    }
-
-    /// Sends the j-th block of `source` on member i to the i-th block of `dest` on member j.
-    pub unsafe fn alltoall(
-        &self,
-        ops: &impl TeamOps,
-        dest: *mut u8,
-        source: *const u8,
-        shape: AlltoallShape,
-    ) {
-        let host = self.host(ops);
-        // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
-        unsafe {
-            let pull = |rank, theirs: *const u8| {
-                shape.for_each_run(rank, self.rank, |to, from, len| {
-                    ops.copy(dest.add(to), theirs.add(from), len)
-                })
-            };
-            let Some(hosts) = &self.hosts else {
-                let len = host.size() as usize * shape.count * shape.size;
-                if shape.source == shape.size && host.can_exchange(len) {
-                    return host.exchange(source, len, pull);
-                }
-                return host.read_each(|from| pull(from, host.at(from, source)));
-            };
-            let (size, near) = (self.members.size(), &hosts.host_map.hosts[hosts.index as usize]);
-            let far = (self.rank..size).chain(0..self.rank).filter(|&rank| near.rank_of(rank).is_none());
-            // A member on another host can run at most one all-to-all ahead, so two counters do.
-            let round = hosts.alltoalls.next();
-            let received = &self.slot().received[round as usize % 2];
-            let part = |rank| {
-                let (to, from) = shape.starts(self.rank, rank);
-                (self.members.at(rank), dest.add(to), source.add(from))
-            };
-            ops.send_to_each(far.map(part), shape, received);
-            host.together(|| host.staggered().for_each(|from| pull(near.at(from), host.at(from, source))));
-            // Acquire: the blocks are read after their signals.
-            ops.wait(|| received.load(Acquire) == round.div_ceil(2) * u64::from(size - host.size()));
-        }
-    }
-
-    /// The combination of every member's `value`, which need not be symmetric.
-    pub fn reduce_value<T: Pod>(&self, ops: &impl TeamOps, value: T, kernel: Kernel) -> T {
-        // SAFETY: the staging area is symmetric, and a reduction writes to a member only once it has arrived.
-        self.staged(value, |staging, len| unsafe { self.reduce(ops, staging, staging, len, kernel) })
-    }
-
-    /// Passes `value` through the slot's staging area, for `collective` to work on.
-    fn staged<T: Pod>(&self, value: T, collective: impl FnOnce(*mut u8, usize)) -> T {
-        const { assert!(size_of::<T>() <= STAGING_LEN && align_of::<T>() <= 16) };
-        let staging = self.slot().staging.as_ptr();
-        // SAFETY: the value fits, and peers use the space only during the collective.
-        unsafe {
-            staging.cast::<T>().write(value);
-            collective(staging, size_of::<T>());
-            staging.cast::<T>().read()
-        }
-    }
+/// Mixes a length with a small number, as the arguments of a call.
+#[inline]
+fn arguments(len: usize, number: u32) -> usize {
+    len ^ len >> 24 ^ (number as usize).wrapping_mul(0x9e3779)
 }

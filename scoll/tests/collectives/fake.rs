@@ -1,55 +1,60 @@
-//! A job of threads whose network delivers as late and as far out of order as the `TeamOps` trait allows.
+//! A job on one thread, whose members take turns at random and whose network delivers as late as `TeamOps` allows.
 
 use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::future::poll_fn;
 use std::ptr;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
-use std::time::{Duration, Instant};
+use std::task::{Context, Poll, Waker};
 
-use scoll::TeamOps;
+use scoll::{AlltoallShape, TeamOps};
 
-pub const MEMORY: usize = 4 << 20;
+pub const MEMORY: usize = 8 << 20;
 
-struct Message {
-    pe: u32,
-    fences: u32,
-    dest: *mut u8,
-    bytes: Vec<u8>,
-    signal: Option<(*const AtomicU64, u64)>,
-}
+type Message = Box<dyn FnOnce()>;
 
 pub struct Fake<'a> {
     pub pe: u32,
-    pub seed: u64,
     base: usize,
     hosts: &'a [u32],
-    random: Cell<u64>,
-    fences: Cell<u32>,
-    in_flight: RefCell<Vec<Message>>,
+    in_flight: RefCell<Vec<VecDeque<Message>>>,
+    has_moved: &'a Cell<bool>,
 }
 
-/// Runs `body` on one thread for each entry of `hosts`, which names its host.
-pub fn run(hosts: &[u32], seed: u64, body: impl Fn(&Fake) + Sync) {
+/// Runs `body` for each entry of `hosts`, which names its host. Says whether all finished.
+pub fn run(hosts: &[u32], mut seed: u64, body: impl AsyncFn(&Fake)) -> bool {
     let mut memory = vec![0u8; hosts.len() * MEMORY + 4096];
-    let base = (memory.as_mut_ptr() as usize).next_multiple_of(4096);
-    std::thread::scope(|scope| {
-        for pe in 0..hosts.len() as u32 {
-            let body = &body;
-            scope.spawn(move || {
-                let random = Cell::new(seed.wrapping_add(pe.into()));
-                let fake = Fake {
-                    pe,
-                    seed,
-                    base,
-                    hosts,
-                    random,
-                    fences: Cell::new(0),
-                    in_flight: RefCell::default(),
-                };
-                body(&fake);
-                while fake.deliver_one() {}
-            });
+    let (base, has_moved) = ((memory.as_mut_ptr() as usize).next_multiple_of(4096), &Cell::new(true));
+    let in_flight = || RefCell::new(hosts.iter().map(|_| VecDeque::new()).collect());
+    let fakes = Vec::from_iter((0..hosts.len() as u32).map(|pe| Fake {
+        pe,
+        base,
+        hosts,
+        in_flight: in_flight(),
+        has_moved,
+    }));
+    let mut tasks = Vec::from_iter(fakes.iter().map(|fake| Some(Box::pin(body(fake)))));
+    let mut happens = |one_in: u64| {
+        seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
+        (seed >> 33).is_multiple_of(one_in)
+    };
+    loop {
+        let is_sure = !has_moved.take();
+        for (fake, slot) in fakes.iter().zip(&mut tasks) {
+            for queue in fake.in_flight.borrow_mut().iter_mut() {
+                while !queue.is_empty() && (is_sure || happens(3)) {
+                    queue.pop_front().unwrap()();
+                    has_moved.set(true);
+                }
+            }
+            if is_sure || happens(1 + u64::from(fake.pe % 3) * 5) {
+                slot.take_if(|task| task.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_ready());
+            }
         }
-    });
+        if is_sure && !has_moved.get() {
+            return tasks.iter().all(Option::is_none);
+        }
+    }
 }
 
 impl Fake<'_> {
@@ -63,45 +68,16 @@ impl Fake<'_> {
         (self.base + pe as usize * MEMORY + offset) as *mut u8
     }
 
-    fn below(&self, bound: usize) -> usize {
-        self.random
-            .set(self.random.get().wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407));
-        (self.random.get() >> 33) as usize % bound
+    fn post(&self, pe: u32, message: impl FnOnce() + 'static) {
+        self.has_moved.set(true);
+        self.in_flight.borrow_mut()[pe as usize].push_back(Box::new(message));
     }
 
-    fn deliver_one(&self) -> bool {
-        let mut in_flight = self.in_flight.borrow_mut();
-        if in_flight.is_empty() {
-            return false;
-        }
-        let mut pick = self.below(in_flight.len());
-        let fenced_ahead =
-            |other: &Message| other.pe == in_flight[pick].pe && other.fences < in_flight[pick].fences;
-        pick = in_flight.iter().position(fenced_ahead).unwrap_or(pick);
-        let message = in_flight.remove(pick);
-        // SAFETY: both addresses were checked to be in the job's memory.
-        unsafe {
-            ptr::copy(message.bytes.as_ptr(), message.dest, message.bytes.len());
-            message.signal.map(|(flag, amount)| (*flag).fetch_add(amount, SeqCst));
-        }
-        true
-    }
-
-    unsafe fn send(
-        &self,
-        dest: *mut u8,
-        source: *const u8,
-        len: usize,
-        signal: Option<(*const AtomicU64, u64)>,
-        pe: u32,
-    ) {
-        let (dest, bytes) = match len {
-            0 => (ptr::dangling_mut(), Vec::new()),
-            // SAFETY: the caller vouches for the source.
-            _ => (self.on(pe, dest), unsafe { std::slice::from_raw_parts(source, len) }.to_vec()),
-        };
-        self.in_flight.borrow_mut().push(Message { pe, fences: self.fences.get(), dest, bytes, signal });
-        while self.below(2) == 0 && self.deliver_one() {}
+    unsafe fn send(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
+        // SAFETY: the caller vouches for the source.
+        let (dest, bytes) = (self.on(pe, dest), unsafe { std::slice::from_raw_parts(source, len) }.to_vec());
+        // SAFETY: the address was checked to be in the job's memory.
+        self.post(pe, move || unsafe { ptr::copy(bytes.as_ptr(), dest, len) });
     }
 }
 
@@ -112,13 +88,17 @@ impl TeamOps for Fake<'_> {
     }
 
     unsafe fn copy(&self, dest: *mut u8, source: *const u8, len: usize) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for both ranges.
         unsafe { dest.copy_from(source, len) }
     }
 
-    unsafe fn put(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
-        // SAFETY: the contract is the same.
-        unsafe { self.send(dest, source, len, None, pe) }
+    unsafe fn put(&self, dest: *mut u8, source: *const u8, shape: AlltoallShape, pe: u32) {
+        let (size, count) =
+            if shape.is_contiguous() { (shape.size * shape.count, 1) } else { (shape.size, shape.count) };
+        // SAFETY: the caller vouches for the elements.
+        (0..count).for_each(|i| unsafe {
+            self.send(dest.add(i * shape.dest), source.add(i * shape.source), size, pe)
+        });
     }
 
     unsafe fn put_signal(
@@ -130,33 +110,32 @@ impl TeamOps for Fake<'_> {
         amount: u64,
         pe: u32,
     ) {
-        let flag = self.on(pe, flag.as_ptr().cast()).cast_const().cast();
-        // SAFETY: the contract is the same.
-        unsafe { self.send(dest, source, len, Some((flag, amount)), pe) }
-    }
-
-    unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
-        // SAFETY: the caller vouches for both.
-        unsafe { ptr::copy(self.on(pe, source), dest, len) }
-    }
-
-    fn fence(&self) {
-        self.fences.set(self.fences.get() + 1);
-    }
-
-    fn wait(&self, mut done: impl FnMut() -> bool) {
-        let began = Instant::now();
-        while !done() {
-            assert!(began.elapsed() < Duration::from_secs(60), "PE {} hangs", self.pe);
-            if !self.deliver_one() {
-                std::thread::sleep(Duration::from_micros(20));
-            }
+        if len > 0 {
+            // SAFETY: the caller vouches for the arrays.
+            unsafe { self.send(dest, source, len, pe) };
         }
+        let flag = self.on(pe, flag.as_ptr().cast());
+        // SAFETY: the address was checked to be in the job's memory.
+        self.post(pe, move || _ = unsafe { AtomicU64::from_ptr(flag.cast()) }.fetch_add(amount, SeqCst));
     }
 
-    fn sleep_on(&self, word: &AtomicU32, _: &AtomicU32, done: impl Fn(u32) -> bool) {
-        self.wait(|| done(word.load(SeqCst)));
+    fn finish_sending(&self) {}
+
+    async fn wait(&self, mut done: impl FnMut() -> bool) {
+        self.has_moved.set(true);
+        poll_fn(|_| if done() { Poll::Ready(()) } else { Poll::Pending }).await;
+        self.has_moved.set(true);
+    }
+
+    fn sleep_on(&self, word: &AtomicU32, _: &AtomicU32, value: u32) -> impl Future<Output = ()> {
+        self.wait(move || word.load(SeqCst) == value)
     }
 
     fn wake(&self, _: &AtomicU32, _: &AtomicU32) {}
+
+    unsafe fn watch(&self, word: &AtomicU64, pe: u32, value: u64) -> impl Future<Output = ()> {
+        // SAFETY: the address is checked to be in the job's memory.
+        let word = unsafe { AtomicU64::from_ptr(self.on(pe, word.as_ptr().cast()).cast()) };
+        self.wait(move || word.load(SeqCst) == value)
+    }
 }

@@ -54,7 +54,7 @@ macro_rules! kernels {
         }
 
         impl Reducible<$operation> for $element {
-            const KERNEL: Kernel = Kernel { size: size_of::<Self>(), combine: $function };
+            const KERNEL: Kernel = Kernel { size: size_of::<Self>(), operator: <$operation as shmem_runtime::kernel::Operation<f64>>::OPERATOR, combine: $function };
         }
     )+};
 }

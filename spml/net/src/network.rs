@@ -212,6 +212,11 @@ impl Network {
         self.env.job.sleepers(self.env.config.pe)
     }
 
+    /// Whether long puts and gets take the native route.
+    pub fn is_rdma(&self) -> bool {
+        self.env.can.hardware
+    }
+
     /// Whether all traffic is messages, and so wakes the [sleepers](Self::sleepers). Native operations do not.
     pub fn wakes_sleepers(&self) -> bool {
         !self.env.can.hardware

@@ -3,8 +3,6 @@
 use std::ffi::CStr;
 use std::fmt::{self, Display};
 
-use bytemuck::{Pod, Zeroable};
-
 /// The name of the routine that the program called.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Call(pub &'static CStr);
@@ -15,17 +13,9 @@ impl Display for Call {
     }
 }
 
-/// A call's name, in a form that can be sent.
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Name([u8; 48]);
-
-impl Name {
-    pub fn of(call: Call) -> Self {
-        Self(std::array::from_fn(|i| call.0.to_bytes().get(i).copied().unwrap_or(0)))
-    }
-
-    pub fn text(&self) -> String {
-        String::from_utf8_lossy(&self.0).trim_end_matches('\0').into()
+impl Call {
+    /// The name, in a form that can be sent.
+    pub(crate) fn name(self) -> scoll::Name {
+        scoll::Name::new(self.0.to_bytes())
     }
 }

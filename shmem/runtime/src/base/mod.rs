@@ -25,7 +25,6 @@ use std::time::Duration;
 use rustix::time::{ClockId, clock_gettime};
 
 pub use call::Call;
-pub(crate) use call::Name;
 pub use error::Error;
 pub use launcher::launcher;
 

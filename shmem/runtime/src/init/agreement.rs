@@ -50,7 +50,7 @@ pub fn meet_neighbours(runtime: &Runtime, call: Call) -> Result<(), Error> {
         .notes()
         .settings
         .store(ours.clone().map(|(bit, (_, on))| u64::from(on) << bit).sum(), Relaxed);
-    runtime.shared.algorithms.sync(&runtime.team_ops(call));
+    runtime.shared.sync(runtime, call, scoll::Kind::Sync);
     if runtime.settings.shm {
         withdraw();
     }

@@ -53,7 +53,7 @@ pub unsafe fn stop(call: Call) {
     let runtime = Runtime::of(call);
     runtime.slots.notes().leaving.store(1, Relaxed);
     runtime.contexts.for_each(|state| runtime.quiet(call, &state.context));
-    collectives::barrier_all(call);
+    collectives::last_barrier(call);
     agreement::withdraw();
     runtime.tell(call, || Event::Finalizing);
     let (mut blobs, mut endpoints) = (0, 0);
@@ -61,7 +61,7 @@ pub unsafe fn stop(call: Call) {
         // Answering a PE for the first time takes its address, which PMI-1 cannot fetch during the launcher's barrier.
         // After this second barrier all have had their answers, and it uses no connection that the first did not.
         runtime.quiet_others(call);
-        runtime.world.algorithms.sync(&runtime.team_ops(call));
+        runtime.world.sync(runtime, call, scoll::Kind::Finalize);
         runtime.quiet_others(call);
         (blobs, endpoints) = (runtime.launcher.blobs_received(runtime.generation), network.endpoints());
         let barrier = || runtime.launcher.barrier().map_err(|cause| spml::net::Error(cause.0));

@@ -9,8 +9,6 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
 
-use scoll::TeamOps;
-
 use super::lifecycle;
 use crate::base::{Call, Error, fatal};
 use crate::state::{Mistake, Runtime};

@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 
-use scoll::{Mismatch, Scratch, Slot};
+use scoll::{Mismatch, Slot};
 use sshmem::Span;
 
 use crate::base::locked;
@@ -15,8 +15,10 @@ const FEWER_SLOTS: usize = 4096;
 
 /// The world and the lowest slots of the pool have scratch areas, which lie before the slots.
 /// So no offset depends on the segment's length, which may differ between hosts.
-const SCRATCH_AREAS: usize = 64;
-const SCRATCH_LEN: usize = SCRATCH_AREAS * size_of::<Scratch>();
+const WORLD_SCRATCH: usize = 4 << 20;
+const TEAM_SCRATCH: usize = 256 << 10;
+const TEAMS_WITH_SCRATCH: usize = 64;
+const SCRATCH_LEN: usize = WORLD_SCRATCH + TEAMS_WITH_SCRATCH * TEAM_SCRATCH;
 
 /// What a PE lets others know of itself. None of it guards any data.
 #[repr(C)]
@@ -40,13 +42,11 @@ pub struct Slots {
 impl Slots {
     pub const WORLD: u16 = 0;
     pub const SHARED: u16 = 1;
-    pub const CHECKED_BARRIER: u16 = 2;
-    /// These hold no team, but a checked barrier's purpose, the checker's wait record and the PE's [`Notes`].
-    pub const PURPOSE: u16 = 3;
-    pub const WAIT_RECORD: u16 = 4;
-    const NOTES: u16 = 5;
+    /// These hold no team, but the checker's wait record and the PE's [`Notes`].
+    pub const WAIT_RECORD: u16 = 2;
+    const NOTES: u16 = 3;
     /// The rest of the reserved slots hold a PE's part of the profile.
-    const REPORT: u16 = 6;
+    const REPORT: u16 = 4;
     const RESERVED: u16 = 128;
     const NONE: u16 = u16::MAX;
 
@@ -70,10 +70,16 @@ impl Slots {
         unsafe { self.at(Self::NOTES).cast().as_ref() }
     }
 
-    pub fn scratch(&self, slot: u16) -> Option<NonNull<Scratch>> {
-        let index = if slot == Self::WORLD { 0 } else { usize::from(slot.checked_sub(Self::RESERVED)?) + 1 };
-        NonNull::new((self.segment.start + index * size_of::<Scratch>()) as *mut Scratch)
-            .filter(|_| index < SCRATCH_AREAS)
+    pub fn scratch(&self, slot: u16) -> Option<NonNull<[u8]>> {
+        let (offset, len) = match slot {
+            Self::WORLD => (0, WORLD_SCRATCH),
+            _ => {
+                (WORLD_SCRATCH + usize::from(slot.checked_sub(Self::RESERVED)?) * TEAM_SCRATCH, TEAM_SCRATCH)
+            }
+        };
+        let start =
+            NonNull::new((self.segment.start + offset) as *mut u8).filter(|_| offset < SCRATCH_LEN)?;
+        Some(NonNull::slice_from_raw_parts(start, len))
     }
 
     pub fn report_space(&self) -> Span {

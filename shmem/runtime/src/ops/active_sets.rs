@@ -11,7 +11,7 @@ use scoll::Members;
 use scoll::psync::{self, PSync};
 
 use crate::base::{Call, fatal};
-use crate::state::{ActiveSet, ActiveSets, Event, Mistake, Runtime, TeamState};
+use crate::state::{ActiveSet, ActiveSets, Event, Mistake, Runtime, TeamState, finish};
 
 impl ActiveSet {
     /// The words in a pSync array.
@@ -52,7 +52,7 @@ impl ActiveSet {
         let slot = runtime.slots.agree(offset, true, |[a, b]| {
             let ops = runtime.team_ops(call);
             // SAFETY: the array was seen to be symmetric.
-            let [a, b, any_full] = unsafe { psync::max(&ops, &members, rank, psync, [a, b, full]) };
+            let [a, b, any_full] = unsafe { finish(psync::max(&ops, &members, rank, psync, [a, b, full])) };
             full = any_full;
             [a, b]
         });

@@ -3,7 +3,7 @@
 use std::sync::atomic::Ordering::Relaxed;
 
 use modex::status;
-use scoll::Mismatch;
+use scoll::{Kind, Mismatch};
 
 use crate::base::{Call, fatal};
 use crate::state::{Argument, Effect, Event, Runtime, TeamState};
@@ -50,12 +50,18 @@ impl Runtime {
         Entered(self, call)
     }
 
-    /// Quiets the default context and waits for all PEs.
+    /// Quiets the default context, and waits for all PEs to make a call of the same `kind`.
     #[inline]
-    pub(crate) fn barrier(&self, call: Call) {
+    pub(crate) fn barrier(&self, call: Call, kind: Kind) {
+        self.prepare_barrier(call);
+        self.world.sync(self, call, kind);
+    }
+
+    /// What a PE does before it waits for all the others.
+    #[inline]
+    pub(crate) fn prepare_barrier(&self, call: Call) {
         self.complete(call);
         self.heap.huge_pages.before_barrier(self.node.memory().pages());
-        self.world.algorithms.sync(&self.team_ops(call));
     }
 
     /// The quiet before a barrier. Stores to neighbours need none: the barrier itself publishes them.

@@ -3,11 +3,12 @@
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::fence;
 
-use scoll::{AlltoallShape, Kernel};
+pub use scoll::Over;
+use scoll::{AlltoallShape, Kernel, Kind};
 use sshmem::statics;
 
 use crate::base::{Call, fatal};
-use crate::state::{ActiveSet, Argument, Effect, Mistake, Pattern, Runtime, Team, TeamState};
+use crate::state::{ActiveSet, Argument, Effect, Mistake, Pattern, Runtime, Team, TeamState, finish};
 
 /// Who takes part in a collective.
 #[derive(Clone, Copy, Debug)]
@@ -53,12 +54,21 @@ fn arrays(dest: *const u8, source: *const u8, len: usize) -> [(&'static str, Arg
 
 /// Quiets the default context and waits for all PEs.
 pub fn barrier_all(call: Call) {
+    barrier_of_all(call, Kind::Sync);
+}
+
+/// The barrier of the outermost finalize, which matches no other.
+pub(crate) fn last_barrier(call: Call) {
+    barrier_of_all(call, Kind::Finalize);
+}
+
+fn barrier_of_all(call: Call, kind: Kind) {
     if fatal::is_detached() {
         return;
     }
     let runtime = Runtime::of(call);
     let _entered = runtime.enter(call, &runtime.world, 0, || Effect::Barrier, || []);
-    runtime.barrier(call);
+    runtime.barrier(call, kind);
 }
 
 /// Quiets the default context and waits for the group.
@@ -82,7 +92,7 @@ pub fn sync(call: Call, group: Group) {
 fn meet(call: Call, group: Group, effect: Effect) {
     group.run(call, |runtime, team| {
         let _entered = runtime.enter(call, team, 0, || effect, || []);
-        team.algorithms.sync(&runtime.team_ops(call));
+        team.sync(runtime, call, Kind::Sync);
     });
 }
 
@@ -104,10 +114,9 @@ pub unsafe fn broadcast(call: Call, group: Group, dest: *mut u8, source: *const 
             [("root", root.into()), len, dest, source]
         });
         if len > 0 {
+            let ops = team.ops(runtime, call);
             // SAFETY: the arrays were seen to be symmetric.
-            unsafe {
-                team.algorithms.broadcast(&runtime.team_ops(call), dest, source, len, root as u32, to_root)
-            }
+            unsafe { finish(team.algorithms.broadcast(&ops, (dest, source, len), root as u32, to_root)) };
         }
     });
 }
@@ -139,7 +148,9 @@ pub unsafe fn collect_within(
             total = len;
         };
         // SAFETY: the source was seen to be symmetric, and `sized` sees to `dest`.
-        call.agreed(unsafe { team.algorithms.collect(&runtime.team_ops(call), dest, source, len, sized) })
+        call.agreed(unsafe {
+            finish(team.algorithms.collect(&team.ops(runtime, call), (dest, source, len), sized))
+        })
     });
     total
 }
@@ -156,7 +167,7 @@ pub unsafe fn fcollect(call: Call, group: Group, dest: *mut u8, source: *const u
         let _entered = runtime.enter(call, team, len, effect, || arrays(dest, source, len));
         if len > 0 {
             // SAFETY: the arrays were seen to be symmetric.
-            unsafe { team.algorithms.fcollect(&runtime.team_ops(call), dest, source, len) }
+            unsafe { finish(team.algorithms.fcollect(&team.ops(runtime, call), (dest, source, len))) };
         }
     });
 }
@@ -188,20 +199,9 @@ pub unsafe fn alltoall(
             });
         if count > 0 {
             // SAFETY: the arrays were seen to be symmetric.
-            unsafe { team.algorithms.alltoall(&runtime.team_ops(call), dest, source, shape) }
+            unsafe { finish(team.algorithms.alltoall(&team.ops(runtime, call), dest, source, shape)) };
         }
     });
-}
-
-/// Which members' sources a member's result combines.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Over {
-    /// All: a reduction.
-    All,
-    /// Those before it and its own: an inclusive scan.
-    Through,
-    /// Those before it: an exclusive scan, which gives zeros to the first.
-    Before,
 }
 
 /// Combines the members' sources of `count` elements.
@@ -215,18 +215,16 @@ pub unsafe fn reduce(
     over: Over,
 ) {
     group.run(call, |runtime, team| {
-        let (len, ops) = (count.saturating_mul(kernel.size), runtime.team_ops(call));
+        let len = count.saturating_mul(kernel.size);
         runtime.require_arrays(call, (dest, len), (source, len));
         let pattern = if over == Over::All { Pattern::Reduce } else { Pattern::Scan };
         let effect = || Effect::Exchange { dest, source, pattern };
         let _entered = runtime.enter(call, team, len, effect, || arrays(dest, source, len));
-        // SAFETY: the arrays were seen to be symmetric.
-        unsafe {
-            match over {
-                _ if len == 0 => {}
-                Over::All => team.algorithms.reduce(&ops, dest, source, len, kernel),
-                _ => team.algorithms.scan(&ops, dest, source, len, kernel, over == Over::Through),
-            }
+        if len > 0 {
+            // SAFETY: the arrays were seen to be symmetric.
+            unsafe {
+                finish(team.algorithms.combine(&team.ops(runtime, call), (dest, source, len), kernel, over))
+            };
         }
     });
 }
@@ -241,7 +239,7 @@ pub fn reduce_value<T: bytemuck::Pod>(call: Call, team: Team, mut value: T, kern
             || Effect::Sync,
             || [("size in bytes", size_of::<T>().into())],
         );
-        value = team.algorithms.reduce_value(&runtime.team_ops(call), value, kernel);
+        value = team.reduce_value(runtime, call, Kind::Reduce, value, kernel);
     });
     value
 }

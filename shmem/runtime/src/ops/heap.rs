@@ -2,6 +2,7 @@
 
 use std::ptr;
 
+use scoll::Kind;
 use settings::size;
 use sshmem::{Allocator, Block, HUGE_PAGE, MAX_ALIGNMENT, Span};
 
@@ -87,7 +88,7 @@ pub fn allocate_with(
     if let Some((pointer, used_before)) = block {
         prepare(pointer, used_before);
     }
-    runtime.barrier(call);
+    runtime.barrier(call, Kind::Allocate);
     block.map_or(ptr::null_mut(), |(pointer, _)| pointer)
 }
 
@@ -127,7 +128,7 @@ pub unsafe fn free(call: Call, pointer: *mut u8) {
         || Effect::Barrier,
         || [("address", Argument::Address(pointer))],
     );
-    runtime.barrier(call);
+    runtime.barrier(call, Kind::Free);
     if let Ok(block) = block {
         let mut state = runtime.heap.state();
         state.allocator.free(block.offset);
@@ -154,7 +155,7 @@ pub unsafe fn reallocate(call: Call, pointer: *mut u8, len: usize) -> *mut u8 {
         || Effect::Barrier,
         || [("address", Argument::Address(pointer)), ("size", len.into())],
     );
-    runtime.barrier(call);
+    runtime.barrier(call, Kind::Reallocate);
     let moved = runtime
         .place(call, len, |allocator| allocator.resize(block, len))
         .map_or(ptr::null_mut(), |(moved, _)| moved);
@@ -166,7 +167,7 @@ pub unsafe fn reallocate(call: Call, pointer: *mut u8, len: usize) -> *mut u8 {
         }
         runtime.heap.freed(&mut runtime.heap.state(), block, Some(Block { offset, len }));
     }
-    runtime.barrier(call);
+    runtime.barrier(call, Kind::Reallocate);
     moved
 }
 

@@ -1,23 +1,23 @@
 //! Making, asking about and destroying teams.
 
 use scoll::kernel::Max;
-use scoll::{Kernel, Members};
+use scoll::{Kernel, Kind, Members};
 
 use crate::base::{Call, locked};
-use crate::state::{Ctx, Effect, Mistake, Runtime, Team, TeamState};
+use crate::state::{Ctx, Effect, Mistake, Runtime, Team, TeamState, finish};
 
 impl TeamState {
     /// Ends the team, with its other members.
     pub fn destroy(self, runtime: &Runtime, call: Call) {
-        self.algorithms.destroy(&runtime.team_ops(call));
+        // SAFETY: the team is dropped next.
+        unsafe { finish(self.algorithms.destroy(&self.ops(runtime, call))) };
         runtime.slots.release(self.slot);
     }
 
     /// Makes teams of this one's members that do not overlap, and returns this PE's, of `members`, if it is in one.
     fn split(&self, runtime: &Runtime, call: Call, members: Members, num_contexts: i32) -> Option<Team> {
         let rank = members.rank_of(runtime.pe());
-        let max =
-            |offer| self.algorithms.reduce_value(&runtime.team_ops(call), offer, Kernel::of::<Max, u16>());
+        let max = |offer| self.reduce_value(runtime, call, Kind::Split, offer, Kernel::of::<Max, u16>());
         let slot = call.agreed(runtime.slots.agree(self.slot.into(), rank.is_some(), max))?;
         let Some(rank) = rank else { return Some(Team::INVALID) };
         let host_map = runtime.host_map(&members);

@@ -11,11 +11,13 @@
 //! | `waiting` | waiting, and telling the launcher what for |
 //! | `polling` | the same for a program that waits by polling |
 //! | `team_ops` | what the collective algorithms run on |
+//! | `mismatch` | ending a job whose members are in different collectives |
 
 mod context;
 mod events;
 mod held_locks;
 mod lenient;
+mod mismatch;
 mod polling;
 mod runtime;
 mod symmetric;
@@ -31,4 +33,5 @@ pub(crate) use polling::Manner;
 pub(crate) use runtime::Runtime;
 pub use team::{ActiveSet, Team};
 pub(crate) use team::{ActiveSets, TeamState};
+pub(crate) use team_ops::finish;
 pub(crate) use waiting::Waiting;

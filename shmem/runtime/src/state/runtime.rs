@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ptr;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
 use modex::Launcher;
 use modex::status::{self, Phase};
@@ -35,7 +35,7 @@ pub(crate) struct Runtime {
     pub default: CtxState,
     /// The library's own traffic, which no quiet of the program's need wait for.
     pub own: Context,
-    /// The same for all-to-alls, in which many small parts share a message.
+    /// The same for collectives, in which small puts and their signals share a message.
     pub batched: Context,
     pub node: Node,
     pub heap: Heap,
@@ -43,8 +43,6 @@ pub(crate) struct Runtime {
     /// The queued locks that this PE holds or waits for. A queue has one place for a PE, so threads take turns.
     pub queued_locks: Mutex<HashSet<usize>>,
     pub held_locks: HeldLocks,
-    /// The world again, for checked barriers alone.
-    pub checked_world: OnceLock<TeamState>,
     pub tools: Vec<Arc<dyn Tool>>,
     pub launcher: &'static dyn Launcher,
     pub settings: Settings,
@@ -102,7 +100,6 @@ impl Runtime {
             heap: Heap::new(node.memory().heap(), pinned),
             queued_locks: Mutex::default(),
             held_locks: HeldLocks::default(),
-            checked_world: OnceLock::new(),
             tools: Vec::new(),
             node,
             slots,

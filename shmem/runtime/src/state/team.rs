@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
 
-use scoll::{HostMap, Members};
+use scoll::{HostMap, Members, Model};
 
 use crate::base::pool::{Entry, Pooled};
 use crate::base::table::{Key, Table};
@@ -43,8 +43,9 @@ impl TeamState {
         num_contexts: i32,
     ) -> Self {
         // SAFETY: a slot is symmetric, zeroed while it is free, and taken with its scratch area until `destroy`.
-        let algorithms =
-            unsafe { scoll::Team::new(members, rank, host_map, slots.at(slot), slots.scratch(slot)) };
+        let algorithms = unsafe {
+            scoll::Team::new((members, rank), host_map, Model::CLUSTER, slots.at(slot), slots.scratch(slot))
+        };
         Self {
             algorithms,
             contexts: Mutex::default(),

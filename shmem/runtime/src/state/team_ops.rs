@@ -1,15 +1,19 @@
-//! What the collective algorithms run on.
+//! What the collective algorithms run on, for a call that blocks. Its waits are over before they return their futures.
 
-use std::ptr;
-use std::sync::atomic::Ordering::Acquire;
+use std::cell::Cell;
+use std::future::ready;
+use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::time::{Duration, Instant};
 
-use scoll::AlltoallShape;
-use spml::Completion::Blocking;
-use spml::{Atomic, AtomicOp, ByteStrides, Context, Operations, address_map};
+use scoll::{AlltoallShape, Kernel, Kind};
+use spml::Completion::{self, Blocking, Deferred};
+use spml::{Atomic, AtomicOp, ByteStrides, Operations, address_map};
 use sshmem::Caller;
 
+use super::mismatch::Lookout;
 use super::runtime::Runtime;
+use super::team::TeamState;
 use super::waiting::Waiting;
 use crate::base::Call;
 
@@ -17,50 +21,115 @@ use crate::base::Call;
 pub struct SpmlOps<'a> {
     runtime: &'a Runtime,
     call: Call,
+    /// The team whose members a long wait looks at.
+    team: Option<&'a TeamState>,
+    /// Whether there have been puts since the last signal.
+    has_put: Cell<bool>,
 }
 
 impl Runtime {
+    /// The means to reach the library's own memory on other PEs, outside any team's collective.
     #[inline]
     pub fn team_ops(&self, call: Call) -> SpmlOps<'_> {
-        SpmlOps { runtime: self, call }
+        SpmlOps { runtime: self, call, team: None, has_put: Cell::new(false) }
     }
+}
+
+impl TeamState {
+    /// What one of this team's collectives runs on.
+    #[inline]
+    pub fn ops<'a>(&'a self, runtime: &'a Runtime, call: Call) -> SpmlOps<'a> {
+        SpmlOps { team: Some(self), ..runtime.team_ops(call) }
+    }
+
+    /// Waits for every member to make a call of the same `kind`.
+    #[inline]
+    pub fn sync(&self, runtime: &Runtime, call: Call, kind: Kind) {
+        finish(self.algorithms.sync(&self.ops(runtime, call), kind));
+    }
+
+    /// The combination of every member's `value`, in a call of that `kind`.
+    pub fn reduce_value<T: bytemuck::Pod>(
+        &self,
+        runtime: &Runtime,
+        call: Call,
+        kind: Kind,
+        value: T,
+        kernel: Kernel,
+    ) -> T {
+        finish(self.algorithms.reduce_value(&self.ops(runtime, call), kind, value, kernel))
+    }
+}
+
+/// Runs a collective on [`SpmlOps`] to its end.
+#[inline(always)]
+pub fn finish<T>(collective: impl Future<Output = T>) -> T {
+    scoll::run(collective, || unreachable!("a blocking call is never pending"))
 }
 
 impl SpmlOps<'_> {
-    #[cold]
+    /// Reads `len` bytes from `source` on `pe`.
+    ///
+    /// # Safety
+    /// `dest` must be writable and `source` symmetric, for `len` bytes.
+    pub unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
+        // SAFETY: the caller vouches for both arrays, and the get is over on return.
+        self.runtime.operate(self.call, &self.runtime.own, |own| unsafe {
+            own.get(dest, source, ByteStrides::contiguous(len), pe, Blocking)
+        });
+    }
+
+    /// Reads one value from `source` on `pe`.
+    ///
+    /// # Safety
+    /// `source` must be symmetric.
+    pub unsafe fn read<T: bytemuck::Pod>(&self, source: *const T, pe: u32) -> T {
+        let mut value = T::zeroed();
+        // SAFETY: the caller vouches for the source, and any bytes are a `T`.
+        unsafe { self.get((&raw mut value).cast(), source.cast(), size_of::<T>(), pe) };
+        value
+    }
+
+    /// Where this process sees `address` of `pe`, if that is a neighbour.
     #[inline(never)]
-    fn near_generally(&self, address: *const u8, pe: u32) -> *mut u8 {
-        let pointer = self.runtime.node.pointer(Caller::Library, address, pe);
-        self.call.expect(pointer).expect("the PE is a neighbour")
+    fn pointer(&self, address: *const u8, pe: u32) -> Option<*mut u8> {
+        self.call.expect(self.runtime.node.pointer(Caller::Library, address, pe))
     }
 
-    #[inline]
-    fn operate(&self, context: &Context, operation: impl FnOnce(Operations) -> spml::Result<()>) {
-        self.runtime.operate(self.call, context, operation);
+    /// Signals are messages on every network, so a small put and its signal share one, and a processor adds to the flag.
+    fn send(&self, operation: impl FnOnce(Operations) -> spml::Result<()>) {
+        self.runtime.operate(self.call, &self.runtime.batched, operation);
     }
-}
 
-fn add(amount: u64) -> Atomic {
-    Atomic { op: AtomicOp::Add, wide: true, operand: amount, compare: 0 }
+    /// An adapter's put is done with its source only after a round trip, so those overlap. Each is complete before its
+    /// signal starts, and therefore once all operations have started.
+    fn completion(&self) -> Completion {
+        if self.runtime.node.network().is_some_and(|network| network.is_rdma()) { Deferred } else { Blocking }
+    }
 }
 
 impl scoll::TeamOps for SpmlOps<'_> {
     #[inline(always)]
     fn near(&self, address: *const u8, pe: u32) -> *mut u8 {
-        address_map::find_any(address, pe).unwrap_or_else(|| self.near_generally(address, pe))
+        address_map::find_any(address, pe)
+            .unwrap_or_else(|| self.pointer(address, pe).expect("the PE is a neighbour"))
     }
 
     #[inline]
     unsafe fn copy(&self, dest: *mut u8, source: *const u8, len: usize) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for both ranges.
         unsafe { sshmem::copy(dest, source, len) }
     }
 
-    unsafe fn put(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
-        // SAFETY: the contract is the same.
-        self.operate(&self.runtime.own, |own| unsafe {
-            own.put(dest, source, ByteStrides::contiguous(len), pe, Blocking)
-        });
+    unsafe fn put(&self, to: *mut u8, from: *const u8, shape: AlltoallShape, pe: u32) {
+        let AlltoallShape { size, count, dest, source } = shape;
+        let shape = match shape.is_contiguous() {
+            true => ByteStrides::contiguous(size * count),
+            false => ByteStrides { block: size, count, local: source as isize, remote: dest as isize },
+        };
+        self.has_put.set(true);
+        // SAFETY: the caller keeps the source until `finish_sending`, which completes the put.
+        self.send(|batched| unsafe { batched.put(to, from, shape, pe, self.completion()) });
     }
 
     unsafe fn put_signal(
@@ -72,66 +141,73 @@ impl scoll::TeamOps for SpmlOps<'_> {
         amount: u64,
         pe: u32,
     ) {
-        let signal = (flag.as_ptr().cast(), add(amount));
-        // SAFETY: the contract is the same.
-        self.operate(&self.runtime.own, |own| unsafe {
-            own.put_signal((dest, source, len), signal, pe, Blocking)
+        if let Some(flag) = self.pointer(flag.as_ptr().cast(), pe) {
+            // SAFETY: the caller vouches for the arrays and the flag, of which these are a neighbour's copies.
+            return unsafe {
+                if len > 0 {
+                    self.copy(self.near(dest, pe), source, len);
+                }
+                AtomicU64::from_ptr(flag.cast()).fetch_add(amount, Release);
+            };
+        }
+        if self.has_put.take() {
+            self.send(|batched| batched.fence());
+        }
+        let signal =
+            (flag.as_ptr().cast(), Atomic { op: AtomicOp::Add, wide: true, operand: amount, compare: 0 });
+        // SAFETY: the caller keeps the source until `finish_sending`, which completes the put.
+        self.send(|batched| unsafe {
+            batched.put_signal((dest, source, len), signal, pe, self.completion())
         });
     }
 
-    unsafe fn send_to_each(
-        &self,
-        parts: impl Iterator<Item = (u32, *mut u8, *const u8)> + Clone,
-        shape: AlltoallShape,
-        flag: &AtomicU64,
-    ) {
-        let (batched, AlltoallShape { size, count, dest, source }) = (&self.runtime.batched, shape);
-        let shape = match (dest, source) == (size, size) {
-            true => ByteStrides::contiguous(size * count),
-            false => ByteStrides { block: size, count, local: source as isize, remote: dest as isize },
-        };
-        for (pe, dest, source) in parts.clone() {
-            // SAFETY: the contract is the same.
-            self.operate(batched, |batched| unsafe { batched.put(dest, source, shape, pe, Blocking) });
-        }
-        self.operate(batched, |batched| batched.fence());
-        for (pe, ..) in parts {
-            // SAFETY: the flag is symmetric and aligned, and nothing is fetched.
-            self.operate(batched, |batched| unsafe {
-                batched.atomic(flag.as_ptr().cast(), add(1), ptr::null_mut(), pe)
-            });
-        }
-        self.operate(batched, |batched| batched.dispatch());
-    }
-
-    unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
-        // SAFETY: the contract is the same.
-        self.operate(&self.runtime.own, |own| unsafe {
-            own.get(dest, source, ByteStrides::contiguous(len), pe, Blocking)
-        });
-    }
-
-    fn fence(&self) {
-        self.operate(&self.runtime.own, |own| own.fence());
+    fn finish_sending(&self) {
+        self.send(|batched| batched.dispatch());
     }
 
     #[inline]
-    fn wait(&self, done: impl FnMut() -> bool) {
-        self.runtime.wait(self.call, done);
+    fn wait(&self, mut done: impl FnMut() -> bool) -> impl Future<Output = ()> {
+        if !done() {
+            let (mut waiting, mut lookout) = (Waiting::new(self.runtime, self.call), Lookout::new(self.team));
+            while !done() {
+                let stage = waiting.backoff.pause();
+                waiting.note(stage, || None);
+                lookout.note(self.runtime, self.call, stage);
+            }
+        }
+        ready(())
     }
 
     #[inline]
-    fn sleep_on(&self, word: &AtomicU32, sleepers: &AtomicU32, done: impl Fn(u32) -> bool) {
-        let mut waiting = Waiting::new(self.runtime, self.call);
+    fn sleep_on(&self, word: &AtomicU32, sleepers: &AtomicU32, value: u32) -> impl Future<Output = ()> {
         // Acquire: the word publishes what its writers did before.
-        while let Some(seen) = Some(word.load(Acquire)).filter(|&seen| !done(seen)) {
-            let stage = waiting.backoff.pause_on(word, seen, sleepers);
-            waiting.note(stage, || None);
+        if word.load(Acquire) != value {
+            let (mut waiting, mut lookout) = (Waiting::new(self.runtime, self.call), Lookout::new(self.team));
+            while let Some(seen) = Some(word.load(Acquire)).filter(|&seen| seen != value) {
+                let stage = waiting.backoff.pause_on(word, seen, sleepers);
+                waiting.note(stage, || None);
+                lookout.note(self.runtime, self.call, stage);
+            }
         }
+        ready(())
     }
 
     #[inline]
     fn wake(&self, word: &AtomicU32, sleepers: &AtomicU32) {
         spml::wake(word, sleepers);
+    }
+
+    /// Each look may interrupt that PE, so they come ever more rarely.
+    unsafe fn watch(&self, word: &AtomicU64, pe: u32, value: u64) -> impl Future<Output = ()> {
+        let (began, mut next_look) = (Instant::now(), Duration::ZERO);
+        self.wait(move || {
+            let waited = began.elapsed();
+            if waited < next_look {
+                return false;
+            }
+            next_look = waited + (waited / 8).min(Duration::from_millis(20));
+            // SAFETY: the caller vouches for the word.
+            value == unsafe { self.read(word.as_ptr(), pe) }
+        })
     }
 }

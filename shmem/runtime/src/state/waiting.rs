@@ -18,6 +18,14 @@ thread_local! {
     static IS_TELLING: Cell<bool> = const { Cell::new(false) };
 }
 
+/// Runs `traffic` in the middle of a wait, which stays what the launcher and the tools hear of.
+pub fn unnoticed<T>(traffic: impl FnOnce() -> T) -> T {
+    let was_telling = IS_TELLING.replace(true);
+    let result = traffic();
+    IS_TELLING.set(was_telling);
+    result
+}
+
 /// One wait. It says nothing until it starts to yield, so short waits pay nothing.
 pub struct Waiting<'a> {
     pub backoff: Backoff<'a>,
@@ -93,9 +101,7 @@ impl<'a> Waiting<'a> {
             Awaited::Variable(watch) => status::holds(watch.holds),
             Awaited::Unsaid => {}
         }
-        IS_TELLING.set(true);
-        self.runtime.tell(self.call, || Event::Blocked(waited));
-        IS_TELLING.set(false);
+        unnoticed(|| self.runtime.tell(self.call, || Event::Blocked(waited)));
     }
 
     #[cold]

@@ -5,7 +5,7 @@ use std::{fs, io};
 
 use rustix::fs::Access;
 use scoll::kernel::Max;
-use scoll::{Kernel, TeamOps};
+use scoll::{Kernel, Kind};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -23,18 +23,18 @@ pub fn gather<T: Serialize + DeserializeOwned>(
     mut take: impl FnMut(T),
 ) {
     const HEADER: usize = size_of::<usize>();
-    let (ops, world, space) =
-        (runtime.team_ops(call), &runtime.world.algorithms, runtime.slots.report_space());
+    let (ops, world, space) = (runtime.team_ops(call), &runtime.world, runtime.slots.report_space());
     let text = serde_json::to_vec(record).expect("numbers and strings can be written");
     let mut parts = text.chunks(space.len - HEADER);
-    let rounds = world.reduce_value(&ops, parts.len() as u64, Kernel::of::<Max, u64>());
+    let rounds =
+        world.reduce_value(runtime, call, Kind::Reduce, parts.len() as u64, Kernel::of::<Max, u64>());
     let mut texts = vec![Vec::new(); if runtime.pe() == 0 { world.members().size() as usize } else { 0 }];
     for round in 1..=rounds {
         let part = parts.next().unwrap_or_default();
         let framed = [&part.len().to_ne_bytes()[..], part].concat();
         // SAFETY: the part fits the space, which is this PE's to write.
         unsafe { (space.start as *mut u8).copy_from_nonoverlapping(framed.as_ptr(), framed.len()) };
-        world.sync(&ops);
+        world.sync(runtime, call, Kind::Sync);
         for (pe, text) in (0..).zip(&mut texts) {
             // SAFETY: the range lies within the symmetric space, and `text` has room for it.
             unsafe {
@@ -54,7 +54,7 @@ pub fn gather<T: Serialize + DeserializeOwned>(
                 );
             }
         }
-        world.sync(&ops);
+        world.sync(runtime, call, Kind::Sync);
     }
 }
 

@@ -1,11 +1,11 @@
 //! Finding collectives whose call or arguments differ between the members of a team.
 
 use bytemuck::{Pod, Zeroable};
-use scoll::Kernel;
 use scoll::kernel::Or;
+use scoll::{Kernel, Kind, Name};
 use sshmem::Segment;
 
-use crate::base::{Call, Name};
+use crate::base::Call;
 use crate::state::{Argument, Runtime, TeamState};
 
 impl Argument {
@@ -42,15 +42,15 @@ struct Signature {
 /// Ends the job unless the team's first member is making the same call with the same `arguments`.
 pub fn compare(runtime: &Runtime, call: Call, team: &TeamState, arguments: &[(&str, Argument)]) {
     let codes = std::array::from_fn(|i| arguments.get(i).map_or(0, |(_, argument)| argument.encode(runtime)));
-    let own = Signature { name: Name::of(call), arguments: codes };
+    let own = Signature { name: call.name(), arguments: codes };
     let offered = if team.algorithms.rank() == 0 { own } else { Signature::zeroed() };
-    let first = team.algorithms.reduce_value(&runtime.team_ops(call), offered, Kernel::of::<Or, u8>());
+    let first = team.reduce_value(runtime, call, Kind::Reduce, offered, Kernel::of::<Or, u8>());
     let (pe, first_pe) = (runtime.pe(), team.members().at(0));
 
     if first.name != own.name {
         call.fail(format_args!(
             "collectives differ: PE {pe} called {call}, but PE {first_pe} called {}",
-            first.name.text()
+            first.name
         ));
     }
     for (&(what, argument), (ours, theirs)) in arguments.iter().zip(codes.into_iter().zip(first.arguments)) {

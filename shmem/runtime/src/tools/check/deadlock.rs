@@ -7,11 +7,11 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use bytemuck::{Pod, Zeroable};
-use scoll::{Members, TeamOps};
+use scoll::{Members, Name};
 use sshmem::Segment;
 
 use super::shape::Shape;
-use crate::base::{Call, Name, locked};
+use crate::base::{Call, locked};
 use crate::memory::Slots;
 use crate::state::Runtime;
 
@@ -65,7 +65,7 @@ impl Watchdog {
     pub fn start(&self, runtime: &Runtime, call: Call, members: &Members, place: usize) {
         let place = runtime.node.memory().locate(place, 1);
         let own = WaitRecord {
-            name: Name::of(call),
+            name: call.name(),
             place: place.map_or(0, |(segment, offset)| (offset * Segment::COUNT + segment as usize) as u64),
             serial: WaitRecord::of(runtime, call, runtime.pe()).serial.wrapping_add(1),
             shape: Shape::of(members),

@@ -3,9 +3,9 @@
 use std::fmt::{self, Display};
 
 use bytemuck::{Pod, Zeroable};
-use scoll::Members;
+use scoll::{Members, Name};
 
-use crate::base::{Call, Name};
+use crate::base::Call;
 
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(C)]
@@ -32,8 +32,7 @@ impl Shape {
     pub fn differs(self, call: Call, pe: u32, (member, their_call, theirs): (u32, Name, Self)) -> ! {
         let theirs = if theirs == self { "another team of the same PEs".into() } else { theirs.to_string() };
         call.fail(format_args!(
-            "collectives differ in their team: PE {pe} called {call} on {self}, but PE {member} called {} on {theirs}",
-            their_call.text()
+            "collectives differ in their team: PE {pe} called {call} on {self}, but PE {member} called {their_call} on {theirs}"
         ))
     }
 }

@@ -155,7 +155,7 @@ pub fn collective(
         }
         job.detector.arrive(place, it.thread.release(), len);
     });
-    team.algorithms.sync(&runtime.team_ops(call));
+    team.sync(runtime, call, scoll::Kind::Sync);
     let (stamps, lens): (Vec<Stamp>, Vec<usize>) =
         team.members().iter().map(|pe| job.detector.arrival(place, pe)).unzip();
     let Effect::Exchange { dest, source, pattern } = effect else {

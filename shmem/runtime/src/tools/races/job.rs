@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use races::{Detector, Layout, Location, MOST_PES};
-use scoll::Kernel;
 use scoll::kernel::Max;
+use scoll::{Kernel, Kind};
 use settings::{RACES, size};
 use sshmem::{Segment, Span, statics};
 
@@ -44,9 +44,14 @@ impl Job {
         } else if pes > MOST_PES {
             return Err(refuse(format!("the job has {pes} PEs, and the limit is {MOST_PES}")));
         }
-        let (statics, heap, ops) = (statics::extent(), memory.heap(), runtime.team_ops(call));
-        let heap_offset =
-            runtime.world.algorithms.reduce_value(&ops, statics.len as u64, Kernel::of::<Max, u64>());
+        let (statics, heap) = (statics::extent(), memory.heap());
+        let heap_offset = runtime.world.reduce_value(
+            runtime,
+            call,
+            Kind::Reduce,
+            statics.len as u64,
+            Kernel::of::<Max, u64>(),
+        );
         let layout = Layout { pes, symmetric_len: heap_offset as usize + heap.len };
         let mapping = memory.map_more(layout.shared_len()).map_err(|cause| {
             let (len, variable) = (size::display(layout.shared_len()), settings::heap_variable());

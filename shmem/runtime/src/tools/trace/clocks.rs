@@ -24,7 +24,7 @@ impl Barriers {
     /// A collective of all PEs.
     pub fn pass(runtime: &Runtime, call: Call) -> Self {
         Self(std::array::from_fn(|_| {
-            runtime.world.algorithms.sync(&runtime.team_ops(call));
+            runtime.world.sync(runtime, call, scoll::Kind::Sync);
             now()
         }))
     }

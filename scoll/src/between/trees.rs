@@ -1,0 +1,50 @@
+//! A broadcast in pieces down several trees, in which no peer sends much more than the array once.
+//!
+//! The root deals the pieces out to the trees in turn. Each tree is a heap of all the other peers, and no peer has
+//! children in more than one tree. One tree is a chain, and as many trees as peers are a scatter and an allgather.
+
+use super::{Peers, slice};
+use crate::TeamOps;
+
+/// The children that a peer must have, if so many `trees` are each to reach all the `others` besides the root.
+pub fn fan_out(others: u32, trees: u32) -> u32 {
+    (others - 1).div_ceil(others / trees)
+}
+
+impl<F: TeamOps> Peers<'_, F> {
+    /// Copies `len` bytes of `source`, any readable memory of the peer at `root`, to `dest` of every other.
+    ///
+    /// # Safety
+    /// See the module above.
+    pub async unsafe fn broadcast(
+        &self,
+        (trees, pieces): (u32, u32),
+        (dest, source, len): (*mut u8, *const u8, usize),
+        root: u32,
+    ) {
+        let each = len.div_ceil(pieces as usize).next_multiple_of(16);
+        let (pieces, others) = (len.div_ceil(each.max(1)) as u32, self.size - 1);
+        // Counting from the root, the first so many peers are the parents in the first tree, and so on.
+        let (parents, fan_out) = (others / trees, fan_out(others, trees));
+        let send = |piece: u32, node: u32, source: *const u8| {
+            let to = (root + 1 + (piece % trees * parents + node) % others) % self.size;
+            let flag = if node < parents { &self.flags.inputs } else { &self.flags.results };
+            let bytes = slice(piece, each, len);
+            // SAFETY: the piece lies within both arrays, and has arrived here.
+            unsafe { self.send(to, flag, dest.add(bytes.start), source.add(bytes.start), bytes.len()) }
+        };
+        if self.index == root {
+            return (0..pieces).for_each(|piece| send(piece, 0, source));
+        }
+        let behind = (self.index + others - root) % self.size;
+        let (tree, node) = (behind / parents, behind % parents);
+        let mut relayed = 0;
+        for piece in (tree..pieces).step_by(trees as usize).filter(|_| tree < trees) {
+            relayed += 1;
+            self.await_signals(&self.flags.inputs, relayed).await;
+            (node * fan_out + 1..others).take(fan_out as usize).for_each(|child| send(piece, child, dest));
+        }
+        self.receive(&self.flags.inputs, relayed).await;
+        self.receive(&self.flags.results, pieces - relayed).await;
+    }
+}

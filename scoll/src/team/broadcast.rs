@@ -1,0 +1,92 @@
+//! The broadcast.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+
+use super::hosts::{Across, apart};
+use super::{Team, arguments};
+use crate::between::slice;
+use crate::plan::Spread;
+use crate::{Kind, TeamOps};
+
+impl Team {
+    /// Copies `len` bytes of `source` on `root` to `dest` on the others, and on the root too if `to_root`.
+    ///
+    /// # Safety
+    /// See [`Team`].
+    #[inline]
+    pub async unsafe fn broadcast(
+        &self,
+        ops: &impl TeamOps,
+        (dest, source, len): (*mut u8, *const u8, usize),
+        root: u32,
+        to_root: bool,
+    ) {
+        let host = self.begin(ops, Kind::Broadcast, arguments(len, root));
+        // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
+        unsafe {
+            if let Some(across) = self.across(&host) {
+                apart(move || across.broadcast((dest, source, len), root, to_root)).await;
+            } else if host.can_exchange(len) {
+                let bytes = host.announce(source, len, root).await;
+                if to_root || self.rank != root {
+                    ops.copy(dest, bytes, len);
+                }
+            } else {
+                host.together(|| host.broadcast(dest, source, len, root, (!to_root).then_some(root))).await;
+            }
+        }
+    }
+}
+
+impl<F: TeamOps> Across<'_, F> {
+    async unsafe fn broadcast(
+        self,
+        (dest, source, len): (*mut u8, *const u8, usize),
+        root: u32,
+        to_root: bool,
+    ) {
+        let (host, plans) = (&self.host, &self.hosts.plans);
+        let ((lanes, spread), is_eager) = (plans.broadcast(len), plans.is_eager(len));
+        let (root_host, place) = self.hosts.map.place(root);
+        let is_here = root_host == self.hosts.index;
+        let bytes_of = |lane| slice(lane, len.div_ceil(lanes as usize).next_multiple_of(64), len);
+
+        let landing = self.turn_into(dest, is_eager).await;
+        self.hosts.owes_barrier.store(is_eager && matches!(spread, Spread::Trees { .. }), Relaxed);
+        host.barrier().await;
+        // SAFETY: each lane's bytes lie within the arrays, and are read only after the barrier that follows their arrival.
+        unsafe {
+            self.in_lanes(lanes, async |peers| {
+                let (bytes, held) =
+                    (bytes_of(host.index()), if is_here { host.at(place, source) } else { landing });
+                match spread {
+                    Spread::Butterfly(radices) => {
+                        let owned = |hosts: Range<u32>| {
+                            Vec::from_iter(hosts.contains(&root_host).then(|| bytes.clone()))
+                        };
+                        peers.allgather(radices, landing, held, owned).await
+                    }
+                    Spread::Trees { trees, pieces } => {
+                        let arrays =
+                            (landing.add(bytes.start), held.add(bytes.start).cast_const(), bytes.len());
+                        peers.broadcast((trees, pieces), arrays, root_host).await
+                    }
+                }
+            })
+            .await;
+            if is_here {
+                host.broadcast(dest, source, len, place, (!to_root).then_some(place));
+                return host.barrier().await;
+            }
+            host.barrier().await;
+            for lane in (0..lanes).filter(|&lane| is_eager || lane != host.index()) {
+                let bytes = bytes_of(lane);
+                host.ops.copy(dest.add(bytes.start), host.at(lane, landing).add(bytes.start), bytes.len());
+            }
+        }
+        if !is_eager {
+            host.barrier().await;
+        }
+    }
+}
