@@ -38,6 +38,12 @@ pub fn refresh(header: &str) -> String {
 fn define(Constant { comment, name, value }: &Constant) -> String {
     let heading =
         if comment.is_empty() { String::new() } else { format!("\n/* {} */\n", comment.join("\n * ")) };
+    // The table has a handle as a cast, which C++ wants in another spelling.
+    let value = match value.strip_prefix("((").and_then(|cast| cast.split_once(')')) {
+        Some((handle, "0)")) => format!("(FERRITE_NO_HANDLE({handle}, 0))"),
+        Some((handle, number)) => format!("(FERRITE_HANDLE({handle}, {number})"),
+        None => value.to_string(),
+    };
     format!("{heading}#define {name} {value}")
 }
 
