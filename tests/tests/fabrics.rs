@@ -114,7 +114,7 @@ fn oshinfo_tells_a_site_what_it_will_get() {
     let outcome =
         run(host.command("prlimit").args(limited).arg(bin("oshinfo")).args(["-np", "512"])).succeeds();
     for text in [
-        "a job gets\n  UCX 1.",
+        "a job gets\n  libfabric ",
         "atomics by the target's processor",
         "warning: using TCP and not RDMA, since mlx5_0 is up, but",
         "RDMA adapters\n  mlx5_0: up\n",

@@ -6,7 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use shmem_tests::beds::{Cluster, Host};
-use shmem_tests::{API_PROGRAMS, Build, Job, Outcome, api_program, compile, have_library, scratch};
+use shmem_tests::{
+    API_PROGRAMS, Build, Job, Outcome, TIME_LIMIT, api_program, compile, have_library, scratch,
+};
 
 const MODES: [&str; 3] = ["full", "async", "direct"];
 
@@ -110,6 +112,9 @@ tests! {
     a_stopped_peer_is_waited_for: UCX OFI_TCP;
     statics_of_another_executable_are_refused: UCX;
     a_dead_address_is_given_up: UCX OFI_TCP;
+    a_cut_between_the_pes_alone_is_reported: UCX OFI_TCP;
+    only_the_jobs_own_pes_are_heard: UCX OFI_TCP;
+    thread_local_data_leaves_room_for_the_progress_thread: UCX OFI_TCP;
     a_missing_library_is_named: UCX OFI_TCP;
 }
 
@@ -123,7 +128,7 @@ fn the_whole_interface_works(transport: Transport) {
 fn the_paths_for_hardware_work(transport: Transport) {
     let Some(bed) = Bed::new(transport) else { return };
     let programs = ["rma", "atomics", "signals", "contexts", "locks"].map(api_program);
-    for program in programs.into_iter().chain(["ordering", "load"].map(program)) {
+    for program in programs.into_iter().chain(["ordering", "load", "any_memory"].map(program)) {
         passes(
             bed.job(program, 2).env("SHMEM_OFI_FORCE", "hardware,mr_local,mr_endpoint,max_msg_size=20000"),
         );
@@ -316,15 +321,65 @@ fn statics_of_another_executable_are_refused(transport: Transport) {
     pair(&["static"], 1).run().succeeds_quietly();
 }
 
-fn a_dead_address_is_given_up(transport: Transport) {
-    let Some(cluster) = Cluster::new(2) else { return };
-    // Both nodes can reach the launcher, but what one sends to the other vanishes.
+/// Both can still reach the launcher.
+fn lose_what_node1_sends_to_node2(cluster: &Cluster) {
     let address = "$(getent ahostsv4 node2 | awk '{print $1; exit}')";
     cluster.node("node1").shell(&format!("ip neigh replace {address} lladdr 02:00:00:00:00:99 dev eth0"));
+}
+
+fn a_dead_address_is_given_up(transport: Transport) {
+    let Some(cluster) = Cluster::new(2) else { return };
+    lose_what_node1_sends_to_node2(&cluster);
     let job = cluster.launch(transport.job(program("ring")));
     let job = job.options(["-H", "node1,node2", "-x", "SHMEM_CONNECT_TIMEOUT=1"]);
     explains(job, &["cannot reach", "PE 0", "PE 1", "SHMEM_CONNECT_TIMEOUT"]);
     cluster.assert_idle();
+}
+
+fn a_cut_between_the_pes_alone_is_reported(transport: Transport) {
+    let Some(cluster) = Cluster::new(2) else { return };
+    let job = cluster.launch(transport.job(program("outage"))).args(["busy", "/nonexistent"]);
+    let mut job = job.options(["-H", "node1,node2", "-x", "SHMEM_LINK_TIMEOUT=5"]).spawn();
+    job.wait_for("ready");
+    lose_what_node1_sends_to_node2(&cluster);
+    job.wait(TIME_LIMIT).fails_with("cannot reach");
+    cluster.assert_idle();
+}
+
+/// A PE of a job that has lost its PE 0 writes to the port of that one, which a new job's PE 0 has got.
+fn only_the_jobs_own_pes_are_heard(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    let (folder, program) = (scratch(), program("stranger"));
+    let ports = ["UCX_TCP_PORT_RANGE=50000", "FI_TCP_PORT_LOW_RANGE=50000", "FI_TCP_PORT_HIGH_RANGE=50000"];
+    let start = |role| {
+        let job = bed.job(&program, 1).options(ports.into_iter().flat_map(|setting| ["-x", setting]));
+        let args = [role, folder.path().to_str().unwrap()];
+        let mut job = job.args(args).args([":", "-np", "2"]).args([&program]).args(args).spawn();
+        job.wait_for("ready");
+        job
+    };
+    let old = start("old");
+    bed.host.shell("while ss -Hltn | grep -q :50000; do sleep 0.1; done");
+    let new = start("new");
+    // UCX's TCP takes anyone's word, which is why it is no default.
+    if transport.library != UCX.library {
+        bed.host.shell(
+            r#"python3 -c 'import random, socket
+for seed in range(100):
+    noise = random.Random(seed).randbytes(8 << seed % 12)
+    with socket.create_connection(("127.0.0.1", 50000)) as port: port.send(noise)'"#,
+        );
+    }
+    fs::write(folder.path().join("send"), "").unwrap();
+    assert_eq!(new.wait(TIME_LIMIT).succeeds_quietly().stdout, "ready\nok\n");
+    old.signal(libc::SIGKILL);
+}
+
+fn thread_local_data_leaves_room_for_the_progress_thread(transport: Transport) {
+    let Some(bed) = Bed::new(transport) else { return };
+    passes(
+        bed.job(Build::new("tests/c/network/polling.c").flags(["-DTHREAD_LOCAL_BYTES=4000000"]).finish(), 3),
+    );
 }
 
 fn a_missing_library_is_named(transport: Transport) {
@@ -335,8 +390,25 @@ fn a_missing_library_is_named(transport: Transport) {
     let hide = ["-x".into(), format!("LD_LIBRARY_PATH={}", folder.path().display())];
     let words = [transport.library, "SHMEM_SPML=", "is available"];
     explains(bed.job(program("ring"), 4).options(&hide), &words);
-    // Left to choose, the job takes the other.
-    passes(Job::new(program("ring")).pes(2).options(["--no-shm"]).options(&hide).under(bed.host.enter()));
+    let left_to_choose =
+        Job::new(program("ring")).pes(2).options(["--no-shm"]).options(&hide).under(bed.host.enter());
+    match transport.library == UCX.library {
+        true => passes(left_to_choose),
+        false => explains(left_to_choose, &["install libfabric", "UCX_TLS=tcp"]),
+    }
+}
+
+#[test]
+fn ucxs_tcp_is_opened_only_for_those_who_name_ucx_and_silently_for_those_who_name_tcp() {
+    let Some(host) = OFI_TCP.is_installed().then(Host::with_ucx).flatten() else { return };
+    let job = Job::new(program("ring")).pes(3).options(["--no-shm"]).under(host.enter());
+    let outcome = job.clone().env("SHMEM_DEBUG", "1").run().succeeds();
+    assert!(outcome.stderr.contains("network: libfabric") && !outcome.stderr.contains("UCX"), "{outcome}");
+    for naming in [["--spml", "ucx"], ["-x", "UCX_TLS=^sm"], ["-x", "UCX_NET_DEVICES=lo"]] {
+        let outcome = job.clone().options(naming).run().succeeds();
+        assert!(outcome.stderr.lines().count() == 1 && outcome.stderr.contains("UCX's TCP"), "{outcome}");
+    }
+    passes(job.options(["-x", "UCX_TLS=tcp,self"]));
 }
 
 #[test]

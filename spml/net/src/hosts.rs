@@ -1,4 +1,4 @@
-//! Which PE is this one's gateway to each host.
+//! Which PE is each sender's gateway to each host.
 //!
 //! A sender always uses the same gateway, which keeps its records in order. Senders take turns over a host's PEs,
 //! which spreads the work. Between hosts of one size the n-th PE of each is the other's gateway, so a PE has one
@@ -9,16 +9,17 @@ use rustc_hash::FxHashMap;
 /// A record has room for this many PEs of a host. A larger host counts as several.
 pub const MAX_HOST_SIZE: usize = 4096;
 
+/// It is the same on every PE.
 pub struct Hosts {
     /// Each PE's host, and its index there.
     places: Vec<(u32, u16)>,
-    gateways: Vec<u32>,
-    /// The PEs of this host, by index.
-    pub local: Vec<u32>,
+    members: Vec<Vec<u32>>,
+    /// For each host, how many PEs the earlier hosts have.
+    earlier: Vec<usize>,
 }
 
 impl Hosts {
-    pub fn new(me: u32, n_pes: u32, host_of: impl Fn(u32) -> u64) -> Hosts {
+    pub fn new(n_pes: u32, host_of: impl Fn(u32) -> u64) -> Hosts {
         let (mut latest, mut members) = (FxHashMap::default(), Vec::<Vec<u32>>::new());
         let place = |pe| {
             let host = latest.entry(host_of(pe)).or_insert(usize::MAX);
@@ -29,25 +30,34 @@ impl Hosts {
             members[*host].push(pe);
             (*host as u32, members[*host].len() as u16 - 1)
         };
-        let places: Vec<_> = (0..n_pes).map(place).collect();
-        let (home, index) = places[me as usize];
-        let turn = members[..home as usize].iter().map(Vec::len).sum::<usize>() + usize::from(index);
-        let gateways = members.iter().map(|pes| pes[turn % pes.len()]).collect();
-        Hosts { places, gateways, local: members.swap_remove(home as usize) }
+        let places = (0..n_pes).map(place).collect();
+        let earlier = members.iter().scan(0, |sum, pes| Some(std::mem::replace(sum, *sum + pes.len())));
+        Hosts { places, earlier: earlier.collect(), members }
     }
 
     pub fn count(&self) -> usize {
-        self.gateways.len()
+        self.members.len()
     }
 
-    /// The PE that applies this one's records for `pe`.
-    pub fn gateway(&self, pe: u32) -> u32 {
-        self.gateways[self.places[pe as usize].0 as usize]
+    /// The PEs of the host of `pe`, by index.
+    pub fn members(&self, pe: u32) -> &[u32] {
+        &self.members[self.places[pe as usize].0 as usize]
+    }
+
+    /// The PE that applies the records of `sender` for `pe`.
+    pub fn gateway(&self, sender: u32, pe: u32) -> u32 {
+        let ((home, index), members) = (self.places[sender as usize], self.members(pe));
+        members[(self.earlier[home as usize] + usize::from(index)) % members.len()]
     }
 
     /// The number by which records name `pe`.
     pub fn index(&self, pe: u32) -> u16 {
         self.places[pe as usize].1
+    }
+
+    /// How many bits an index takes on the host of `pe`.
+    pub fn index_bits(&self, pe: u32) -> u32 {
+        self.members(pe).len().next_power_of_two().ilog2()
     }
 }
 
@@ -58,25 +68,24 @@ mod tests {
     #[test]
     fn gateways_pair_up_between_equal_hosts_however_pes_are_numbered() {
         for host_of in [|pe| u64::from(pe / 4), |pe| u64::from(pe % 3)] {
-            let all: Vec<_> = (0..12).map(|me| Hosts::new(me, 12, host_of)).collect();
+            let hosts = Hosts::new(12, host_of);
             for (me, pe) in (0..12).flat_map(|me| (0..12).map(move |pe| (me, pe))) {
-                let gateway = all[me as usize].gateway(pe);
-                let there = &all[gateway as usize];
-                assert_eq!(there.local[usize::from(all[me as usize].index(pe))], pe);
-                assert_eq!(there.gateway(me), me);
+                let gateway = hosts.gateway(me, pe);
+                assert_eq!(hosts.members(gateway)[usize::from(hosts.index(pe))], pe);
+                assert_eq!(hosts.gateway(gateway, me), me);
             }
         }
     }
 
     #[test]
     fn lone_senders_spread_over_a_large_host() {
-        let gateway = |me| Hosts::new(me, 8, |pe| u64::from(pe.min(4))).gateway(7);
+        let gateway = |me| Hosts::new(8, |pe| u64::from(pe.min(4))).gateway(me, 7);
         assert_eq!([0, 1, 2, 3].map(gateway), [4, 5, 6, 7]);
     }
 
     #[test]
     fn a_host_too_large_for_a_record_is_split() {
-        let hosts = Hosts::new(5000, 5001, |_| 0);
-        assert_eq!((hosts.count(), hosts.index(5000), hosts.local[0]), (2, 904, 4096));
+        let hosts = Hosts::new(5001, |_| 0);
+        assert_eq!((hosts.count(), hosts.index(5000), hosts.members(5000)[0]), (2, 904, 4096));
     }
 }

@@ -10,10 +10,13 @@
 //! | Module | Job |
 //! |---|---|
 //! | `network` | start-up and shutdown |
+//! | `simulation` | the same channels and engines on a virtual clock, over modelled links that can fail |
 //! | `channel` | a context's operations: chooses their routes, and waits where they must |
 //! | `progress` | the thread that serves peers while the program computes |
 //! | `locked` | an engine behind its lock, shared by the program and that thread |
 //! | `engine` | batching, ordering, completion and deadlines, for any transport |
+//! | `environment` | what a PE's engines share, such as the failure that ends them all |
+//! | `pacing` | when to poll, send and sleep, as state machines that are told the time |
 //! | `transport` | the traits that a library must fit, with one module for each library |
 //! | `wire` | the format of messages |
 //! | `hosts`, `memory` | which PE is the gateway to which; checked access to this host's segments |
@@ -22,12 +25,16 @@
 
 mod channel;
 mod engine;
+mod environment;
 mod hosts;
 mod lock;
 mod locked;
 mod memory;
 mod network;
+mod pacing;
 mod progress;
+#[cfg(any(test, feature = "simulation"))]
+pub mod simulation;
 #[cfg(test)]
 mod tests;
 mod transport;

@@ -1,38 +1,45 @@
 //! An engine behind its lock, shared by the program and the progress thread.
 
+use std::os::fd::RawFd;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::task::Waker;
 use std::thread;
+use std::time::Duration;
 
 use crate::engine::Engine;
+use crate::environment::Environment;
 use crate::lock::{self, BiasedLock};
+use crate::pacing::{DOZE, Visits};
+use crate::transport::Wakeup;
 use crate::types::{Result, Wait};
-use crate::wake::Waker;
 
 pub type Guard<'a> = lock::Guard<'a, Engine>;
 
 /// The flags are hints about who should do the work, and the lock orders the work itself, so all are relaxed.
 pub struct LockedEngine {
     pub lock: BiasedLock<Engine>,
-    /// Set by each poll of the program's, and cleared when a wait ends and when the progress thread looks.
-    pub polling: AtomicBool,
+    env: Arc<Environment>,
+    /// Set by each poll of the program's, and cleared when a wait ends and when the progress thread visits.
+    polling: AtomicBool,
     /// Set when the program goes to sleep in a wait, and cleared when it polls or the wait ends.
-    pub sleeping: AtomicBool,
-    /// Set by the progress thread to have the program's next poll send all batches.
+    sleeping: AtomicBool,
+    /// Set by the progress thread to have the program's next poll send all batches and check the deadlines.
     pub overdue: AtomicBool,
     /// Set by the progress thread while traffic will wake it, and before a long sleep.
-    pub listening: AtomicBool,
-    pub dozing: AtomicBool,
+    listening: AtomicBool,
+    dozing: AtomicBool,
     /// The engine's count of operations when the program last tested for something.
     operations_at_test: AtomicU64,
-    progress_thread: Arc<Waker>,
+    progress_thread: Waker,
 }
 
 impl LockedEngine {
-    pub fn new(engine: Engine, progress_thread: Arc<Waker>) -> Arc<LockedEngine> {
+    pub fn new(engine: Engine, env: Arc<Environment>, progress_thread: Waker) -> Arc<LockedEngine> {
         Arc::new(LockedEngine {
             lock: BiasedLock::new(engine),
+            env,
             polling: false.into(),
             sleeping: false.into(),
             overdue: false.into(),
@@ -50,7 +57,7 @@ impl LockedEngine {
             self.dozing.store(false, Relaxed);
             self.polling.store(false, Relaxed);
             drop(engine);
-            self.progress_thread.wake();
+            self.progress_thread.wake_by_ref();
         }
     }
 
@@ -61,6 +68,7 @@ impl LockedEngine {
         if self.overdue.load(Relaxed) {
             self.overdue.store(false, Relaxed);
             engine.send_all_batches();
+            engine.check_deadlines(self.env.job.now());
         }
         engine.poll()
     }
@@ -89,9 +97,38 @@ impl LockedEngine {
             engine.send_all_batches();
         }
         self.operations_at_test.store(engine.operations(), Relaxed);
-        let happened = self.poll(&mut engine)?;
+        let happened = self.poll(&mut engine).or_else(|_| self.env.check_due().map(|()| false))?;
         self.leave(engine);
         Ok(happened)
+    }
+
+    /// Does for the progress thread what the program has left undone. Says how long the thread may then rest, and what
+    /// descriptor becomes readable if there is traffic before that.
+    pub fn visit(&self, visits: &mut Visits) -> Result<(Duration, Option<RawFd>)> {
+        let now = self.env.job.now();
+        self.listening.store(false, Relaxed);
+        let is_overdue = visits.begin(now, !self.dozing.swap(false, Relaxed));
+        let is_polled = self.polling.swap(false, Relaxed);
+        let Some(mut engine) = (!is_polled).then(|| self.lock.try_visit()).flatten() else {
+            self.overdue.fetch_or(is_overdue, Relaxed);
+            return Ok((visits.stand_back(), None));
+        };
+
+        let sent =
+            (visits.has_program_paused(engine.operations()) || is_overdue) && engine.send_all_batches();
+        if visits.has_burst_ended() && sent {
+            engine.prompt.start(now);
+        }
+        engine.check_deadlines(now);
+        let Ok(happened) = engine.poll() else { return self.env.check_due().map(|()| (DOZE, None)) };
+        if let Some(rest) = visits.after_poll(sent, happened, self.sleeping.load(Relaxed)) {
+            return Ok((rest, None));
+        }
+        let wakeup = engine.arm();
+        let rest = visits.listen(wakeup, engine.is_idle(), engine.prompt.is_on());
+        self.listening.store(true, Relaxed);
+        self.dozing.store(rest == DOZE, Relaxed);
+        Ok((rest, if let Wakeup::On(fd) = wakeup { Some(fd) } else { None }))
     }
 
     /// Says that the program is about to sleep, so that the progress thread must take the traffic.
@@ -99,7 +136,7 @@ impl LockedEngine {
         self.polling.store(false, Relaxed);
         self.sleeping.store(true, Relaxed);
         if !self.listening.load(Relaxed) {
-            self.progress_thread.wake();
+            self.progress_thread.wake_by_ref();
         }
     }
 

@@ -6,7 +6,6 @@ use std::sync::atomic::fence;
 
 use sshmem::Span;
 
-use crate::hosts::Hosts;
 use crate::types::{Error, Job, MAX_SEGMENTS, Result};
 
 /// Equally spaced blocks: of this process's memory, or of a [`Place`].
@@ -95,7 +94,8 @@ impl Place {
 /// The segments that this PE applies records to.
 pub struct HostMemory {
     job: Arc<dyn Job>,
-    hosts: Arc<Hosts>,
+    /// The host's PEs, by index.
+    members: Vec<u32>,
     segments: Vec<Entry>,
     /// The segments that have been reached since the last [`notify`](Self::notify).
     touched: Vec<usize>,
@@ -111,9 +111,9 @@ struct Entry {
 }
 
 impl HostMemory {
-    pub fn new(job: Arc<dyn Job>, hosts: Arc<Hosts>) -> HostMemory {
-        let segments = vec![Entry::default(); hosts.local.len() * MAX_SEGMENTS];
-        HostMemory { job, hosts, segments, touched: Vec::new() }
+    pub fn new(job: Arc<dyn Job>, members: &[u32]) -> HostMemory {
+        let segments = vec![Entry::default(); members.len() * MAX_SEGMENTS];
+        HostMemory { job, members: members.into(), segments, touched: Vec::new() }
     }
 
     /// Where `blocks` are, if all of them lie in their segment.
@@ -148,7 +148,7 @@ impl HostMemory {
         let entry = self.segments.get_mut(segment).ok_or_else(outside)?;
         if entry.span.len == 0 {
             entry.span =
-                self.job.segment(self.hosts.local[segment / MAX_SEGMENTS], (segment % MAX_SEGMENTS) as u8)?;
+                self.job.segment(self.members[segment / MAX_SEGMENTS], (segment % MAX_SEGMENTS) as u8)?;
         }
         if end > entry.span.len {
             return Err(outside());
@@ -183,7 +183,7 @@ impl HostMemory {
         }
         for segment in self.touched.drain(..) {
             self.segments[segment].open = 0;
-            self.job.sleepers(self.hosts.local[segment / MAX_SEGMENTS]).notify();
+            self.job.wake(self.members[segment / MAX_SEGMENTS]);
         }
     }
 }

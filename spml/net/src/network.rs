@@ -8,14 +8,15 @@ use std::time::{Duration, Instant};
 use sshmem::Span;
 
 use crate::channel::Channel;
-use crate::engine::{Engine, Environment};
+use crate::engine::Engine;
+use crate::environment::Environment;
 use crate::hosts::Hosts;
 use crate::locked::LockedEngine;
 use crate::progress;
 use crate::transport::{self, Transport, signals};
-use crate::types::{Config, Error, Job, MAX_SEGMENTS, Result};
-use crate::wake::{EventCount, Waker};
-use crate::wire::{MAX_SEGMENT_LEN, VERSION};
+use crate::types::{Config, Error, Job, MAX_SEGMENTS, Result, Wait};
+use crate::wake::{Alarm, EventCount};
+use crate::wire::{MAX_SEGMENT_LEN, Token};
 
 /// The most workers that a PE has besides its first.
 const EXTRA_WORKERS: usize = 7;
@@ -79,21 +80,22 @@ impl Opened {
                 "{len} GiB of symmetric memory is over the network's limit of {limit} GiB"
             )));
         }
-        let hosts = Arc::new(Hosts::new(config.pe, config.n_pes, |pe| job.host_of(pe)));
-        let env = Arc::new(Environment { config, can: transport.capabilities().clone(), job, hosts });
+        let hosts = Arc::new(Hosts::new(config.n_pes, |pe| job.host_of(pe)));
+        let (can, token) = (transport.capabilities().clone(), Token::from_le_bytes(transport::random()?));
+        let env = Arc::new(Environment { config, can, job, hosts, token, failure: OnceLock::new() });
 
         let _signals = signals::Preserved::those_in_use();
         let exposed = if env.can.hardware { &segments[..] } else { &[] };
         // SAFETY: the caller's promise.
         let engine = unsafe { Engine::new(&*transport, env.clone(), 0, exposed) }?;
-        let address = [vec![VERSION], engine.address()].concat();
-        let waker = Arc::new(Waker::new().map_err(progress::cannot_start)?);
-        let engines =
-            Arc::new(Engines { first: LockedEngine::new(engine, waker.clone()), extra: Default::default() });
-        let tended = engines.clone();
-        let nth = move |index| tended.iter().nth(index).cloned();
-        let thread = progress::Thread::start(nth, waker.clone(), env.config.fatal)?;
-        let running = Mutex::new(Some(Running { _thread: thread, transport, waker, threads: Vec::new() }));
+        let address = engine.address().to_vec();
+        let alarm = Arc::new(Alarm::new().map_err(progress::cannot_start)?);
+        let first = LockedEngine::new(engine, env.clone(), alarm.clone().into());
+        let engines = Arc::new(Engines { first, extra: Default::default() });
+        let shared = engines.clone();
+        let nth = move |index| shared.iter().nth(index).cloned();
+        let thread = progress::Thread::start(nth, alarm.clone(), env.config.fatal)?;
+        let running = Mutex::new(Some(Running { _thread: thread, transport, alarm, threads: Vec::new() }));
         Ok(Network { env, engines, address, running, starter: thread::current().id() })
     }
 }
@@ -114,7 +116,7 @@ impl Engines {
 struct Running {
     _thread: progress::Thread,
     transport: Box<dyn Transport>,
-    waker: Arc<Waker>,
+    alarm: Arc<Alarm>,
     /// The threads that have asked for a worker of their own, in turn.
     threads: Vec<ThreadId>,
 }
@@ -163,7 +165,7 @@ impl Network {
     /// `None` if the hardware has no more workers to give, which costs only speed.
     fn engine_of_this_thread(&self) -> Option<Arc<LockedEngine>> {
         let mut running = self.running.lock().unwrap_or_else(PoisonError::into_inner);
-        let Running { transport, waker, threads, .. } = running.as_mut()?;
+        let Running { transport, alarm, threads, .. } = running.as_mut()?;
         let me = thread::current().id();
         let turn = threads.iter().position(|&thread| thread == me).unwrap_or_else(|| {
             threads.push(me);
@@ -177,7 +179,8 @@ impl Network {
         let _signals = signals::Preserved::those_in_use();
         // SAFETY: there are no segments.
         let engine = unsafe { Engine::new(&**transport, self.env.clone(), index as u16 + 1, &[]) }.ok()?;
-        Some(self.engines.extra[index].get_or_init(|| LockedEngine::new(engine, waker.clone())).clone())
+        let locked = LockedEngine::new(engine, self.env.clone(), alarm.clone().into());
+        Some(self.engines.extra[index].get_or_init(|| locked).clone())
     }
 
     /// Serves peers, and says whether anything happened. A caller that `is_waiting` has all batches sent, and one that
@@ -225,8 +228,10 @@ impl Network {
     /// Closes the network, together with every other PE, once all operations that matter are complete.
     /// `barrier` must span the job without using the network.
     pub fn shutdown(&self, barrier: &dyn Fn() -> Result<()>) -> Result<()> {
-        self.drive_each(Duration::MAX, |engine| !engine.send_all_batches() && engine.is_idle())?;
-        self.engines.iter().for_each(|engine| engine.lock.lock().expect_departures());
+        self.drive_each(Duration::MAX, |engine| !engine.send_all_batches() && engine.is_idle())
+            .and_then(|()| self.env.check())
+            .inspect_err(|_| self.env.await_grace(&mut Sleep))?;
+        self.engines.iter().for_each(|engine| engine.lock.lock().is_closing = true);
         // Nobody closes while a peer may still need an answer, and nobody stops answering while a peer is
         // closing. The progress thread does the answering.
         barrier()?;
@@ -254,6 +259,14 @@ impl Network {
         let running = self.running.lock().unwrap_or_else(PoisonError::into_inner).take();
         drop(running);
         self.engines.iter().for_each(|engine| engine.lock.lock().stop());
+    }
+}
+
+struct Sleep;
+
+impl Wait for Sleep {
+    fn pause_for(&mut self, _: u32, _: bool) {
+        thread::sleep(Duration::from_millis(1));
     }
 }
 

@@ -1,6 +1,6 @@
 //! The vocabulary of the crate's interface.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sshmem::{Segment, Span};
 
@@ -20,7 +20,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Which library carries the traffic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Choice {
-    /// The one that suits this host's hardware, or the other if it is missing.
+    /// The one that suits this host's hardware, and never UCX's TCP.
     Auto,
     /// UCX.
     Ucx,
@@ -46,6 +46,8 @@ pub struct Config {
     pub n_pes: u32,
     /// Which of its host's PEs this is.
     pub local_pe: u32,
+    /// A number that all PEs of the job share, and no other job does.
+    pub job_key: u128,
     /// The library to use.
     pub choice: Choice,
     /// The libfabric provider; the best one if `None`.
@@ -54,7 +56,7 @@ pub struct Config {
     pub batching: Batching,
     /// How long a peer that is not stopped may take to answer first contact, or refuse all traffic.
     pub connect_timeout: Option<Duration>,
-    /// How long a silent host is waited for, and so that limit too unless it is set.
+    /// How long such a peer may take to answer later on, and so that limit too unless it is set.
     pub link_timeout: Duration,
     /// Modes to use although the transport does not ask for them, separated by commas: `hardware` (which
     /// UCX honours too), `mr_local`, `mr_endpoint` and `max_msg_size=BYTES`.
@@ -74,14 +76,24 @@ pub trait Job: Send + Sync {
     /// The [address](crate::Network::address) of `pe`. It is asked for on first contact, and may block.
     fn address(&self, pe: u32) -> Result<Vec<u8>>;
 
-    /// Whether `pe` is known to be stopped, and so worth waiting for. It may block.
-    fn is_stopped(&self, pe: u32) -> bool;
+    /// Whether `pe` is stopped, and so worth waiting for, if the launcher can tell. It may block.
+    fn is_stopped(&self, pe: u32) -> Option<bool>;
 
     /// Where this process sees a segment of `pe`, a PE of this host; empty if there is no such segment.
     fn segment(&self, pe: u32, segment: u8) -> Result<Span>;
 
     /// What the threads of `pe`, a PE of this host, sleep on when they wait.
     fn sleepers(&self, pe: u32) -> &EventCount;
+
+    /// Wakes those threads.
+    fn wake(&self, pe: u32) {
+        self.sleepers(pe).notify();
+    }
+
+    /// The time. The crate reads no other clock while it runs.
+    fn now(&self) -> Instant {
+        Instant::now()
+    }
 }
 
 /// How the caller of a blocking operation passes the time.

@@ -1,8 +1,10 @@
 //! Waking sleepers: a PE's waiting threads from any process of its host, and the progress thread.
 
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicU32, fence};
+use std::task::Wake;
 use std::time::Duration;
 
 use rustix::event::EventfdFlags;
@@ -42,15 +44,15 @@ impl EventCount {
 }
 
 /// Wakes the thread that polls its descriptor, until it is reset.
-pub struct Waker(OwnedFd);
+pub struct Alarm(OwnedFd);
 
-impl Waker {
-    pub fn new() -> std::io::Result<Waker> {
-        Ok(Waker(rustix::event::eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?))
+impl Alarm {
+    pub fn new() -> std::io::Result<Alarm> {
+        Ok(Alarm(rustix::event::eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?))
     }
 
     #[cold]
-    pub fn wake(&self) {
+    pub fn ring(&self) {
         // This fails only if it is set already.
         let _ = rustix::io::write(&self.0, &1u64.to_ne_bytes());
     }
@@ -62,5 +64,11 @@ impl Waker {
 
     pub fn fd(&self) -> BorrowedFd<'_> {
         self.0.as_fd()
+    }
+}
+
+impl Wake for Alarm {
+    fn wake(self: Arc<Self>) {
+        self.ring();
     }
 }

@@ -104,8 +104,6 @@ library! {
     fn ucp_am_send_nbx(ucp_ep_h, c_uint, *const c_void, usize, *const c_void, usize, Parameters) -> ucs_status_ptr_t;
     fn ucp_put_nbx(ucp_ep_h, *const c_void, usize, u64, ucp_rkey_h, Parameters) -> ucs_status_ptr_t;
     fn ucp_get_nbx(ucp_ep_h, *mut c_void, usize, u64, ucp_rkey_h, Parameters) -> ucs_status_ptr_t;
-    fn ucp_put_nbi(ucp_ep_h, *const c_void, usize, u64, ucp_rkey_h) -> ucs_status_t;
-    fn ucp_get_nbi(ucp_ep_h, *mut c_void, usize, u64, ucp_rkey_h) -> ucs_status_t;
     fn ucp_atomic_op_nbx(ucp_ep_h, ucp_atomic_op_t, *const c_void, usize, u64, ucp_rkey_h, Parameters) -> ucs_status_ptr_t;
     fn ucp_request_check_status(*mut c_void) -> ucs_status_t;
     fn ucp_request_free(*mut c_void);

@@ -14,6 +14,10 @@
         }                                                                               \
     } while (0)
 
+#ifdef THREAD_LOCAL_BYTES
+_Thread_local char ballast[THREAD_LOCAL_BYTES];
+#endif
+
 static int me, npes, left, right;
 
 static inline void begin(int thread_level) {

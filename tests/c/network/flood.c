@@ -26,10 +26,8 @@ static void flood(long count) {
 int main(int argc, char **argv) {
     long count = argc > 1 ? atol(argv[1]) : SLOTS;
     begin(SHMEM_THREAD_SINGLE);
-    flood(SLOTS);
-    long before = peak_kib();
     flood(count);
-    CHECK(counter == SLOTS + count);
-    CHECK(peak_kib() - before < 48 << 10);
+    CHECK(counter == count);
+    CHECK(peak_kib() < 48 << 10);
     return end();
 }

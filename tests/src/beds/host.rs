@@ -96,7 +96,7 @@ impl Host {
 
     /// Has `job` run here, with all its traffic going through UCX.
     pub fn over_ucx(&self, job: Job) -> Job {
-        job.options(["--no-shm", "--spml", "ucx"]).under(self.enter())
+        job.options(["--no-shm", "--spml", "ucx", "-x", "UCX_TLS=tcp,self"]).under(self.enter())
     }
 
     /// A command that will run here.

@@ -13,8 +13,8 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{install, run, shell};
 
-/// RMA, atomics, signals and collectives.
-const DEFAULT_PROGRAM: &str = "tests/c/cluster/exercise.c";
+/// RMA, atomics, signals and collectives; and transfers from memory that cannot be registered.
+const DEFAULT_PROGRAMS: [&str; 2] = ["tests/c/cluster/exercise.c", "tests/c/network/any_memory.c"];
 const MODULES: &[&str] =
     &["virtio_pci", "9pnet_virtio", "9p", "crc32_generic", "dummy", "ib_uverbs", "rdma_ucm", "rdma_rxe"];
 /// The last line of a guest whose jobs all passed.
@@ -24,7 +24,7 @@ const SUCCESS: &str = "every job passed";
 pub fn run(sources: &[OsString]) -> Result<()> {
     ensure!(std::env::consts::ARCH == "x86_64", "the Soft-RoCE bed needs x86-64");
     let bin = install::stage()?.join("bin");
-    let default = [shell::root().join(DEFAULT_PROGRAM).into()];
+    let default = DEFAULT_PROGRAMS.map(|program| shell::root().join(program).into());
     let mut job: Vec<OsString> =
         vec![shell::root().join("xtask/src/verbs/jobs.sh").into(), bin.join("oshrun").into()];
     for source in if sources.is_empty() { &default } else { sources } {

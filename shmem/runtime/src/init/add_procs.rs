@@ -21,6 +21,7 @@ pub fn network_config(settings: &Settings, (pe, n_pes): (u32, u32), local_pe: u3
         pe,
         n_pes,
         local_pe,
+        job_key: 0,
         choice: match settings.spml {
             Transport::Auto => net::Choice::Auto,
             Transport::Ucx => net::Choice::Ucx,
@@ -37,9 +38,10 @@ pub fn network_config(settings: &Settings, (pe, n_pes): (u32, u32), local_pe: u3
 
 /// Loads the transport that the settings choose.
 pub fn open(launcher: &dyn Launcher, settings: &Settings) -> Result<Opened, Error> {
-    let Identity { rank, size, neighbours, .. } = launcher.identity();
+    let Identity { rank, size, neighbours, job_key, .. } = launcher.identity();
     let local_pe = neighbours.partition_point(|neighbour| neighbour < rank) as u32;
-    let transport = net::open(network_config(settings, (*rank, *size), local_pe)).map_err(Error::new)?;
+    let config = net::Config { job_key: *job_key, ..network_config(settings, (*rank, *size), local_pe) };
+    let transport = net::open(config).map_err(Error::new)?;
     // PE 0 speaks for all. Hosts that differ from it in this find out at first contact.
     if let Some(warning) = (*rank == 0).then(|| transport.warning()).flatten() {
         fatal::print(fatal::line(format_args!("warning: {warning}")));
@@ -170,8 +172,8 @@ impl net::Job for Peers {
         own.map_or_else(|| self.fetch(pe).map(|(_, address)| address), |own| Ok(own.clone()))
     }
 
-    fn is_stopped(&self, pe: u32) -> bool {
-        self.launcher.is_stopped(pe) == Some(true)
+    fn is_stopped(&self, pe: u32) -> Option<bool> {
+        self.launcher.is_stopped(pe)
     }
 
     fn segment(&self, pe: u32, segment: u8) -> net::Result<Span> {

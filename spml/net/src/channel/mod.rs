@@ -12,15 +12,15 @@ use std::ptr;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Relaxed, Release};
-use std::time::Instant;
 
 use sshmem::Atomic;
 
-use crate::engine::{Action, Departure, Engine, Environment, Operation, Outstanding, Route};
+use crate::engine::{Action, Engine, Operation, Outstanding, Route, Urgency};
+use crate::environment::Environment;
 use crate::locked::{Guard, LockedEngine};
 use crate::transport::{Counter, SMALL};
-use crate::types::{Batching, ByteStrides, Completion, Error, Remote, Result, Wait};
-use crate::wire::{Reader, WorkerId};
+use crate::types::{Batching, ByteStrides, Completion, Remote, Result, Wait};
+use crate::wire::WorkerId;
 
 /// On RDMA hardware whose atomics are messages, the longest put that shares a message with its signal.
 const SIGNALLED: usize = 4096;
@@ -116,7 +116,7 @@ impl Channel {
         wait: &mut dyn Wait,
     ) -> Result<()> {
         let route = self.transfer_route(shape.block);
-        let put = Operation::new(to, Action::Put(source, shape), route, self.departure());
+        let put = Operation::new(to, Action::Put(source, shape), route, self.urgency());
         // SAFETY: the caller's promise.
         unsafe { self.run([put], completion, wait) }
     }
@@ -134,10 +134,10 @@ impl Channel {
         let is_alone = self.hardware && completion == Completion::Blocking && shape.count == 1;
         let route = if is_alone { Route::Transfer } else { self.transfer_route(shape.block) };
         let is_urgent = completion == Completion::Blocking || shape.block > SIGNALLED;
-        let departure = if is_urgent { Departure::Now } else { self.departure() };
+        let urgency = if is_urgent { Urgency::Now } else { self.urgency() };
         // SAFETY: the caller's promise.
         unsafe {
-            self.run([Operation::new(from, Action::Get(dest, shape), route, departure)], completion, wait)
+            self.run([Operation::new(from, Action::Get(dest, shape), route, urgency)], completion, wait)
         }
     }
 
@@ -157,7 +157,7 @@ impl Channel {
             return Ok(());
         }
         let operation =
-            Operation::new(at, Action::Atomic(atomic, result), self.atomic_route(), self.departure());
+            Operation::new(at, Action::Atomic(atomic, result), self.atomic_route(), self.urgency());
         // SAFETY: the caller's promise.
         unsafe { self.run([operation], Completion::Deferred, wait) }
     }
@@ -169,7 +169,7 @@ impl Channel {
         }
         let mut result = [0; 8];
         let action = Action::Atomic(atomic, result.as_mut_ptr());
-        let fetch = Operation::new(at, action, self.atomic_route(), Departure::Now);
+        let fetch = Operation::new(at, action, self.atomic_route(), Urgency::Now);
         // SAFETY: the result outlives the call, which is blocking.
         unsafe { self.run([fetch], Completion::Blocking, wait) }?;
         Ok(atomic.value_of(result))
@@ -184,7 +184,7 @@ impl Channel {
         wait: &mut dyn Wait,
     ) -> Result<()> {
         let route = self.atomic_route();
-        let signal = Operation::new(signal, Action::Atomic(update, ptr::null_mut()), route, Departure::Now);
+        let signal = Operation::new(signal, Action::Atomic(update, ptr::null_mut()), route, Urgency::Now);
         let Some((to, source, len)) = put else {
             // SAFETY: there is no local memory.
             return unsafe { self.run([signal], completion, wait) };
@@ -192,7 +192,7 @@ impl Channel {
         let together = route == Route::Message && (len <= SIGNALLED || !self.hardware);
         let put = Action::Put(source, ByteStrides::contiguous(len));
         let put =
-            Operation::new(to, put, if together { route } else { Route::Transfer }, Departure::WithSignal);
+            Operation::new(to, put, if together { route } else { Route::Transfer }, Urgency::WithSignal);
         // SAFETY: the caller's promise.
         unsafe { self.run([put, signal], completion, wait) }
     }
@@ -213,13 +213,24 @@ impl Channel {
     }
 
     #[inline]
-    fn departure(&self) -> Departure {
-        if self.is_batched(false) { Departure::Later } else { Departure::Now }
+    fn urgency(&self) -> Urgency {
+        if self.is_batched(false) { Urgency::Batched } else { Urgency::Now }
     }
 
     /// Submits `operations`, which are on one PE, with a fence between each two; and waits for their `completion`.
     #[inline(always)]
     unsafe fn run<const N: usize>(
+        &self,
+        operations: [Operation; N],
+        completion: Completion,
+        wait: &mut dyn Wait,
+    ) -> Result<()> {
+        // SAFETY: the contract is the same.
+        unsafe { self.try_run(operations, completion, wait) }.inspect_err(|_| self.env.await_grace(wait))
+    }
+
+    #[inline(always)]
+    unsafe fn try_run<const N: usize>(
         &self,
         operations: [Operation; N],
         completion: Completion,
@@ -260,26 +271,24 @@ impl Channel {
         } else if engine.prompt.is_on() {
             // The program may not come back, so the progress thread is not told to stand back.
             engine.poll()?;
-            engine.prompt.return_to_program(Instant::now());
+            engine.prompt.return_to_program(self.env.job.now());
         } else if engine.wants_poll || self.engine.overdue.load(Relaxed) {
             self.engine.poll_while_busy(&mut engine)?;
         }
         self.leave(engine);
-        Ok(())
+        self.env.check()
     }
 
     /// Makes first contact for `route` to `pe`.
     #[cold]
     fn connect<'a>(&'a self, engine: Guard<'a>, pe: u32, route: Route) -> Result<Guard<'a>> {
-        let (me, contact) = (self.env.config.pe, engine.contact(pe, route));
+        let contact = engine.contact(pe, route);
         // Asking may block, and peers must be served meanwhile.
         drop(engine);
         self.engine.hand_over();
         let address = self.env.job.address(contact)?;
-        let mut address = Reader::new(&address);
-        address.version().map_err(|why| Error(format!("PE {me} cannot reach PE {contact}: {why}")))?;
         let mut engine = self.engine.lock.lock();
-        engine.connect(WorkerId::first(contact), address.rest)?;
+        engine.connect(WorkerId::first(contact), &address)?;
         engine.prepare(pe, route);
         Ok(engine)
     }

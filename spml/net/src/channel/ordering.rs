@@ -25,24 +25,24 @@ impl Channel {
             self.unlocked(&mut engine).1.fence();
             return Ok(());
         }
-        self.complete(engine, Some(&neighbours), wait)
+        self.complete(engine, Some(&neighbours), wait).inspect_err(|_| self.env.await_grace(wait))
     }
 
     /// Waits until all operations are complete, or those on `pes`.
     #[inline]
     pub fn quiet(&self, pes: Option<&[u32]>, wait: &mut dyn Wait) -> Result<()> {
-        if self.has_outstanding.load(Acquire) {
-            self.complete(self.engine.lock.lock(), pes, wait)
-        } else {
-            Ok(())
-        }
+        let has_outstanding = self.has_outstanding.load(Acquire);
+        if has_outstanding { self.complete(self.engine.lock.lock(), pes, wait) } else { self.env.check() }
+            .inspect_err(|_| self.env.await_grace(wait))
     }
 
     /// Returns once all operations have started, and sends those that wait in batches.
     pub fn dispatch(&self, wait: &mut dyn Wait) -> Result<()> {
         let mut engine = self.engine.lock.lock();
         let pes = if engine.has_pending() { self.unlocked(&mut engine).1.with_pending() } else { Vec::new() };
-        let mut engine = self.await_pending(engine, pes.iter().copied(), wait)?;
+        let mut engine = self
+            .await_pending(engine, pes.iter().copied(), wait)
+            .inspect_err(|_| self.env.await_grace(wait))?;
         engine.send_all_batches();
         self.leave(engine);
         Ok(())
@@ -85,6 +85,6 @@ impl Channel {
         }
         self.unlocked(&mut engine).1.end_quiet(&used, fences);
         self.leave(engine);
-        Ok(())
+        self.env.check()
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use crate::transport::{Counter, Handle};
 use crate::types::Result;
-use crate::wire::{Batch, Destinations, WorkerId, malformed};
+use crate::wire::{Batch, Destinations, Token, WorkerId, malformed};
 
 /// An index into the engine's connections.
 pub type ConnectionId = usize;
@@ -12,6 +12,8 @@ pub type ConnectionId = usize;
 pub struct Connection {
     pub peer: WorkerId,
     pub state: State,
+    /// The peer's, once its address is known.
+    pub token: Token,
 
     /// The message being filled.
     pub batch: Batch,
@@ -24,6 +26,8 @@ pub struct Connection {
     pub sent: u64,
     pub asked: u64,
     pub acknowledged: u64,
+    /// The number of the last one that was more than a header.
+    pub last_with_records: u64,
     /// For each message whose replies are due, where they go; and how many of the oldest's entries are done.
     awaited: VecDeque<Destinations>,
     answered: usize,
@@ -54,17 +58,19 @@ pub struct Attachment {
 }
 
 impl Connection {
-    pub fn new(peer: WorkerId) -> Connection {
+    pub fn new(peer: WorkerId, index_bits: u32) -> Connection {
         Connection {
             peer,
             state: State::Unknown,
-            batch: Batch::default(),
+            token: 0,
+            batch: Batch::new(index_bits),
             attachment: None,
             listed: false,
             unposted: VecDeque::new(),
             sent: 0,
             asked: 0,
             acknowledged: 0,
+            last_with_records: 0,
             awaited: VecDeque::new(),
             answered: 0,
             spare: Vec::new(),
@@ -87,8 +93,9 @@ impl Connection {
 
     /// Notes that the peer has applied so many messages.
     #[inline]
-    pub fn acknowledge(&mut self, applied: u64) {
-        self.acknowledged = applied.min(self.sent);
+    pub fn acknowledge(&mut self, applied: u32) {
+        self.acknowledged += u64::from(applied.wrapping_sub(self.acknowledged as u32));
+        debug_assert!(self.acknowledged <= self.sent, "a message was acknowledged before it was sent");
         while let Some((_, counter)) = self.waiters.pop_front_if(|(number, _)| *number <= self.acknowledged) {
             counter.add(-1);
         }

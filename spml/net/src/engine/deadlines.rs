@@ -1,119 +1,117 @@
-//! Giving up on a peer that never answers, refuses all traffic, or whose connection has broken.
+//! Giving up on a peer that owes an answer and stays silent.
+//!
+//! Operations do nothing for this. Now and then the engine goes through its peers, and counts for how long each that owes
+//! something has made no progress.
 
+use std::collections::BTreeMap;
 use std::mem;
 use std::time::{Duration, Instant};
-
-use rustc_hash::FxHashMap;
 
 use super::Engine;
 use crate::types::Error;
 
-/// How long a broken connection goes unreported. It nearly always means that the peer has ended, and then
-/// the launcher is about to end this PE too and has the better explanation.
-const GRACE: Duration = Duration::from_secs(2);
-
-/// A gap this long between checks means that this PE was stopped, and that time does not count against a peer.
-const SUSPENSION: Duration = Duration::from_secs(5);
-
-/// The clock is read once in so many polls. The progress thread polls twenty times a second at least.
-const CLOCK_INTERVAL: u32 = 16;
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Awaited {
-    /// The peer's first answer.
-    Answer,
-    /// That the library accepts anything for the peer.
+/// What a peer owes. Each has its own count of silence.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Debt {
+    /// The acknowledgement of a message, on the connection of this number.
+    Acknowledgement(usize),
+    /// A message that later ones have overtaken.
+    Message(usize),
+    /// The completion of native operations.
+    Completion,
+    /// That the library accepts anything for it.
     Acceptance,
 }
 
+/// A debt that is open now.
+struct Claim {
+    pe: u32,
+    debt: Debt,
+    /// A number that changes when the peer pays some of it.
+    progress: u64,
+    is_first_contact: bool,
+}
+
 pub struct Deadlines {
-    timeout: Duration,
-    /// Since when each thing has been awaited.
-    watches: FxHashMap<(u32, Awaited), Instant>,
-    /// A broken connection, and when it was noticed.
-    broken: Option<(Error, Instant)>,
-    /// When they were last checked, and when this PE or an awaited one was last found to have been stopped.
+    /// For each debt that was open at the last check, its progress, and for how long that has stood still.
+    silences: BTreeMap<(u32, Debt), (u64, Duration)>,
     checked: Instant,
-    restarted: Instant,
-    polls: u32,
-    cancelled: bool,
 }
 
 impl Deadlines {
-    pub fn new(timeout: Duration) -> Deadlines {
-        let now = Instant::now();
-        Deadlines {
-            timeout,
-            watches: FxHashMap::default(),
-            broken: None,
-            checked: now,
-            restarted: now,
-            polls: 0,
-            cancelled: false,
-        }
-    }
-
-    pub fn watch(&mut self, pe: u32, awaited: Awaited) {
-        self.watches.entry((pe, awaited)).or_insert_with(Instant::now);
-    }
-
-    #[inline]
-    pub fn met(&mut self, pe: u32, awaited: Awaited) {
-        if !self.watches.is_empty() {
-            self.watches.remove(&(pe, awaited));
-        }
-    }
-
-    pub fn report_later(&mut self, why: Error) {
-        self.broken.get_or_insert((why, Instant::now()));
-    }
-
-    pub fn cancel(&mut self) {
-        self.cancelled = true;
-    }
-
-    #[inline]
-    pub fn are_due(&mut self) -> bool {
-        self.polls = self.polls.wrapping_add(1);
-        self.polls.is_multiple_of(CLOCK_INTERVAL)
-            && !self.cancelled
-            && self.checked.elapsed() > self.timeout.min(GRACE) / 4
+    pub fn new(now: Instant) -> Deadlines {
+        Deadlines { silences: BTreeMap::new(), checked: now }
     }
 }
 
 impl Engine {
-    #[cold]
-    pub(super) fn check_deadlines(&mut self) {
-        let refusing =
-            self.worker.as_mut().and_then(|worker| worker.take_refusing()).and_then(|peer| self.pe_of(peer));
-        self.deadlines.watches.retain(|&(pe, awaited), _| awaited == Awaited::Answer || Some(pe) == refusing);
-        refusing.inspect(|&pe| self.deadlines.watch(pe, Awaited::Acceptance));
-        // On the native route, an answer is the end of the first epoch.
-        let silent: Vec<_> = self.deadlines.watches.keys().map(|&(pe, _)| pe).collect();
-        silent.into_iter().for_each(|pe| _ = self.complete_epoch(pe, 1));
-
-        let (deadlines, now) = (&mut self.deadlines, Instant::now());
-        if now - mem::replace(&mut deadlines.checked, now) > SUSPENSION {
-            deadlines.restarted = now;
-        }
-        let oldest = deadlines.watches.iter().min_by_key(|&(_, since)| since);
-        let silence = oldest.map(|(&(pe, _), &since)| (pe, now - since.max(deadlines.restarted)));
-        // Asked well before the deadline, since a PE that has just been continued has not answered either.
-        if silence.is_some_and(|(pe, silence)| silence > deadlines.timeout / 4 && self.env.job.is_stopped(pe))
-        {
-            deadlines.restarted = Instant::now();
+    /// Fails if a peer has been silent for too long. It must be called several times a second, and may be more often.
+    pub fn check_deadlines(&mut self, now: Instant) {
+        let (link_timeout, connect_timeout) = (self.env.config.link_timeout, self.env.config.connect_timeout);
+        let interval =
+            (connect_timeout.unwrap_or(link_timeout).min(link_timeout) / 8).min(Duration::from_secs(1));
+        if now - self.deadlines.checked < interval || self.is_closing || self.check().is_err() {
             return;
         }
-        let late = silence.filter(|&(_, silence)| silence > deadlines.timeout);
-        match (deadlines.broken.clone(), late) {
-            (Some((why, since)), _) if late.is_some() || since.elapsed() > GRACE => self.fail(why),
-            (_, Some((pe, _))) => {
-                let setting = if self.env.config.connect_timeout.is_some() { "CONNECT" } else { "LINK" };
-                let why =
-                    format!("no answer in {} s (SHMEM_{setting}_TIMEOUT)", deadlines.timeout.as_secs_f32());
-                self.fail(self.unreachable(pe, Error(why)));
+        // A longer gap means that this PE was stopped, which does not count against its peers.
+        let elapsed = (now - mem::replace(&mut self.deadlines.checked, now)).min(2 * interval);
+        let before = mem::take(&mut self.deadlines.silences);
+        let mut longest: Option<(f64, _, _, _)> = None;
+        for claim in self.claims() {
+            let unchanged = before.get(&(claim.pe, claim.debt)).filter(|before| before.0 == claim.progress);
+            let silence = unchanged.map_or(Duration::ZERO, |before| before.1 + elapsed);
+            self.deadlines.silences.insert((claim.pe, claim.debt), (claim.progress, silence));
+            let (timeout, setting) = match connect_timeout.filter(|_| claim.is_first_contact) {
+                Some(timeout) => (timeout, "SHMEM_CONNECT_TIMEOUT"),
+                None => (link_timeout, "SHMEM_LINK_TIMEOUT"),
+            };
+            // Most messages ask for no acknowledgement, and asking only now costs a busy job nothing.
+            if let (Debt::Acknowledgement(id), true) = (claim.debt, silence > timeout / 4) {
+                self.request_ack(id);
             }
-            _ => {}
+            let overdue = silence.div_duration_f64(timeout);
+            if longest.as_ref().is_none_or(|&(most, ..)| overdue > most) {
+                longest = Some((overdue, claim, timeout, setting));
+            }
         }
+        // The launcher is asked well before the deadline, since a PE that has just been continued has not answered either.
+        let Some((overdue @ 0.5.., claim, timeout, setting)) = longest else { return };
+        // Where the launcher cannot tell, a peer that has answered before may be in a debugger, and is waited for.
+        let may_be_stopped = !claim.is_first_contact && !matches!(claim.debt, Debt::Message(_));
+        match self.env.job.is_stopped(claim.pe) {
+            // Others are likely to have been stopped with it, and only one is asked about at a time.
+            Some(true) => self.deadlines.silences.clear(),
+            None if may_be_stopped => self.deadlines.silences.retain(|&(pe, _), _| pe != claim.pe),
+            _ if overdue < 1.0 => {}
+            _ => {
+                let why = Error(format!("no answer in {} s ({setting})", timeout.as_secs_f32()));
+                self.fail(self.unreachable(claim.pe, why), Duration::ZERO);
+            }
+        }
+    }
+
+    fn claims(&mut self) -> Vec<Claim> {
+        let mut claims = Vec::new();
+        let mut claim = |pe, debt, progress, is_first_contact| {
+            claims.push(Claim { pe, debt, progress, is_first_contact });
+        };
+        for (id, connection) in self.connections.iter().enumerate() {
+            let (pe, applied) = (connection.peer.pe, connection.applied);
+            if !connection.early.is_empty() {
+                claim(pe, Debt::Message(id), applied, false);
+            } else if connection.acknowledged < connection.last_with_records {
+                claim(pe, Debt::Acknowledgement(id), applied, applied == 0);
+            }
+        }
+        for pe in 0..self.peers.len() as u32 {
+            if let Some((progress, is_first)) = self.awaited_epoch(pe) {
+                claim(pe, Debt::Completion, progress, is_first);
+            }
+        }
+        let refusing = self.worker.as_mut().and_then(|worker| worker.take_refusing());
+        if let Some(pe) = refusing.and_then(|handle| self.pe_of(handle)) {
+            claim(pe, Debt::Acceptance, 0, true);
+        }
+        claims
     }
 }

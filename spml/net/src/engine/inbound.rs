@@ -1,4 +1,4 @@
-//! Applying the messages that arrive: in the order they were sent, and checking every offset.
+//! Applying the messages that arrive: only this job's, in the order they were sent, and checking every offset.
 //!
 //! This runs within the worker's poll, on the library's own buffer. Answers are posted when that has returned.
 
@@ -6,38 +6,48 @@ use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Release};
 use std::sync::atomic::fence;
 
+use super::Engine;
 use super::connection::{Attachment, ConnectionId, State};
-use super::{Awaited, Engine};
 use crate::memory::Blocks;
 use crate::types::{Error, Result};
-use crate::wire::{Header, Reader, Record, malformed};
+use crate::wire::{Address, Header, Reader, Record, malformed};
 
 /// How far ahead the word of an atomic is fetched, in bytes of records: the processor cannot overlap their cache
 /// misses by itself. It is a multiple of the usual records' sizes.
 const LOOKAHEAD: usize = 16 * 12 * 2;
 
+/// How many windows ahead of its turn a message may come. While one is missing, the sender can send a window of its own,
+/// and fewer than 16 in answer to each of a window from here.
+const WINDOWS_AHEAD: u64 = 17;
+
 impl Engine {
     pub(super) fn receive(&mut self, front: &[u8], back: &[u8]) -> Result<()> {
-        let (me, mut records) = (self.me.pe, Reader::of_parts(front, back));
-        let header =
-            records.header().map_err(|why| Error(format!("PE {me} cannot understand a peer: {why}")))?;
-        let id = self.connection_id(header.from);
-        if header.number != self.connections[id].applied + 1 {
-            self.connections[id].early.insert(header.number, [front, back].concat());
-            return Ok(());
-        }
+        let (me, mut records) = (self.me.pe, Reader::of_message(front, back, self.index_bits));
+        // Anyone who can reach the port can send something, as can a PE of the job that had the port before.
+        let is_ours =
+            |header: &Header| header.token == self.env.token && header.from.pe < self.env.config.n_pes;
+        let Some(header) = records.header().ok().filter(is_ours) else { return Ok(()) };
         let refused = |why| Error(format!("PE {me} refused a message from PE {}: {why}", header.from.pe));
+        let id = self.connection_id(header.from);
+        let connection = &mut self.connections[id];
+        match u64::from(header.number.wrapping_sub((connection.applied + 1) as u32)) {
+            0 => {}
+            ahead if ahead < WINDOWS_AHEAD * self.limits.window => {
+                connection.early.insert(connection.applied + 1 + ahead, [front, back].concat());
+                return Ok(());
+            }
+            _ => return Err(refused(Error("it is a duplicate, or too many before it are missing".into()))),
+        }
         let mut answer = self.apply(id, header, records).map_err(refused)?;
         while let connection = &mut self.connections[id]
             && let Some(next) = connection.early.remove(&(connection.applied + 1))
         {
-            let mut records = Reader::new(&next);
+            let mut records = Reader::of_message(&next, &[], self.index_bits);
             answer |= self.apply(id, records.header()?, records).map_err(refused)?;
         }
         if answer {
             self.send(id, false);
         }
-        self.deadlines.met(header.from.pe, Awaited::Answer);
         Ok(())
     }
 
@@ -77,14 +87,16 @@ impl Engine {
                 }
                 Record::Reply(data) => self.connections[id].deliver(data)?,
                 Record::Hello(address) => {
-                    if let state @ State::Unknown = &mut self.connections[id].state {
-                        *state = State::Greeted(address.to_vec());
+                    let connection = &mut self.connections[id];
+                    if matches!(connection.state, State::Unknown) {
+                        connection.token = Address::parse(address)?.token;
+                        connection.state = State::Greeted(address.to_vec());
                     }
                 }
             }
         }
         // Only now, so that a batch that left full of replies meanwhile did not claim to have them all.
-        self.connections[id].applied = header.number;
+        self.connections[id].applied += 1;
         self.connections[id].acknowledge(header.applied);
         Ok(answer)
     }
@@ -94,7 +106,8 @@ impl Engine {
     fn reply(&mut self, id: ConnectionId, source: Blocks) -> Result<()> {
         let batch = &mut self.connections[id].batch;
         // SAFETY: the blocks are a segment's, or the caller's own.
-        if source.bytes() <= self.limits.copied && unsafe { batch.reply(source) }.is_some() {
+        if source.bytes() <= self.limits.copied && batch.fit(|batch| unsafe { batch.reply(source) }).is_some()
+        {
             return Ok(());
         }
         self.reply_in_new_batch(id, source).ok_or_else(malformed)
@@ -106,7 +119,7 @@ impl Engine {
         let connection = &mut self.connections[id];
         if source.bytes() <= self.limits.copied {
             // SAFETY: as in `reply`.
-            return unsafe { connection.batch.reply(source) };
+            return connection.batch.fit(|batch| unsafe { batch.reply(source) });
         }
         let data = ptr::slice_from_raw_parts(source.first, source.block);
         (source.count == 1 && data.len() <= self.limits.piece).then_some(())?;

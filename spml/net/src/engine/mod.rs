@@ -1,7 +1,7 @@
 //! Batching, ordering, completion and deadlines, for any transport. Nothing here waits or locks.
 //!
 //! An operation first tries the `short` path. Failing that it is [submitted](Engine::submit), and starts at once or
-//! stays `pending` until polling finds that it can.
+//! stays `pending` until polling finds that it can. After any failure, nothing starts and nothing completes.
 //!
 //! | Module | Job |
 //! |---|---|
@@ -10,7 +10,6 @@
 //! | `operation` | what an operation is, and how it is cut into pieces |
 //! | `outstanding` | which PEs a context has used, for fence and quiet |
 //! | `outbound`, `inbound` | the message route: filling and sending batches; applying those that arrive |
-//! | `prompt` | when not to batch |
 //! | `connection` | the state of the messages to and from one gateway |
 //! | `native` | the native route |
 //! | `deadlines` | giving up on a peer |
@@ -23,37 +22,28 @@ mod operation;
 mod outbound;
 mod outstanding;
 mod pending;
-mod prompt;
 mod short;
 
 use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 use sshmem::Span;
 
-use crate::hosts::Hosts;
+use crate::environment::{Environment, GRACE};
 use crate::memory::HostMemory;
-use crate::transport::{Buffers, Capabilities, Endpoint, Events, Handle, Transport, Wakeup, Worker};
-use crate::types::{Config, Error, Job, Result};
-use crate::wire::{Header, RECORD_OVERHEAD, WorkerId};
+use crate::pacing::PromptSending;
+use crate::transport::{Buffers, Capabilities, Endpoint, Events, Handle, SMALL, Transport, Wakeup, Worker};
+use crate::types::{Error, Result};
+use crate::wire::{Address, Header, RECORD_OVERHEAD, Token, WorkerId};
 use connection::{Connection, ConnectionId};
-use deadlines::{Awaited, Deadlines};
+use deadlines::Deadlines;
 use native::{Credit, NativePeer};
-pub use operation::{Action, Departure, Operation, Route, Routes};
+pub use operation::{Action, Operation, Route, Routes, Urgency};
 pub use outstanding::Outstanding;
 use pending::Step;
-pub use prompt::BURST;
-use prompt::PromptSending;
-
-/// What a PE's engines and channels have in common.
-pub struct Environment {
-    pub config: Config,
-    pub can: Capabilities,
-    pub job: Arc<dyn Job>,
-    pub hosts: Arc<Hosts>,
-}
 
 /// The sizes that bound an engine's memory. They are the same on all PEs.
 struct Limits {
@@ -75,10 +65,18 @@ impl Limits {
     fn new(can: &Capabilities, hosts: usize) -> Limits {
         let batch = (Self::ALL_BATCHES / hosts).max(2048).min(can.max_batch);
         // Pieces of whole words, so that no word of an aligned array is seen half written.
-        let copied = (batch / 2 - Header::LEN - RECORD_OVERHEAD) & !15;
+        let copied = (batch / 2 - Header::LEN - RECORD_OVERHEAD).max(SMALL) & !15;
         let window = (1024 / hosts).clamp(8, 32) as u64;
         Limits { batch, copied, piece: copied.max(can.max_attachment & !15), window }
     }
+}
+
+/// A worker that this one has an endpoint to, and what else its [`Address`] said.
+#[derive(Clone, Copy)]
+struct Contact {
+    endpoint: Endpoint,
+    token: Token,
+    read_back: Option<u8>,
 }
 
 /// All that an operation needs to reach a PE.
@@ -101,12 +99,14 @@ pub struct Engine {
     buffers: Buffers,
     env: Arc<Environment>,
     me: WorkerId,
+    address: Vec<u8>,
     limits: Limits,
     memory: HostMemory,
+    index_bits: u32,
 
     /// By PE.
     peers: Vec<Peer>,
-    endpoints: FxHashMap<WorkerId, Endpoint>,
+    contacts: FxHashMap<WorkerId, Contact>,
     /// For each PE that has any, the steps that cannot be taken yet; and how many there are in all.
     pending: FxHashMap<u32, VecDeque<Step>>,
     pending_steps: usize,
@@ -126,8 +126,8 @@ pub struct Engine {
     /// Whether enough has been started since the last poll to call for another.
     pub wants_poll: bool,
     deadlines: Deadlines,
-    /// Once set, the worker is polled no more, so no counter is touched again.
-    failure: Option<Error>,
+    /// Whether shutdown has begun, so that a peer which goes away is no failure.
+    pub is_closing: bool,
 }
 
 // SAFETY: the pointers inside are to memory that callers have promised to keep valid, for any thread, until
@@ -147,15 +147,26 @@ impl Engine {
         segments: &[Span],
     ) -> Result<Engine> {
         let buffers = Buffers::default();
+        // SAFETY: the caller's promise.
+        let worker = unsafe { transport.worker(segments, buffers.clone()) }?;
+        let read_back =
+            segments.iter().position(|segment| segment.len > 0).filter(|_| env.can.needs_read_back);
+        let address = Address {
+            token: env.token,
+            read_back: read_back.map(|index| index as u8),
+            worker: worker.address(),
+        };
+        let pe = env.config.pe;
         Ok(Engine {
-            // SAFETY: the caller's promise.
-            worker: Some(unsafe { transport.worker(segments, buffers.clone()) }?),
+            address: address.to_bytes(),
+            worker: Some(worker),
             buffers,
-            me: WorkerId { pe: env.config.pe, worker: index },
+            me: WorkerId { pe, worker: index },
             limits: Limits::new(&env.can, env.hosts.count()),
-            memory: HostMemory::new(env.job.clone(), env.hosts.clone()),
+            memory: HostMemory::new(env.job.clone(), env.hosts.members(pe)),
+            index_bits: env.hosts.index_bits(pe),
             peers: vec![Peer::default(); env.config.n_pes as usize],
-            endpoints: FxHashMap::default(),
+            contacts: FxHashMap::default(),
             pending: FxHashMap::default(),
             pending_steps: 0,
             turns: VecDeque::new(),
@@ -167,15 +178,24 @@ impl Engine {
             credit: Credit::default(),
             operations: 0,
             wants_poll: false,
-            deadlines: Deadlines::new(env.config.connect_timeout.unwrap_or(env.config.link_timeout)),
-            failure: None,
+            deadlines: Deadlines::new(env.job.now()),
+            is_closing: false,
             env,
         })
     }
 
+    /// Fails if any engine of this PE has. From then on the worker is not called, so no counter is touched again.
     #[inline]
-    pub fn check(&self) -> Result<()> {
-        self.failure.clone().map_or(Ok(()), Err)
+    pub fn check(&mut self) -> Result<()> {
+        self.env.check().inspect_err(|_| self.close_short_path())?;
+        self.worker.as_ref().map(drop).ok_or_else(|| Error("the network has been shut down".into()))
+    }
+
+    #[cold]
+    fn close_short_path(&mut self) {
+        self.connections.iter_mut().for_each(Connection::close);
+        self.peers.iter_mut().for_each(|peer| peer.ready = Routes::NONE);
+        self.credit = Credit::default();
     }
 
     /// A number that grows with the program's operations, so that two readings tell whether it is at work.
@@ -183,17 +203,17 @@ impl Engine {
         self.operations - self.credit.left() as u64
     }
 
-    pub fn address(&self) -> Vec<u8> {
-        self.worker.as_ref().map_or_else(Vec::new, |worker| worker.address().to_vec())
+    pub fn address(&self) -> &[u8] {
+        &self.address
     }
 
     pub fn endpoints(&self) -> usize {
-        self.endpoints.len()
+        self.contacts.len()
     }
 
     /// The PE that must answer for an operation on `pe` by `route`.
     pub fn contact(&self, pe: u32, route: Route) -> u32 {
-        if route == Route::Message { self.env.hosts.gateway(pe) } else { pe }
+        if route == Route::Message { self.env.hosts.gateway(self.me.pe, pe) } else { pe }
     }
 
     /// Sets up `route` to `pe`, unless its [contact](Self::contact) has no endpoint. Says whether it is ready.
@@ -204,14 +224,13 @@ impl Engine {
 
     #[cold]
     fn prepare_first(&mut self, pe: u32, route: Route) -> bool {
-        let contact = WorkerId::first(self.contact(pe, route));
-        let Some(&endpoint) = self.endpoints.get(&contact) else { return false };
+        let worker = WorkerId::first(self.contact(pe, route));
+        let Some(&contact) = self.contacts.get(&worker) else { return false };
         if route == Route::Message {
-            self.peers[pe as usize].connection = self.greet(contact) as u32;
+            self.peers[pe as usize].connection = self.greet(worker, contact) as u32;
             self.peers[pe as usize].index = self.env.hosts.index(pe);
         } else if self.peers[pe as usize].native.is_none() {
-            self.peers[pe as usize].native = Some(NativePeer::new(endpoint));
-            self.deadlines.watch(pe, Awaited::Answer);
+            self.peers[pe as usize].native = Some(NativePeer::new(contact));
         }
         let peer = &mut self.peers[pe as usize];
         (peer.ready, peer.is_neighbour) = (peer.ready | route.into(), self.env.job.is_neighbour(pe));
@@ -221,49 +240,51 @@ impl Engine {
     /// Makes an endpoint to `peer`, unless there is one.
     pub fn connect(&mut self, peer: WorkerId, address: &[u8]) -> Result<()> {
         self.check()?;
-        if let Some(worker) = self.worker.as_mut().filter(|_| !self.endpoints.contains_key(&peer)) {
-            let endpoint = worker.connect(address).map_err(|why| self.unreachable(peer.pe, why))?;
-            self.endpoints.insert(peer, endpoint);
+        if let Some(worker) = self.worker.as_mut().filter(|_| !self.contacts.contains_key(&peer)) {
+            let contact =
+                Address::parse(address).and_then(|Address { token, read_back, worker: address }| {
+                    Ok(Contact { endpoint: worker.connect(address)?, token, read_back })
+                });
+            self.contacts.insert(peer, contact.map_err(|why| self.unreachable(peer.pe, why))?);
         }
         Ok(())
     }
 
     /// Serves peers, finishes operations and starts those that were pending. Says whether anything happened.
     pub fn poll(&mut self) -> Result<bool> {
-        let Some(mut worker) = self.worker.take_if(|_| self.failure.is_none()) else {
-            return self.check().map(|()| false);
-        };
+        self.check()?;
+        let Some(mut worker) = self.worker.take() else { return Ok(false) };
         let mut happened = worker.poll(self);
         self.worker = Some(worker);
+        self.check()?;
         if !self.stalled.is_empty() {
             happened |= self.post_stalled();
         }
-        if self.has_pending() && self.failure.is_none() {
+        if self.has_pending() {
             happened |= self.resume_all();
         }
         if happened {
             self.memory.notify();
             // Sleepers take the lock before they sleep, which orders this.
-            self.env.job.sleepers(self.me.pe).notify();
-        }
-        if self.deadlines.are_due() {
-            self.check_deadlines();
+            self.env.job.wake(self.me.pe);
         }
         self.wants_poll = false;
-        self.check().map(|()| happened)
+        self.env.check().map(|()| happened)
     }
 
     /// The PE that `handle` is an endpoint to.
     fn pe_of(&self, handle: Handle) -> Option<u32> {
-        self.endpoints.iter().find(|(_, endpoint)| endpoint.handle == handle).map(|(peer, _)| peer.pe)
+        self.contacts.iter().find(|(_, contact)| contact.endpoint.handle == handle).map(|(peer, _)| peer.pe)
     }
 
     fn unreachable(&self, pe: u32, why: Error) -> Error {
         Error(format!("PE {} cannot reach PE {pe}: {why}", self.me.pe))
     }
 
-    fn fail(&mut self, why: Error) {
-        self.failure.get_or_insert(why);
+    #[cold]
+    fn fail(&mut self, why: Error, grace: Duration) {
+        self.env.fail(why, grace);
+        self.close_short_path();
     }
 
     pub fn arm(&mut self) -> Wakeup {
@@ -278,39 +299,35 @@ impl Engine {
             && self.batching.iter().all(|&id| !self.connections[id].batch.is_open())
     }
 
-    /// From now on a peer that goes away is no failure.
-    pub fn expect_departures(&mut self) {
-        self.deadlines.cancel();
-    }
-
     /// Starts to close every endpoint, or goes on with that; and says whether it is done. Nothing is sent after.
     pub fn hang_up(&mut self) -> bool {
-        self.connections.iter_mut().for_each(Connection::close);
-        self.peers.iter_mut().for_each(|peer| peer.ready = Routes::NONE);
-        self.credit = Credit::default();
+        self.close_short_path();
         self.worker.as_mut().is_none_or(|worker| worker.hang_up())
     }
 
     /// Destroys the worker. Later operations fail.
     pub fn stop(&mut self) {
-        (self.worker, self.credit) = (None, Credit::default());
-        self.fail(Error("the network has been shut down".into()));
+        self.close_short_path();
+        self.worker = None;
     }
 }
 
 impl Events for Engine {
     fn received(&mut self, front: &[u8], back: &[u8]) {
-        if self.failure.is_none()
+        if self.env.check().is_ok()
             && let Err(why) = self.receive(front, back)
         {
-            self.fail(why);
+            self.fail(why, Duration::ZERO);
         }
     }
 
     fn failed(&mut self, peer: Option<Handle>, why: Error) {
-        self.deadlines.report_later(match peer.and_then(|handle| self.pe_of(handle)) {
+        let why = match peer.and_then(|handle| self.pe_of(handle)) {
             Some(pe) => self.unreachable(pe, why),
             None => Error(format!("the network failed at PE {}: {why}", self.me.pe)),
-        });
+        };
+        if !self.is_closing {
+            self.fail(why, GRACE);
+        }
     }
 }

@@ -7,9 +7,9 @@ use std::rc::Rc;
 use rustc_hash::FxBuildHasher;
 use sshmem::{Atomic, AtomicOp};
 
-use super::{Action, Awaited, Departure, Engine, Operation};
-use crate::transport::{Counter, Endpoint, Events, RemoteSegment, Status, Worker};
-use crate::types::{Error, MAX_SEGMENTS};
+use super::{Action, Contact, Engine, Operation, Urgency};
+use crate::transport::{Counter, Endpoint, Events, RemoteSegment, Status, Unregistrable, Worker};
+use crate::types::MAX_SEGMENTS;
 
 /// Operations finish in any order, and other threads may keep starting more. So they are counted by *epoch*: to
 /// complete those so far, the current epoch is closed and its count awaited. One epoch at a time is closed.
@@ -21,16 +21,27 @@ pub struct NativePeer {
     complete: Cell<u64>,
     /// The unfinished operations of the even and the odd epoch.
     unfinished: [Cell<u32>; 2],
+    /// An adapter acknowledges a write before it is in memory, where a later one through another adapter could pass it. But a
+    /// read cannot pass the writes of its own adapter. So if the peer's host has several, an epoch ends with a read of this
+    /// segment into `scratch`; and `read` is the last epoch whose read has been started.
+    read_back: Option<u8>,
+    read: Cell<u64>,
+    scratch: Cell<u8>,
 }
 
 impl NativePeer {
-    pub fn new(Endpoint { handle, keys }: Endpoint) -> Rc<NativePeer> {
+    pub(super) fn new(
+        Contact { endpoint: Endpoint { handle, keys }, read_back, .. }: Contact,
+    ) -> Rc<NativePeer> {
         let segments = keys.map(|(base, key)| RemoteSegment { handle, base, key, unfinished: None.into() });
         let peer = Rc::new(NativePeer {
             segments,
             current: 0.into(),
             complete: 0.into(),
             unfinished: Default::default(),
+            read_back,
+            read: 0.into(),
+            scratch: 0.into(),
         });
         peer.begin_epoch();
         peer
@@ -42,9 +53,16 @@ impl NativePeer {
 
     fn begin_epoch(&self) {
         self.current.set(self.epoch() + 1);
+        self.segments.iter().for_each(|segment| segment.unfinished.set(Some(self.counter(self.epoch()))));
+    }
+
+    fn unfinished(&self, epoch: u64) -> &Cell<u32> {
+        &self.unfinished[epoch as usize % 2]
+    }
+
+    fn counter(&self, epoch: u64) -> Counter {
         // SAFETY: the engine keeps its peers for as long as its worker.
-        let counter = unsafe { Counter::new(&self.unfinished[self.epoch() as usize % 2]) };
-        self.segments.iter().for_each(|segment| segment.unfinished.set(Some(counter)));
+        unsafe { Counter::new(self.unfinished(epoch)) }
     }
 
     #[inline(always)]
@@ -100,10 +118,11 @@ pub unsafe fn start_atomic(
 }
 
 impl Engine {
-    /// The worker, if it has a request to spare beyond those that the short path may take.
+    /// The worker, if nothing has failed and it has a request to spare beyond those that the short path may take.
     #[inline]
     pub(super) fn worker_with_room(&mut self) -> Option<&mut (dyn Worker + 'static)> {
-        self.worker.as_deref_mut().filter(|worker| worker.free_requests() > self.credit.left())
+        let is_well = self.env.failure.get().is_none();
+        self.worker.as_deref_mut().filter(|worker| is_well && worker.free_requests() > self.credit.left())
     }
 
     /// Starts what it can of `operation`. The caller waits on `counter`, if there is one.
@@ -115,48 +134,49 @@ impl Engine {
         operation: &mut Operation,
         counter: Option<Counter>,
     ) -> Option<()> {
-        let (at, sizes, copied) =
-            (operation.at, (0, self.env.can.max_transfer & !15), self.env.can.max_batch);
-        // A signal follows only what its epoch counts. Whoever waits for that has then waited for the put too.
-        let counter = counter.filter(|_| operation.departure != Departure::WithSignal);
+        // For a put with a signal, the caller waits until the signal has started, and that waits for the put's epoch. So
+        // the epoch must count the put, and the caller need not.
+        let counter = counter.filter(|_| operation.urgency != Urgency::WithSignal);
+        let (at, is_put) = (operation.at, !operation.fetches());
         let peer = self.peers[at.pe as usize].native.clone()?;
         let segment = peer.segment(at.segment);
-        // SAFETY: the caller's promise, and there is a request for each piece.
-        unsafe {
-            match operation.action {
-                Action::Put(source, shape) => {
-                    operation.start_pieces((source.cast_mut(), shape), sizes, |local, to| {
-                        let (worker, source, len, address) =
-                            (self.worker_with_room()?, local.first, local.block, segment.at(to.first.offset));
-                        match counter {
-                            Some(_) if len <= copied => worker.inject(source, len, address, segment),
-                            Some(counter) => worker.put(source, len, address, segment, counter),
-                            None => {
-                                let status = worker.put_nbi(source, len, address, segment);
-                                self.note_status(status);
-                            }
-                        }
-                        self.count_native(at.pe)
-                    })
-                }
-                Action::Get(dest, shape) => operation.start_pieces((dest, shape), sizes, |local, from| {
-                    let (worker, dest, len, address) =
-                        (self.worker_with_room()?, local.first, local.block, segment.at(from.first.offset));
-                    match counter {
-                        Some(counter) => worker.get(dest, len, address, segment, counter),
-                        None => {
-                            let status = worker.get_nbi(dest, len, address, segment);
-                            self.note_status(status);
-                        }
-                    }
-                    self.count_native(at.pe)
-                }),
-                Action::Atomic(atomic, result) => {
-                    start_atomic(self.worker_with_room()?, (segment, at.offset), atomic, result, counter);
-                    self.count_native(at.pe)
-                }
+        let blocks = match operation.action {
+            Action::Put(source, shape) => (source.cast_mut(), shape),
+            Action::Get(dest, shape) => (dest, shape),
+            Action::Atomic(atomic, result) => {
+                // SAFETY: the caller's promise, and the worker has a request.
+                unsafe {
+                    start_atomic(self.worker_with_room()?, (segment, at.offset), atomic, result, counter)
+                };
+                return self.count_native(at.pe);
             }
+        };
+        let (copied, mut is_staged) = (self.env.can.max_batch, operation.is_staged);
+        let limit = if is_staged { copied } else { self.env.can.max_transfer };
+        let started = operation.start_pieces(blocks, (0, limit & !15), |local, remote| {
+            let (worker, address) = (self.worker_with_room()?, segment.at(remote.first.offset));
+            let (data, len, by) = (local.first, local.block, counter.unwrap_or(peer.counter(peer.epoch())));
+            // SAFETY: the caller's promise, and the worker has a request.
+            let status = unsafe {
+                match (is_put, counter.is_some(), len <= copied) {
+                    (true, true, true) => {
+                        worker.inject(data, len, address, segment);
+                        Ok(0)
+                    }
+                    (true, false, true) => Ok(worker.put_nbi(data, len, address, segment)),
+                    (false, false, true) => Ok(worker.get_nbi(data, len, address, segment)),
+                    (true, ..) => worker.put(data, len, address, segment, by).map(|()| 0),
+                    (false, ..) => worker.get(data, len, address, segment, by).map(|()| 0),
+                }
+            };
+            self.note_status(status.inspect_err(|Unregistrable| is_staged = true).ok()?);
+            self.count_native(at.pe)
+        });
+        if is_staged && !std::mem::replace(&mut operation.is_staged, true) {
+            // SAFETY: the contract is the same.
+            return unsafe { self.start_native(operation, counter) };
         }
+        started
     }
 
     #[inline(always)]
@@ -164,7 +184,8 @@ impl Engine {
         #[cold]
         #[inline(never)]
         fn failed(engine: &mut Engine, status: Status) {
-            engine.failed(None, Error(format!("an operation could not start (error {status})")));
+            let why = engine.worker.as_ref().map(|worker| worker.explain(status));
+            why.into_iter().for_each(|why| engine.failed(None, why));
         }
         if status < 0 {
             failed(self, status);
@@ -190,7 +211,7 @@ impl Engine {
     pub(super) fn renew_credit(&mut self, pe: u32) {
         const MAX_CREDIT: usize = 160;
         self.flush(pe);
-        let most = self.worker.as_ref().map_or(0, |worker| (worker.free_requests() / 2).min(MAX_CREDIT));
+        let most = self.worker_with_room().map_or(0, |worker| (worker.free_requests() / 2).min(MAX_CREDIT));
         let credit = most - FxBuildHasher.hash_one(self.operations) as usize % (most / 8 + 1);
         self.operations += credit as u64;
         self.credit = Credit(credit as isize);
@@ -207,13 +228,32 @@ impl Engine {
                 let Some(()) = self.flush(pe) else { return false };
                 peer.begin_epoch();
             }
-            if peer.unfinished[oldest as usize % 2].get() > 0 {
+            if let Some(segment) = peer.read_back.map(|segment| peer.segment(segment))
+                && peer.read.get() < oldest
+                && peer.unfinished(oldest).get() == 0
+            {
+                let Some(worker) = self.worker_with_room() else { return false };
+                // SAFETY: there is a request, the peer outlives the worker, and one byte needs no registration.
+                let _ = unsafe {
+                    worker.get(peer.scratch.as_ptr(), 1, segment.at(0), segment, peer.counter(oldest))
+                };
+                peer.read.set(oldest);
+            }
+            if peer.unfinished(oldest).get() > 0 {
                 return false;
             }
             peer.complete.set(oldest);
-            self.deadlines.met(pe, Awaited::Answer);
         }
         true
+    }
+
+    /// If an epoch of `pe` is closed and not complete: a number that changes as it gets on, and whether it is the first.
+    /// The first is closed for the purpose, since its end shows that the PE can be reached at all.
+    pub(super) fn awaited_epoch(&mut self, pe: u32) -> Option<(u64, bool)> {
+        let peer = self.peers[pe as usize].native.clone()?;
+        let closed = (peer.epoch() - 1).max(1);
+        let is_complete = self.complete_epoch(pe, closed);
+        (!is_complete).then(|| (closed << 32 | u64::from(peer.unfinished(closed).get()), closed == 1))
     }
 
     fn flush(&mut self, pe: u32) -> Option<()> {

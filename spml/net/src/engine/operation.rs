@@ -58,9 +58,9 @@ impl BitOr for Routes {
 
 /// When the batch that has an operation's last record leaves.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Departure {
+pub enum Urgency {
     /// When it is full, or someone waits.
-    Later,
+    Batched,
     /// With the signal that is the next operation.
     WithSignal,
     Now,
@@ -80,15 +80,17 @@ pub struct Operation {
     pub at: Remote,
     pub action: Action,
     pub route: Route,
-    pub departure: Departure,
+    pub urgency: Urgency,
+    /// Whether its local memory could not be registered, so that it goes in pieces which the library copies.
+    pub is_staged: bool,
     /// The blocks that have been started, and the bytes of the next one.
     started: (usize, usize),
 }
 
 impl Operation {
     #[inline]
-    pub fn new(at: Remote, action: Action, route: Route, departure: Departure) -> Operation {
-        Operation { at, action, route, departure, started: (0, 0) }
+    pub fn new(at: Remote, action: Action, route: Route, urgency: Urgency) -> Operation {
+        Operation { at, action, route, urgency, is_staged: false, started: (0, 0) }
     }
 
     /// Whether it brings data back.

@@ -1,10 +1,10 @@
 //! The message route: filling batches and sending them.
 
-use std::time::Instant;
+use std::time::Duration;
 use std::{mem, ptr};
 
 use super::connection::{Attachment, Connection, ConnectionId, State};
-use super::{Action, Awaited, Departure, Engine, Operation};
+use super::{Action, Contact, Engine, Operation, Urgency};
 use crate::memory::Place;
 use crate::transport::Counter;
 use crate::types::Remote;
@@ -16,22 +16,20 @@ const MAX_STALLED: usize = 64;
 impl Engine {
     pub(super) fn connection_id(&mut self, peer: WorkerId) -> ConnectionId {
         *self.connection_ids.entry(peer).or_insert_with(|| {
-            self.connections.push(Connection::new(peer));
+            self.connections.push(Connection::new(peer, self.env.hosts.index_bits(peer.pe)));
             self.connections.len() - 1
         })
     }
 
     /// The connection to `peer`, which has an endpoint. It starts with this worker's address, unless the peer
     /// began it.
-    pub(super) fn greet(&mut self, peer: WorkerId) -> ConnectionId {
+    pub(super) fn greet(&mut self, peer: WorkerId, contact: Contact) -> ConnectionId {
         let id = self.connection_id(peer);
-        if matches!(self.connections[id].state, State::Unknown) {
-            self.connections[id].state = State::Open(self.endpoints[&peer].handle);
-            let address = self.address();
-            let greeting = &mut self.connections[id].batch;
-            greeting.open(self.buffers.take(), Header::LEN + 8 + address.len());
-            greeting.hello(&address).expect("the batch was made to fit");
-            self.deadlines.watch(peer.pe, Awaited::Answer);
+        let connection = &mut self.connections[id];
+        if matches!(connection.state, State::Unknown) {
+            (connection.state, connection.token) = (State::Open(contact.endpoint.handle), contact.token);
+            connection.batch.open(self.buffers.take(), Header::LEN + 8 + self.address.len());
+            connection.batch.fit(|batch| batch.hello(&self.address)).expect("the batch was made to fit");
             self.send(id, true);
         }
         id
@@ -56,7 +54,9 @@ impl Engine {
                     self.append(id, |connection| {
                         if local.bytes() <= copied {
                             // SAFETY: the caller's promise.
-                            return unsafe { connection.batch.put(to.at(place(to.first)), local) };
+                            return connection
+                                .batch
+                                .fit(|batch| unsafe { batch.put(to.at(place(to.first)), local) });
                         }
                         let data = ptr::slice_from_raw_parts(local.first, local.block);
                         connection.attach(Attachment { data, counter }, |batch| {
@@ -72,21 +72,21 @@ impl Engine {
                     // An attached reply takes no memory at the peer, but a few of them keep the wire full.
                     let cost = if local.bytes() <= copied { local.bytes() } else { copied / 4 };
                     self.append(id, |connection| {
-                        connection.batch.get(from.at(place(from.first)), local, cost)
+                        connection.batch.fit(|batch| batch.get(from.at(place(from.first)), local, cost))
                     })
                 })
             }
-            Action::Atomic(atomic, result) => {
-                self.append(id, |connection| connection.batch.atomic(place(operation.at), atomic, result))
-            }
+            Action::Atomic(atomic, result) => self.append(id, |connection| {
+                connection.batch.fit(|batch| batch.atomic(place(operation.at), atomic, result))
+            }),
         }?;
         if let Some(counter) = counter.filter(|_| operation.fetches()) {
             self.connections[id].count_until_acknowledged(counter);
         }
         let attached = self.connections[id].attachment.is_some();
-        match operation.departure {
-            Departure::WithSignal => {}
-            Departure::Later if !attached && !self.prompt.admits(Instant::now) => {}
+        match operation.urgency {
+            Urgency::WithSignal => {}
+            Urgency::Batched if !attached && !self.prompt.admits(|| self.env.job.now()) => {}
             // A quiet is likely to follow a long blocking put, and then needs no message of its own.
             _ => self.send(id, attached && counter.is_some() && matches!(operation.action, Action::Put(..))),
         }
@@ -106,6 +106,7 @@ impl Engine {
         self.wants_poll |= self.send_batch(id);
         let connection = &self.connections[id];
         if connection.sent - connection.acknowledged >= self.limits.window
+            || matches!(connection.state, State::Closed)
             || self.stalled.len() >= MAX_STALLED
         {
             return None;
@@ -148,18 +149,19 @@ impl Engine {
     /// Sends the connection's batch, or a bare header if it has none.
     pub(super) fn send(&mut self, id: ConnectionId, wants_ack: bool) {
         let connection = &mut self.connections[id];
-        if !connection.batch.is_open() {
-            connection.batch.open(self.buffers.take(), Header::LEN);
-        }
         connection.sent += 1;
+        match connection.batch.is_open() {
+            true => connection.last_with_records = connection.sent,
+            false => connection.batch.open(self.buffers.take(), Header::LEN),
+        }
         // Asking when the window is half full reopens it before it closes.
         let unasked = connection.sent.saturating_sub(connection.asked.max(connection.acknowledged));
         let wants_ack = connection.await_replies() || wants_ack || unasked >= self.limits.window / 2;
         if wants_ack {
             connection.asked = connection.asked.max(connection.sent);
         }
-        let header =
-            Header { from: self.me, number: connection.sent, applied: connection.applied, wants_ack };
+        let (number, applied) = (connection.sent as u32, connection.applied as u32);
+        let header = Header { token: connection.token, from: self.me, wants_ack, number, applied };
         connection.unposted.push_back((connection.batch.seal(header), connection.attachment.take()));
         if connection.unposted.len() == 1 && !self.post(id) {
             self.stalled.push(id);
@@ -210,8 +212,8 @@ impl Engine {
         if let State::Greeted(address) = &mut connection.state {
             let (peer, address) = (connection.peer, mem::take(address));
             match self.connect(peer, &address) {
-                Ok(()) => self.connections[id].state = State::Open(self.endpoints[&peer].handle),
-                Err(why) => self.fail(why),
+                Ok(()) => self.connections[id].state = State::Open(self.contacts[&peer].endpoint.handle),
+                Err(why) => self.fail(why, Duration::ZERO),
             }
         }
     }

@@ -100,11 +100,10 @@ impl Outstanding {
             self.marks.resize(peers.len(), Mark::default());
         }
         let mark = &mut self.marks[pe as usize];
-        if mark.fenced.overtaken_by(route) != Routes::NONE {
-            // What it waits behind is only what it could overtake.
-            let left = mark.fenced.contains(Route::Message) && route == Route::Message;
-            mark.fenced = if left { Route::Message.into() } else { Routes::NONE };
-        }
+        // The operation has waited, or will, for the fenced ones that it could overtake, so later ones need not. A message
+        // cannot overtake messages and has not waited for those, so a later native operation still must.
+        let has_messages = mark.fenced.contains(Route::Message) && route == Route::Message;
+        mark.fenced = if has_messages { Route::Message.into() } else { Routes::NONE };
         (mark.recent, mark.pending) = (mark.recent | route.into(), pending);
         if !std::mem::replace(&mut mark.in_recent, true) {
             self.recent.push(pe);

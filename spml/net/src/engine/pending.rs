@@ -138,6 +138,7 @@ impl Engine {
         });
         turns.extend(served);
         (self.pending, self.turns) = (pending, turns);
+        debug_assert_eq!(self.pending_steps, self.pending.values().map(VecDeque::len).sum());
         self.pending_steps < before
     }
 

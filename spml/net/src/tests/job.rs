@@ -1,145 +1,156 @@
-//! A job whose PEs are threads of the test.
+//! A simulated job, with memory for its PEs.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Barrier, Mutex};
-use std::thread;
-use std::time::Duration;
+use std::cell::Cell;
+use std::rc::Rc;
 
-use sshmem::Span;
+use sshmem::{Atomic, AtomicOp, Span};
 
+use crate::simulation::{Pe, Setup, Simulation};
 use crate::*;
 
 /// The size of segments 0 and 2. The others are empty.
 pub const SEGMENT: usize = 1 << 20;
 
-/// What all PEs share.
-pub struct Cluster {
-    /// Each PE's host.
-    pub hosts: Vec<u64>,
-    memories: Vec<Box<[AtomicU64]>>,
-    addresses: Mutex<Vec<Vec<u8>>>,
-    sleepers: Vec<EventCount>,
-    /// Whether to say that every PE is stopped.
-    pub stopped: AtomicBool,
-    pub barrier: Barrier,
-}
+/// The segments of all PEs.
+#[derive(Clone)]
+pub struct Memory(Rc<Vec<Vec<Cell<u64>>>>);
 
-impl Cluster {
-    pub fn new(hosts: &[u64]) -> Arc<Cluster> {
-        Arc::new(Cluster {
-            hosts: hosts.into(),
-            memories: hosts
-                .iter()
-                .map(|_| (0..2 * SEGMENT / 8).map(|_| AtomicU64::new(0)).collect())
-                .collect(),
-            addresses: Mutex::default(),
-            sleepers: hosts.iter().map(|_| EventCount::default()).collect(),
-            stopped: false.into(),
-            barrier: Barrier::new(hosts.len()),
-        })
+impl Memory {
+    pub fn word(&self, at: Remote) -> &Cell<u64> {
+        &self.0[at.pe as usize][(usize::from(at.segment) / 2 * SEGMENT + at.offset) / 8]
     }
 
-    pub fn word(&self, at: Remote) -> &AtomicU64 {
-        &self.memories[at.pe as usize][(usize::from(at.segment) / 2 * SEGMENT + at.offset) / 8]
+    pub fn holds(&self, at: Remote, bytes: &[u8]) -> bool {
+        let first = self.0[at.pe as usize].as_ptr().cast::<u8>();
+        assert!(at.offset + bytes.len() <= SEGMENT);
+        // SAFETY: the bytes lie in the segment, and nothing else runs during the comparison.
+        bytes
+            == unsafe {
+                std::slice::from_raw_parts(
+                    first.add(usize::from(at.segment) / 2 * SEGMENT + at.offset),
+                    bytes.len(),
+                )
+            }
     }
 }
 
-/// The cluster as one PE sees it.
-pub struct View(pub Arc<Cluster>, pub u32);
-
-impl Job for View {
-    fn host_of(&self, pe: u32) -> u64 {
-        self.0.hosts[pe as usize]
-    }
-
-    fn is_neighbour(&self, pe: u32) -> bool {
-        self.host_of(pe) == self.host_of(self.1)
-    }
-
-    fn address(&self, pe: u32) -> Result<Vec<u8>> {
-        Ok(self.0.addresses.lock().unwrap()[pe as usize].clone())
-    }
-
-    fn is_stopped(&self, _: u32) -> bool {
-        self.0.stopped.load(Relaxed)
-    }
-
-    fn segment(&self, pe: u32, segment: u8) -> Result<Span> {
-        assert!(self.is_neighbour(pe));
-        let start = || self.0.word(Remote { pe, segment, offset: 0 }).as_ptr() as usize;
-        Ok(if matches!(segment, 0 | 2) { Span { start: start(), len: SEGMENT } } else { Span::default() })
-    }
-
-    fn sleepers(&self, pe: u32) -> &EventCount {
-        &self.0.sleepers[pe as usize]
-    }
+pub struct TestJob {
+    pub simulation: Simulation,
+    pub memory: Memory,
 }
 
-pub struct Pe {
-    pub me: u32,
-    pub network: Network,
-    pub cluster: Arc<Cluster>,
-}
-
-impl Pe {
-    pub fn is_neighbour(&self, pe: u32) -> bool {
-        self.cluster.hosts[pe as usize] == self.cluster.hosts[self.me as usize]
-    }
-}
-
-/// A way to wait.
-pub struct Yield;
-
-impl Wait for Yield {
-    fn pause_for(&mut self, _: u32, _: bool) {
-        thread::yield_now();
-    }
-}
-
-pub fn config(pe: u32, n_pes: u32) -> Config {
-    Config {
-        pe,
-        n_pes,
-        local_pe: 0,
-        choice: Choice::Auto,
-        ofi_provider: None,
-        batching: Batching::Auto,
-        connect_timeout: None,
-        link_timeout: Duration::from_secs(30),
-        ofi_force: None,
-        // The failure is also returned to the next caller, which is where tests look for it.
-        fatal: |why| panic!("{why}"),
-    }
-}
-
-/// Starts a PE on each of `hosts`.
-pub fn start(hosts: &[u64], open: impl Fn(Config) -> Opened) -> Vec<Pe> {
-    let cluster = Cluster::new(hosts);
-    let start = |me| {
-        // SAFETY: the network keeps the view, which keeps the memory.
-        let network =
-            unsafe { open(config(me, hosts.len() as u32)).start(Arc::new(View(cluster.clone(), me))) }
-                .unwrap();
-        cluster.addresses.lock().unwrap().push(network.address().into());
-        Pe { me, network, cluster: cluster.clone() }
-    };
-    (0..hosts.len() as u32).map(start).collect()
-}
-
-/// Runs `program` on every PE, then shuts down.
-pub fn run(pes: &[Pe], program: impl Fn(&Pe) + Sync) {
-    let finish = |pe: &Pe| {
-        // Unwinding would leave the other PEs waiting for ever.
-        if std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| program(pe))).is_err() {
-            eprintln!("PE {} failed", pe.me);
-            std::process::exit(101);
-        }
-        let barrier = || {
-            pe.cluster.barrier.wait();
-            Ok(())
+impl TestJob {
+    pub fn new(setup: Setup) -> TestJob {
+        // SAFETY: a cell has the layout of its word. Making the words first lets the allocator leave them untouched.
+        let zeros = |_| unsafe { std::mem::transmute::<Vec<u64>, Vec<Cell<u64>>>(vec![0; 2 * SEGMENT / 8]) };
+        let memory = Memory(Rc::new(setup.hosts.iter().map(zeros).collect()));
+        let segments = |pe: u32| {
+            let span = |start| Span { start: memory.0[pe as usize].as_ptr() as usize + start, len: SEGMENT };
+            [span(0), Span::default(), span(SEGMENT), Span::default()]
         };
-        barrier().and_then(|()| pe.network.shutdown(&barrier)).unwrap();
-    };
-    thread::scope(|scope| pes.iter().for_each(|pe| drop(scope.spawn(|| finish(pe)))));
+        // SAFETY: the memory is dropped after the simulation.
+        TestJob { simulation: unsafe { Simulation::new(setup, segments) }, memory }
+    }
+
+    /// Runs `program` on `pe`, with a new channel, beside the threads that have been spawned.
+    pub fn run(
+        &mut self,
+        pe: u32,
+        program: impl FnOnce(&mut Pe, &Channel, &Memory) -> Result<()> + 'static,
+    ) -> Result<()> {
+        self.spawn(pe, program);
+        self.simulation.run()
+    }
+
+    pub fn spawn(
+        &mut self,
+        pe: u32,
+        program: impl FnOnce(&mut Pe, &Channel, &Memory) -> Result<()> + 'static,
+    ) {
+        let (channel, memory) = (self.simulation.channel(pe), self.memory.clone());
+        self.simulation.spawn(pe, move |mut pe| program(&mut pe, &channel, &memory));
+    }
+}
+
+pub fn at(pe: u32, offset: usize) -> Remote {
+    Remote { pe, segment: 0, offset }
+}
+
+pub fn add(operand: u64) -> Atomic {
+    Atomic { op: AtomicOp::Add, wide: true, operand, compare: 0 }
+}
+
+/// Tries the `batched` or the `native` short form of an operation on `pe`, as the runtime does.
+pub fn short(
+    channel: &Channel,
+    (pe, is_atomic): (u32, bool),
+    batched: impl Fn() -> bool,
+    native: impl Fn() -> bool,
+) -> bool {
+    loop {
+        if if channel.is_batched(is_atomic) { batched() } else { native() } {
+            return true;
+        }
+        if !channel.make_ready(pe, is_atomic) {
+            return false;
+        }
+    }
+}
+
+pub unsafe fn try_atomic(channel: &Channel, at: Remote, atomic: Atomic, result: *mut u8) -> bool {
+    // SAFETY: the caller vouches for the result.
+    unsafe {
+        let batched = || channel.try_atomic::<true>(at, atomic, result);
+        short(channel, (at.pe, true), batched, || channel.try_atomic::<false>(at, atomic, result))
+    }
+}
+
+pub unsafe fn atomic(
+    pe: &mut Pe,
+    channel: &Channel,
+    at: Remote,
+    atomic: Atomic,
+    result: *mut u8,
+) -> Result<()> {
+    // SAFETY: the caller vouches for the result.
+    unsafe {
+        if try_atomic(channel, at, atomic, result) { Ok(()) } else { channel.atomic(at, atomic, result, pe) }
+    }
+}
+
+pub fn update(pe: &mut Pe, channel: &Channel, at: Remote, update: Atomic) -> Result<()> {
+    // SAFETY: nothing is fetched.
+    unsafe { atomic(pe, channel, at, update, std::ptr::null_mut()) }
+}
+
+pub unsafe fn put(
+    pe: &mut Pe,
+    channel: &Channel,
+    to: Remote,
+    source: &[u8],
+    completion: Completion,
+) -> Result<()> {
+    let (source, len) = (source.as_ptr(), source.len());
+    // SAFETY: the caller keeps the source until the completion.
+    unsafe {
+        let batched = || channel.try_put::<true>(to, source, len, completion);
+        match short(channel, (to.pe, false), batched, || {
+            channel.try_put::<false>(to, source, len, completion)
+        }) {
+            true => Ok(()),
+            false => channel.put(to, source, ByteStrides::contiguous(len), completion, pe),
+        }
+    }
+}
+
+pub unsafe fn get_nbi(pe: &mut Pe, channel: &Channel, dest: &mut [u8], from: Remote) -> Result<()> {
+    let (dest, len) = (dest.as_mut_ptr(), dest.len());
+    // SAFETY: the caller keeps the destination until the next quiet.
+    unsafe {
+        let batched = || channel.try_get::<true>(dest, from, len);
+        match short(channel, (from.pe, false), batched, || channel.try_get::<false>(dest, from, len)) {
+            true => Ok(()),
+            false => channel.get(dest, from, ByteStrides::contiguous(len), Completion::Deferred, pe),
+        }
+    }
 }

@@ -12,6 +12,8 @@ pub struct Adapter {
     pub driver: String,
     /// Its fastest port that is up, if any is.
     pub port: Option<Port>,
+    /// The subnet prefix of its first port. Adapters that differ in it do not reach each other.
+    pub subnet: String,
     /// The NUMA node that it is attached to.
     pub node: Option<usize>,
     /// How far it is from the processors that this process may use, on the kernel's scale for NUMA nodes.
@@ -76,6 +78,7 @@ fn list(sys: &Path, may_use: impl Fn(usize) -> bool) -> Vec<Adapter> {
             name: last_part(&folder),
             driver: last_part(&folder.join("device/driver").read_link().unwrap_or_default()),
             port,
+            subnet: text(folder.join("ports/1/gids/0")).split(':').take(4).collect(),
             node,
             distance: node.and_then(|node| distance(sys, node, &may_use)).unwrap_or(u32::MAX),
         }
@@ -145,6 +148,19 @@ pub fn why_unused(
         _ => format!("{library} has no working support for it"),
     };
     Some(format!("{} is up, but {cause}", up.name))
+}
+
+/// Whether a write could come in through one of `adapters` and a later one through another.
+pub fn are_several(adapters: &[Adapter]) -> bool {
+    adapters.iter().filter(|adapter| adapter.port.is_some()).count() > 1
+}
+
+/// Whether the network `interface` probably leads to no other host: it is only software, as a container's bridge is, and
+/// does not have the default route.
+pub fn is_inward(interface: &str) -> bool {
+    let is_default = |route: &str| route.split_whitespace().take(2).eq([interface, "00000000"]);
+    Path::new("/sys/devices/virtual/net").join(interface).exists()
+        && !text("/proc/net/route".into()).lines().any(is_default)
 }
 
 /// Whether this process may open some adapter, which one in a container often may not.

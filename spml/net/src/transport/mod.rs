@@ -15,38 +15,47 @@ mod worker;
 use rustix::process::{Resource, getrlimit};
 
 pub use adapters::{Adapter, Port, adapters};
+pub use force::Force;
 pub use requests::{Buffers, Counter, REQUESTS, Request, Requests, SMALL};
 pub use worker::*;
 
 use crate::types::{Choice, Config, Error, Finding, Result};
-use force::Force;
 
 /// The kernel moves TCP's data in packets of just under 64 KiB, and each costs as much as 30 KiB of copying. So a full
 /// batch is one packet, and a long transfer is cut into pieces of three, which the target copies as the next arrives.
-const TCP_BATCH: usize = 65_024;
-const TCP_ATTACHMENT: usize = 3 * TCP_BATCH;
+pub const TCP_BATCH: usize = 65_024;
+pub const TCP_ATTACHMENT: usize = 3 * TCP_BATCH;
+
+/// The longest piece of a native transfer. It bounds what one piece pins, and lets a long transfer be seen to get on.
+pub const MAX_TRANSFER: usize = 64 << 20;
 
 /// Opens the library that `config` asks for.
 pub fn open(config: &Config) -> Result<Box<dyn Transport>> {
     let force = Force::parse(config.ofi_force.as_deref().unwrap_or_default())?;
     let _signals = signals::Preserved::all();
     let adapters = adapters();
-    let ucx = || ucx::open(config, &adapters, force);
+    let ucx = |is_named| ucx::open(config, &adapters, force, is_named);
     let ofi = || ofi::open(config, &adapters, force);
     let set = |name| std::env::var_os(name).is_some();
-    let ucx_or_ofi =
-        |ucx: Error, ofi: Error| Error(format!("no network transport can be used: ucx: {ucx}; ofi: {ofi}"));
+    let neither = |why: Error| {
+        Error(format!(
+            "no network transport can be used: {why}; install libfabric (libfabric1 on Debian and Ubuntu), or set \
+             UCX_TLS=tcp,self for UCX's TCP, which trusts whoever can reach it"
+        ))
+    };
+    let both = |ucx: Error, ofi: Error| neither(Error(format!("ucx: {ucx}; ofi: {ofi}")));
     match config.choice {
-        Choice::Ucx => ucx().map_err(|why| unusable("ucx", why, ofi::describe(config))),
+        Choice::Ucx => ucx(true).map_err(|why| unusable("ucx", why, ofi::describe(config))),
         Choice::Ofi => ofi().map_err(|why| unusable("ofi", why, ucx::describe(config))),
         // A library that the user has configured is never passed over in silence.
         Choice::Auto if config.ofi_provider.is_some() => ofi(),
-        Choice::Auto if (set("UCX_TLS") || set("UCX_NET_DEVICES")) && ucx::load().is_ok() => ucx(),
+        Choice::Auto if (set("UCX_TLS") || set("UCX_NET_DEVICES")) && ucx::load().is_ok() => ucx(true),
         Choice::Auto if set("FI_PROVIDER") && ofi::load().is_ok() => ofi(),
+        Choice::Auto if adapters.iter().all(|adapter| adapter.port.is_none()) => ofi().map_err(neither),
         Choice::Auto if adapters.iter().any(ofi::suits_libfabric) => {
-            ofi().or_else(|ofi| ucx().map_err(|ucx| ucx_or_ofi(ucx, ofi)))
+            ofi().or_else(|ofi| ucx(false).map_err(|ucx| both(ucx, ofi)))
         }
-        Choice::Auto => ucx().or_else(|ucx| ofi().map_err(|ofi| ucx_or_ofi(ucx, ofi))),
+        Choice::Auto => ucx(false).or_else(|ucx| ofi().map_err(|ofi| both(ucx, ofi))),
     }
 }
 
@@ -58,8 +67,13 @@ fn unusable(name: &str, why: Error, other: Finding) -> Error {
     Error(format!("SHMEM_SPML={name}: {why}; {alternative}"))
 }
 
-/// What to tell a user whose host has an RDMA adapter that `transport` leaves unused.
+/// What to tell a user who may not have meant to get `transport`, in one line.
 pub fn warning(config: &Config, transport: &dyn Transport) -> Option<String> {
+    let warnings: Vec<_> = unused_adapter(config, transport).into_iter().chain(transport.danger()).collect();
+    (!warnings.is_empty()).then(|| warnings.join("; "))
+}
+
+fn unused_adapter(config: &Config, transport: &dyn Transport) -> Option<String> {
     let variables = ["UCX_TLS", "UCX_NET_DEVICES", "FI_PROVIDER"].map(|name| std::env::var(name).ok());
     if transport.uses_adapter()
         || variables.iter().chain([&config.ofi_provider]).flatten().any(|list| is_a_choice(list))
@@ -69,9 +83,8 @@ pub fn warning(config: &Config, transport: &dyn Transport) -> Option<String> {
     let (library, _) = transport.capabilities().description.split_once(" over ")?;
     let lockable = getrlimit(Resource::Memlock).current;
     let why = adapters::why_unused(&adapters(), library, lockable, adapters::has_device_files())?;
-    let silencer = if library.starts_with("UCX") { "UCX_TLS=tcp,self" } else { "SHMEM_OFI_PROVIDER=tcp" };
     Some(format!(
-        "using TCP and not RDMA, since {why}; see oshinfo, or set {silencer} if TCP is what you want"
+        "using TCP and not RDMA, since {why}; see oshinfo, or set SHMEM_OFI_PROVIDER=tcp if TCP is what you want"
     ))
 }
 
@@ -108,6 +121,17 @@ fn registration_failed(len: usize, pinned: bool, why: Error) -> Error {
         ),
     };
     Error(format!("cannot register {} KiB with the network ({why}){advice}", len.div_ceil(1024)))
+}
+
+/// Bytes that nobody can guess.
+pub fn random<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    // Up to 256 bytes come whole.
+    rustix::io::retry_on_intr(|| {
+        rustix::rand::getrandom(&mut bytes[..], rustix::rand::GetRandomFlags::empty())
+    })
+    .map_err(|why| Error(format!("cannot get a random key for the network: {why}")))?;
+    Ok(bytes)
 }
 
 /// The variables among `names` that are set, as ` with A=1 and B=2`.

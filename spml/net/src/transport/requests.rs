@@ -28,6 +28,7 @@ impl Counter {
     pub fn add(self, change: i32) {
         // SAFETY: the promise made to `new`.
         let count = unsafe { self.0.as_ref() };
+        debug_assert!(count.get().checked_add_signed(change).is_some(), "more finished than had started");
         count.set(count.get().wrapping_add_signed(change));
     }
 }
@@ -40,6 +41,11 @@ impl Buffers {
     /// An empty buffer, with room if one has been given back.
     pub fn take(&self) -> Vec<u8> {
         self.0.borrow_mut().pop().unwrap_or_default()
+    }
+
+    #[cfg(any(test, feature = "simulation"))]
+    pub fn spare_bytes(&self) -> usize {
+        self.0.borrow().iter().map(Vec::capacity).sum()
     }
 
     pub fn give_back(&self, mut buffer: Vec<u8>) {

@@ -23,7 +23,9 @@ pub struct Capabilities {
     pub native_atomics: bool,
     /// Whether a native and, or or xor that fetches may go wrong on this PE's own memory.
     pub miscomputes_own_bitwise: bool,
-    /// The size of a full batch.
+    /// Whether a write to this PE can be acknowledged, and then be passed by one through another adapter of its host.
+    pub needs_read_back: bool,
+    /// The size of a full batch. The library copies a put or get of up to this length, and so takes any memory for it.
     pub max_batch: usize,
     /// The longest second part of a [message](Worker::send); zero if it cannot have one.
     pub max_attachment: usize,
@@ -38,6 +40,11 @@ pub trait Transport: Send + Sync {
     /// Whether it runs on an adapter made for clusters, even if only to send messages.
     fn uses_adapter(&self) -> bool {
         self.capabilities().hardware
+    }
+
+    /// A danger in it that the user has not asked for by name.
+    fn danger(&self) -> Option<String> {
+        None
     }
 
     /// Makes a worker through which peers can reach `segments`. It gives the messages that it has sent to `buffers`.
@@ -76,14 +83,18 @@ impl RemoteSegment {
 }
 
 /// Below zero if an operation could not start.
-pub type Status = i8;
+pub type Status = isize;
+
+/// The local memory of a long put or get cannot be registered, so nothing was started.
+pub struct Unregistrable;
 
 /// An address on the network, with the queues behind it.
 ///
-/// No operation blocks or is refused. Each needs a [free request](Self::free_requests), and its local memory to stay
+/// No operation blocks. Each needs a [free request](Self::free_requests), and its local memory to stay
 /// valid until it has finished: those are their safety conditions. One that is given a counter holds a count of it
 /// until it is done with that memory. Any other has finished, and taken effect, when its segment's counter is zero and
-/// a later [flush](Self::flush) has finished. A failure turns up in a later poll.
+/// a later [flush](Self::flush) has finished. A failure is told by a [`Status`] or in a poll, and no later than the end of
+/// such a flush.
 pub trait Worker {
     /// All that a peer needs in order to [connect](Self::connect), the segments' keys included.
     fn address(&self) -> &[u8];
@@ -101,14 +112,33 @@ pub trait Worker {
     /// A put that is done with its source on return.
     unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment);
 
-    unsafe fn put(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment, by: Counter);
+    unsafe fn put(
+        &mut self,
+        source: *const u8,
+        len: usize,
+        address: u64,
+        to: &RemoteSegment,
+        by: Counter,
+    ) -> Result<(), Unregistrable>;
 
-    unsafe fn get(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment, by: Counter);
+    unsafe fn get(
+        &mut self,
+        dest: *mut u8,
+        len: usize,
+        address: u64,
+        from: &RemoteSegment,
+        by: Counter,
+    ) -> Result<(), Unregistrable>;
 
-    /// These two take their arguments in UCX's order and give its status, so that there they are little but a jump.
+    /// These two are for lengths that the library copies. They take their arguments in UCX's order and give its status, so
+    /// that there they are little but a jump.
     unsafe fn put_nbi(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status;
 
     unsafe fn get_nbi(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment) -> Status;
+
+    fn explain(&self, status: Status) -> Error {
+        Error(format!("an operation could not start (error {status})"))
+    }
 
     /// An add, and, or or xor that fetches nothing. The operand is [as it lies in memory](Atomic::to_bytes).
     unsafe fn update(&mut self, op: AtomicOp, operand: [u8; 8], wide: bool, address: u64, at: &RemoteSegment);
@@ -151,6 +181,7 @@ pub struct Operands {
     pub compare: [u8; 8],
 }
 
+#[derive(Clone, Copy)]
 pub enum Wakeup {
     /// This descriptor becomes readable when there is something to poll.
     On(RawFd),

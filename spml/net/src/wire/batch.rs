@@ -9,6 +9,9 @@ use super::*;
 /// The most that may come before an attachment. Libraries treat it as a header, and limit its size.
 const MAX_FRONT: usize = 128;
 
+/// The room that a batch starts with. A PE has one open for each host, and most may never get full.
+const FIRST_ROOM: usize = 1024;
+
 /// The room that the destination of a reply uses up, unless that is one word.
 pub const DESTINATION_COST: usize = 3 * 8;
 
@@ -16,28 +19,69 @@ pub const DESTINATION_COST: usize = 3 * 8;
 /// are three: null, the address and the length.
 pub type Destinations = Vec<*mut u8>;
 
-/// A message that is being filled. The default one is closed, and has room for nothing.
+/// A message that is being filled. A new one is closed, and has room for nothing.
 ///
 /// Each method that adds a record gives `None`, and adds nothing, if there is no room for it. A record that asks for a
 /// reply uses up room for that too, so that the replies to a message are bounded as it is.
 #[derive(Default)]
 pub struct Batch {
     bytes: Vec<u8>,
-    /// How long it may get, which is never more than the capacity.
+    /// How long it may get, which is never more than the capacity; and how much more it may get if it grows.
     limit: usize,
+    withheld: usize,
     /// Has capacity for an entry for each 8 bytes of room.
     destinations: Destinations,
     /// Where the latest reply starts and ends.
     reply: (usize, usize),
+    /// How many bits a PE's index takes in a repeat.
+    index_bits: u32,
+    run: Run,
+}
+
+/// The last update that was written in full, which later ones may repeat.
+#[derive(Default)]
+struct Run {
+    /// Its first word, without the offset and the PE's index; zero if there has been no update.
+    kind_and_segment: u64,
+    operand: u64,
+    offset: usize,
+    /// Whether a repeat has needed 6 bytes. Then all take 6, since the receiver looks ahead by a fixed distance.
+    is_far: bool,
 }
 
 impl Batch {
+    /// A batch for a host whose PEs need `index_bits`.
+    pub fn new(index_bits: u32) -> Batch {
+        Batch { index_bits, ..Batch::default() }
+    }
+
     /// Starts an empty message of at most `size` bytes, in `buffer`.
     pub fn open(&mut self, mut buffer: Vec<u8>, size: usize) {
-        buffer.reserve_exact(size);
+        let room = size.min(buffer.capacity().max(FIRST_ROOM));
+        buffer.reserve_exact(room);
         buffer.resize(Header::LEN, 0);
-        self.destinations.reserve_exact(size / 8);
-        (self.bytes, self.limit, self.reply) = (buffer, size, (0, 0));
+        self.destinations.reserve_exact(room / 8);
+        (self.bytes, self.limit, self.withheld) = (buffer, room, size - room);
+        (self.reply, self.run) = Default::default();
+    }
+
+    /// Has `add` add a record, and makes more room for as long as it needs that and the message's size allows.
+    #[inline(always)]
+    pub fn fit(&mut self, mut add: impl FnMut(&mut Batch) -> Option<()>) -> Option<()> {
+        while add(self).is_none() {
+            self.grow()?;
+        }
+        Some(())
+    }
+
+    #[cold]
+    fn grow(&mut self) -> Option<()> {
+        let more = Some(self.withheld.min(self.bytes.capacity())).filter(|&more| more > 0)?;
+        (self.limit, self.withheld) = (self.limit + more, self.withheld - more);
+        let room = self.limit - self.bytes.len();
+        self.bytes.reserve_exact(room);
+        self.destinations.reserve_exact(room / 8);
+        Some(())
     }
 
     pub fn is_open(&self) -> bool {
@@ -46,14 +90,14 @@ impl Batch {
 
     /// If it asks for replies, takes their destinations, and leaves the empty list that `spare` gives.
     pub fn take_destinations(&mut self, spare: impl FnOnce() -> Destinations) -> Option<Destinations> {
-        self.limit = 0;
+        (self.limit, self.withheld) = (0, 0);
         (!self.destinations.is_empty()).then(|| mem::replace(&mut self.destinations, spare()))
     }
 
     /// Closes the batch, and gives the message.
     pub fn seal(&mut self, header: Header) -> Vec<u8> {
         header.write(&mut self.bytes);
-        self.limit = 0;
+        (self.limit, self.withheld) = (0, 0);
         mem::take(&mut self.bytes)
     }
 
@@ -99,7 +143,7 @@ impl Batch {
     /// Adds a record whose data is the attachment, and leaves room only for a signal after it.
     fn push_attached<const N: usize>(&mut self, fields: [&[u8]; N]) -> Option<()> {
         let limit = self.bytes.len() + 2 * RECORD_OVERHEAD;
-        self.limit = (limit <= self.limit.min(MAX_FRONT)).then_some(limit)?;
+        (self.limit, self.withheld) = (limit <= self.limit.min(MAX_FRONT)).then_some((limit, 0))?;
         self.push(fields, 0, 0).map(drop)
     }
 
@@ -145,7 +189,7 @@ impl Batch {
     #[inline(always)]
     pub fn get(&mut self, from: Blocks<Place>, dest: Blocks, reply_cost: usize) -> Option<()> {
         match (from.block, from.count) {
-            // Its own size is room enough.
+            // The reply and its destination take 8 bytes each, so the record's own 8 bound them too.
             (8, 1) => self.push([&pack(GET_WORD, from.first)], 0, 0),
             _ => self.push_blocks([GET, GET_STRIDED], from, 0, reply_cost + dest.count * DESTINATION_COST),
         }?;
@@ -156,18 +200,44 @@ impl Batch {
     /// The old value goes to `result`, unless that is null.
     #[inline(always)]
     pub fn atomic(&mut self, word: Place, atomic: Atomic, result: *mut u8) -> Option<()> {
-        let fetching = if result.is_null() { 0 } else { FETCHING };
+        let class = if result.is_null() { UPDATE } else { FETCH };
         let extra = if result.is_null() || atomic.wide { 0 } else { DESTINATION_COST };
-        let kind = ATOMIC | fetching | if atomic.wide { WIDE } else { 0 } | atomic.op as u8;
+        let kind = class | if atomic.wide { WIDE } else { 0 } | (atomic.op as u8) << OPERATION_SHIFT;
+        let kind_and_segment = u64::from(kind) | ((word.segment % MAX_SEGMENTS) as u64) << SEGMENT_SHIFT;
+        let can_repeat = class == UPDATE && atomic.op != AtomicOp::CompareSwap;
+        if can_repeat
+            && self.run.kind_and_segment == kind_and_segment
+            && self.run.operand == atomic.operand
+            && self.repeat(word, atomic.width()).is_some()
+        {
+            return Some(());
+        }
         let (head, operand) = (&pack(kind, word), &atomic.operand.to_le_bytes());
         match atomic.op {
             AtomicOp::CompareSwap => self.push([head, operand, &atomic.compare.to_le_bytes()], 0, extra),
             _ => self.push([head, operand], 0, extra),
         }?;
+        if class == UPDATE {
+            self.run = Run { kind_and_segment, operand: atomic.operand, offset: word.offset, is_far: false };
+        }
         if !result.is_null() {
             self.expect(Blocks::one(result, atomic.width()));
         }
         Some(())
+    }
+
+    /// Adds a repeat for `word`, which is aligned to its `width`, unless it is too far from the run's first.
+    #[inline(always)]
+    fn repeat(&mut self, word: Place, width: usize) -> Option<()> {
+        let distance = word.offset.wrapping_sub(self.run.offset) as i64 * (8 / width as i64);
+        let index = (word.segment / MAX_SEGMENTS) as i64;
+        let number = (distance << self.index_bits) + (index << INDEX_SHIFT) + i64::from(REPEAT);
+        if let (Ok(near), false) = (i32::try_from(number), self.run.is_far) {
+            return self.push([&near.to_le_bytes()], 0, 0).map(drop);
+        }
+        self.run.is_far = true;
+        let far = (number << 16 >> 16 == number).then(|| (number | i64::from(FAR)).to_le_bytes())?;
+        self.push([&far[..6]], 0, 0).map(drop)
     }
 
     /// Adds `source` to the reply that is the last record, or starts one.

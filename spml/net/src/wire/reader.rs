@@ -3,13 +3,16 @@
 use sshmem::{Atomic, AtomicOp};
 
 use super::*;
-use crate::types::{Error, Result};
 
 /// What is left of a message or an address.
 pub struct Reader<'a> {
     pub rest: &'a [u8],
     /// The attachment, if the library delivered it apart. Otherwise it ends the rest.
     attachment: &'a [u8],
+    /// How many bits a PE's index takes in a repeat.
+    index_bits: u32,
+    /// The last update that was given in full.
+    update: Option<(Place, Atomic)>,
 }
 
 #[cold]
@@ -19,12 +22,13 @@ pub fn malformed() -> Error {
 
 impl<'a> Reader<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Reader { rest: bytes, attachment: &[] }
+        Reader::of_message(bytes, &[], 0)
     }
 
-    /// Reads a message that came in two parts, of which either may be empty.
-    pub fn of_parts(front: &'a [u8], back: &'a [u8]) -> Self {
-        if front.is_empty() { Reader::new(back) } else { Reader { rest: front, attachment: back } }
+    /// Reads a message that came in two parts, of which either may be empty, to a host whose PEs need `index_bits`.
+    pub fn of_message(front: &'a [u8], back: &'a [u8], index_bits: u32) -> Self {
+        let (rest, attachment) = if front.is_empty() { (back, front) } else { (front, back) };
+        Reader { rest, attachment, index_bits, update: None }
     }
 
     #[inline(always)]
@@ -33,7 +37,7 @@ impl<'a> Reader<'a> {
     }
 
     #[inline(always)]
-    fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+    pub fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
         let (first, rest) = self.rest.split_first_chunk().ok_or_else(malformed)?;
         self.rest = rest;
         Ok(*first)
@@ -63,28 +67,38 @@ impl<'a> Reader<'a> {
         attachment.filter(|attachment| attachment.len() == len).ok_or_else(malformed)
     }
 
-    pub fn version(&mut self) -> Result<()> {
-        match self.array()? {
-            [VERSION] => Ok(()),
-            [other] => {
-                Err(Error(format!("it speaks version {other} of the network protocol, not {VERSION}")))
-            }
-        }
-    }
-
     #[inline]
     pub fn header(&mut self) -> Result<Header> {
-        self.version()?;
-        let wants_ack = self.array()? != [0];
-        let worker = u16::from_le_bytes(self.array()?);
-        let pe = u32::from_le_bytes(self.array()?);
-        Ok(Header { from: WorkerId { pe, worker }, number: self.u64()?, applied: self.u64()?, wants_ack })
+        Ok(Header {
+            token: Token::from_le_bytes(self.array()?),
+            from: WorkerId {
+                pe: u32::from_le_bytes(self.array()?),
+                worker: u16::from_le_bytes(self.array()?),
+            },
+            wants_ack: self.array()? != [0; 2],
+            number: u32::from_le_bytes(self.array()?),
+            applied: u32::from_le_bytes(self.array()?),
+        })
     }
 
     /// The place that a record `distance` bytes ahead names. It is nonsense unless one does start there.
     #[inline(always)]
     pub fn peek(&self, distance: usize) -> Option<Place> {
-        Some(unpack(u64::from_le_bytes(*self.rest.get(distance..)?.first_chunk()?)).1)
+        let word = u64::from_le_bytes(*self.rest.get(distance..)?.first_chunk()?);
+        match word as u8 & (CLASS | FAR) {
+            REPEAT => self.repeated(i64::from(word as i32)).map(|(place, _)| place),
+            far if far == REPEAT | FAR => self.repeated((word << 16) as i64 >> 16).map(|(place, _)| place),
+            _ => Some(unpack(word).1),
+        }
+    }
+
+    /// What the repeat that is this `number` stands for.
+    #[inline(always)]
+    fn repeated(&self, number: i64) -> Option<(Place, Atomic)> {
+        let ((first, atomic), number) = (self.update?, number >> INDEX_SHIFT);
+        let (index, words) = (number as usize & ((1 << self.index_bits) - 1), number >> self.index_bits);
+        let offset = first.offset.wrapping_add_signed(words as isize * atomic.width() as isize);
+        Some((Place { segment: index * MAX_SEGMENTS + first.segment % MAX_SEGMENTS, offset }, atomic))
     }
 
     #[inline(always)]
@@ -94,14 +108,27 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     pub fn record(&mut self) -> Result<Record<'a>> {
+        if let Some(first) = self.rest.first().filter(|&first| first & CLASS == REPEAT) {
+            let number = match first & FAR {
+                0 => i32::from_le_bytes(self.array()?).into(),
+                _ => self
+                    .array()
+                    .map(|[a, b, c, d, e, f]| i64::from_le_bytes([0, 0, a, b, c, d, e, f]) >> 16)?,
+            };
+            let (word, atomic) = self.repeated(number).ok_or_else(malformed)?;
+            return Ok(Record::Atomic { word, atomic, fetching: false });
+        }
         let (kind, place) = unpack(self.u64()?);
         Ok(match kind {
-            ATOMIC.. => {
-                let op = *AtomicOp::ALL.get(usize::from(kind % WIDE)).ok_or_else(malformed)?;
+            _ if kind & CLASS != 0 => {
+                let op = *AtomicOp::ALL.get(usize::from(kind >> OPERATION_SHIFT)).ok_or_else(malformed)?;
                 let operand = self.u64()?;
                 let compare = if op == AtomicOp::CompareSwap { self.u64()? } else { 0 };
                 let atomic = Atomic { op, wide: kind & WIDE != 0, operand, compare };
-                Record::Atomic { word: place, atomic, fetching: kind & FETCHING != 0 }
+                if kind & CLASS == UPDATE {
+                    self.update = Some((place, atomic));
+                }
+                Record::Atomic { word: place, atomic, fetching: kind & CLASS == FETCH }
             }
             PUT_WORD => Record::Put(Blocks::one(place, 8), self.bytes(8)?),
             PUT | PUT_ATTACHED => {

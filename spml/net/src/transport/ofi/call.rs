@@ -83,6 +83,12 @@ impl Call {
         }
     }
 
+    /// Has the transfer use the memory of `lease`, and keeps that until it has finished.
+    pub fn hold(&mut self, lease: Lease) {
+        (self.local[0].iov_base, self.descriptors[0]) = (lease.data.cast(), lease.descriptor);
+        self.lease = Some(lease);
+    }
+
     /// The peer that `function` was last called for.
     pub fn peer(&self, function: Function) -> fi_addr_t {
         if matches!(function, Function::Update | Function::Fetch) {

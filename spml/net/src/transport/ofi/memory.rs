@@ -8,7 +8,7 @@ use sshmem::Span;
 
 use super::domain::{Domain, Object};
 use super::{EAGER, Ofi, check};
-use crate::transport::registration_failed;
+use crate::transport::{random, registration_failed};
 use crate::types::Result;
 
 /// How many small operations on unregistered memory can be under way.
@@ -16,7 +16,7 @@ const STAGING_BUFFERS: usize = 32;
 
 /// A provider's own layers draw keys from the same stock as we do.
 const KEY_IN_USE: isize = -(FI_ENOKEY as isize);
-const KEY_ATTEMPTS: usize = 4096;
+const KEY_ATTEMPTS: usize = 64;
 
 const LOCAL_ACCESS: u32 = FI_SEND | FI_RECV | FI_READ | FI_WRITE;
 
@@ -30,7 +30,8 @@ pub struct Registrar {
     bind: bool,
     must_bind: bool,
     pinned: bool,
-    next_key: u16,
+    /// The bits that a key may have.
+    key_mask: u64,
     lasting: Vec<(Span, Object<fid_mr>)>,
     staging: Vec<u8>,
     free_staging: Vec<*mut u8>,
@@ -65,7 +66,7 @@ impl Registrar {
             bind: must_bind || ofi.force.mr_endpoint,
             must_bind,
             pinned: ofi.capabilities.pins_memory,
-            next_key: 0,
+            key_mask: u64::MAX >> (64 - 8 * ofi.info.get().1.mr_key_size.clamp(1, 8)),
             lasting: Vec::new(),
             staging: Vec::new(),
             free_staging: Vec::new(),
@@ -86,18 +87,25 @@ impl Registrar {
 
     fn register(&mut self, data: *mut u8, len: usize, access: u32) -> Result<Object<fid_mr>> {
         let (library, domain) = (self.library, self.domain);
-        let registration = Object::<fid_mr>::open(library, "fi_mr_reg", |out| {
-            let mut attempts = (0..KEY_ATTEMPTS).map(|_| {
-                self.next_key = self.next_key.wrapping_add(1);
-                let (key, access) = (self.next_key.into(), access.into());
-                // SAFETY: the domain is open. Registering does not touch the memory's contents.
-                unsafe {
-                    call!(domain, mr.reg(domain.cast(), data.cast(), len, access, 0, key, 0, out, null_mut()))
-                }
-            });
-            attempts.find(|&code| code != KEY_IN_USE).unwrap_or(KEY_IN_USE)
-        })
-        .map_err(|why| registration_failed(len, self.pinned, why))?;
+        let mut code = KEY_IN_USE;
+        let mut registration = null_mut();
+        for _ in 0..KEY_ATTEMPTS {
+            // The key is all that guards the memory from others on the network.
+            let (key, access) = (u64::from_ne_bytes(random()?) & self.key_mask, access.into());
+            // SAFETY: the domain is open. Registering does not touch the memory's contents.
+            code = unsafe {
+                call!(
+                    domain,
+                    mr.reg(domain.cast(), data.cast(), len, access, 0, key, 0, &mut registration, null_mut())
+                )
+            };
+            if code != KEY_IN_USE {
+                break;
+            }
+        }
+        let registration = check(library, "fi_mr_reg", code)
+            .map(|()| Object(registration))
+            .map_err(|why| registration_failed(len, self.pinned, why))?;
         if self.bind {
             let fid = registration.fid();
             let check = |function, code| match code {
@@ -137,38 +145,36 @@ impl Registrar {
         self.local
     }
 
-    /// Prepares `len` bytes at `data` for an operation, which `writes` them or only reads them.
-    /// `None` means that no staging buffer is free yet.
+    /// Prepares `len` bytes at `data` for an operation, which `writes` them or only reads them. `None` means that they are
+    /// few enough to be staged and no buffer is free yet, or that they are more and cannot be registered.
     ///
     /// # Safety
     /// The memory must stay valid until the lease is [released](Self::release).
-    pub unsafe fn lease(&mut self, data: *mut u8, len: usize, writes: bool) -> Result<Option<Lease>> {
+    pub unsafe fn lease(&mut self, data: *mut u8, len: usize, writes: bool) -> Option<Lease> {
         let covers = |span: &Span| span.offset_of(data.addr(), len).is_some();
         // SAFETY: the registrations are open, a staging buffer holds `EAGER` bytes, and the caller
         // answers for `data`.
         unsafe {
             if let Some((_, registration)) = self.lasting.iter().find(|(span, _)| covers(span)) {
-                return Ok(Some(Lease {
+                return Some(Lease {
                     data,
                     descriptor: (*registration.0).mem_desc,
                     backing: Backing::InPlace,
-                }));
+                });
             }
             if len > EAGER {
-                // Asking to write would fail on constants.
-                let registration = self.register(data, len, if writes { FI_READ } else { FI_WRITE })?;
+                let registration = self.register(data, len, if writes { FI_READ } else { FI_WRITE }).ok()?;
                 let descriptor = (*registration.0).mem_desc;
-                return Ok(Some(Lease {
+                return Some(Lease {
                     data,
                     descriptor,
                     backing: Backing::Registered { _until_dropped: registration },
-                }));
+                });
             }
-            Ok(self.free_staging.pop().map(|buffer| {
-                ptr::copy_nonoverlapping(data, buffer, len);
-                let backing = Backing::Staged(writes.then_some((data, len)));
-                Lease { data: buffer, descriptor: self.staging_descriptor, backing }
-            }))
+            let buffer = self.free_staging.pop()?;
+            ptr::copy_nonoverlapping(data, buffer, len);
+            let backing = Backing::Staged(writes.then_some((data, len)));
+            Some(Lease { data: buffer, descriptor: self.staging_descriptor, backing })
         }
     }
 

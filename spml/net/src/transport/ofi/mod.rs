@@ -1,11 +1,12 @@
 //! libfabric: loading it and choosing a provider. `providers` says what we know of each, `domain` owns the objects,
-//! `memory` registers local buffers, and `worker` moves the data.
+//! `memory` registers local buffers, `variables` sets its defaults, and `worker` moves the data.
 
 mod call;
 mod domain;
 mod memory;
 mod providers;
 mod receives;
+mod variables;
 mod worker;
 
 use std::ffi::{CStr, CString, c_char};
@@ -17,8 +18,8 @@ use libfabric_sys::*;
 use sshmem::Span;
 
 use super::{
-    Adapter, Buffers, Capabilities, Force, TCP_ATTACHMENT, TCP_BATCH, Transport, Worker, adapters, distinct,
-    settings,
+    Adapter, Buffers, Capabilities, Force, MAX_TRANSFER, TCP_ATTACHMENT, TCP_BATCH, Transport, Worker,
+    adapters, distinct, settings,
 };
 use crate::types::{Config, Error, Finding, Result};
 pub use providers::suits_libfabric;
@@ -142,7 +143,7 @@ impl Info {
 
     /// Lower is better. Loopback comes last, since it reaches no other host.
     fn rank(&self) -> impl Ord + use<> {
-        (self.known().rank(), self.device() == "lo")
+        (self.known().rank(), self.device() == "lo", adapters::is_inward(&self.device()))
     }
 }
 
@@ -157,6 +158,8 @@ struct Ofi {
     info: Info,
     force: Force,
     capabilities: Capabilities,
+    /// How many PEs the provider may take messages from although it has no buffer of ours for them.
+    greedy_senders: usize,
     /// It guards no data.
     has_worker: AtomicBool,
 }
@@ -193,7 +196,7 @@ fn nearest_device(devices: &[String], adapters: &[Adapter], local_pe: u32) -> Op
 fn choose(library: &'static Library, config: &Config, adapters: &[Adapter]) -> Result<Info> {
     let wanted = config.ofi_provider.as_deref();
     let mut all = Info::query(library, API_VERSION, wanted, 0);
-    all.sort_by_key(Info::rank);
+    all.sort_by_cached_key(Info::rank);
     let best = all.first().ok_or_else(|| no_provider(library, wanted))?;
     let (stack, fabric, known) = (best.provider(), best.fabric(), best.known());
     // Only now, since asking for a later version hides the providers that were built for an earlier one.
@@ -216,7 +219,15 @@ fn with_atomics(info: &Info) -> Option<Info> {
 
 pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<dyn Transport>> {
     let library = load()?;
-    let needs = Needs { n_pes: config.n_pes, link_timeout: config.link_timeout };
+    // SAFETY: the call has no arguments.
+    let has_only_rxm_over_tcp =
+        unsafe { (library.fi_version)() } == API_VERSION && adapters.iter().all(|it| it.port.is_none());
+    let needs = Needs {
+        n_pes: config.n_pes,
+        link_timeout: config.link_timeout,
+        job_key: config.job_key,
+        has_only_rxm_over_tcp,
+    };
     providers::TABLE.iter().for_each(|provider| providers::apply(provider.early_settings, needs));
     let info = choose(library, config, adapters)?;
     let known = info.known();
@@ -224,7 +235,7 @@ pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<d
     let atomic = (known.has_atomics || force.hardware).then(|| with_atomics(&info)).flatten();
     let (native_atomics, info) = (atomic.is_some(), atomic.unwrap_or(info));
 
-    let max_transfer = info.get().2.max_msg_size.min(force.max_msg_size.unwrap_or(usize::MAX));
+    let max_transfer = info.get().2.max_msg_size.min(force.max_msg_size.unwrap_or(MAX_TRANSFER));
     let is_plain =
         !hardware && !force.mr_local && !info.needs(FI_MR_LOCAL) && max_transfer >= TCP_ATTACHMENT + FRONT;
     // SAFETY: libfabric fills in every part of an entry.
@@ -236,12 +247,14 @@ pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<d
         pins_memory: known.pins,
         native_atomics,
         miscomputes_own_bitwise: false,
+        needs_read_back: known.has_rma && !known.acknowledges_delivery && adapters::are_several(adapters),
         max_batch: if is_plain { TCP_BATCH } else { EAGER.min(max_transfer) },
         max_attachment: if is_plain && gathers { TCP_ATTACHMENT } else { 0 },
         max_transfer,
     };
     providers::apply(known.settings, (needs, longest_message(&capabilities)));
-    Ok(Box::new(Ofi { info, force, capabilities, has_worker: false.into() }))
+    let greedy_senders = if info.provider().ends_with("ofi_rxm") { config.n_pes as usize - 1 } else { 0 };
+    Ok(Box::new(Ofi { info, force, capabilities, greedy_senders, has_worker: false.into() }))
 }
 
 fn longest_message(can: &Capabilities) -> usize {
@@ -250,7 +263,7 @@ fn longest_message(can: &Capabilities) -> usize {
 
 fn providers(library: &'static Library) -> String {
     let mut all = Info::query(library, API_VERSION, None, 0);
-    all.sort_by_key(Info::rank);
+    all.sort_by_cached_key(Info::rank);
     distinct(all.iter().map(Info::provider))
 }
 

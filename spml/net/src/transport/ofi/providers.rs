@@ -18,10 +18,13 @@ pub enum Kind {
 }
 
 /// What a setting's value may depend on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Needs {
     pub n_pes: u32,
     pub link_timeout: Duration,
+    pub job_key: u128,
+    /// Whether this is libfabric 1.17, whose `tcp` needs the rxm layer, on a host where no adapter could need that layer.
+    pub has_only_rxm_over_tcp: bool,
 }
 
 /// One of libfabric's variables, and the value that it gets unless the user has set it.
@@ -39,6 +42,8 @@ pub struct Provider {
     /// Whether the adapter does its atomics. The others imitate them with messages, as we do with less ceremony, and
     /// then neighbours can use the processor's.
     pub has_atomics: bool,
+    /// Whether a write completes only when it is in the target's memory. Others take the adapter's acknowledgement for that.
+    pub acknowledges_delivery: bool,
     /// Whether we have seen its descriptor wake a sleeper for incoming traffic. Some grant one that never does.
     pub wakes: bool,
     /// Whether threads may each use a domain of their own at once. Some providers share state between domains.
@@ -68,6 +73,7 @@ const UNKNOWN: Provider = Provider {
     made_for: &[],
     has_rma: true,
     has_atomics: false,
+    acknowledges_delivery: false,
     wakes: false,
     has_separate_domains: false,
     pins: true,
@@ -88,8 +94,22 @@ const LAST_RESORT: Provider = Provider { kind: Kind::LastResort, ..UNKNOWN };
 const EAGER_LIMIT: Setting<(Needs, usize)> =
     ("FI_OFI_RXM_EAGER_LIMIT", |(_, longest)| Some(longest.to_string()));
 
+const RXM_OVER_TCP: [Setting<Needs>; 3] = [
+    // That layer reads messages straight into our buffers, but would still fill 80 MB with its own.
+    ("FI_OFI_RXM_BUFFER_SIZE", |needs| needs.has_only_rxm_over_tcp.then(|| "512".into())),
+    ("FI_OFI_RXM_MSG_RX_SIZE", |needs| needs.has_only_rxm_over_tcp.then(|| "512".into())),
+    // A flooded PE would look for new connections only after 4,096 messages.
+    ("FI_OFI_RXM_CQ_EQ_FAIRNESS", |needs| needs.has_only_rxm_over_tcp.then(|| "1".into())),
+];
+
 fn link_timeout(needs: Needs) -> Option<String> {
     Some(needs.link_timeout.as_secs().clamp(10, i32::MAX as u64).to_string())
+}
+
+/// The PSM providers tell jobs apart by this, and by default all of a user's have the same.
+fn uuid(needs: Needs) -> Option<String> {
+    let digits = format!("{:032x}", needs.job_key);
+    Some([0..8, 8..12, 12..16, 16..20, 20..32].map(|group| &digits[group]).join("-"))
 }
 
 pub const TABLE: &[Provider] = &[
@@ -97,6 +117,7 @@ pub const TABLE: &[Provider] = &[
         name: "cxi",
         made_for: &["cxi"],
         has_atomics: true,
+        acknowledges_delivery: true,
         has_separate_domains: true,
         leaves_choice: true,
         // The adapter's own events share the queue, and the provider knows how many to expect.
@@ -121,10 +142,17 @@ pub const TABLE: &[Provider] = &[
         has_rma: false,
         pins: false,
         indirect_names: true,
-        early_settings: &[("FI_PSM2_CONN_TIMEOUT", link_timeout)],
+        early_settings: &[("FI_PSM2_CONN_TIMEOUT", link_timeout), ("FI_PSM2_UUID", uuid)],
         ..HARDWARE
     },
-    Provider { name: "opx", made_for: &["hfi1"], has_rma: false, pins: false, ..HARDWARE },
+    Provider {
+        name: "opx",
+        made_for: &["hfi1"],
+        has_rma: false,
+        pins: false,
+        early_settings: &[("FI_OPX_UUID", |needs| Some(format!("{:032x}", needs.job_key)))],
+        ..HARDWARE
+    },
     Provider {
         name: "verbs",
         wakes: true,
@@ -139,7 +167,14 @@ pub const TABLE: &[Provider] = &[
         ..HARDWARE
     },
     Provider { name: "usnic", indirect_names: true, ..HARDWARE },
-    Provider { name: "tcp", wakes: true, has_separate_domains: true, settings: &[EAGER_LIMIT], ..SOFTWARE },
+    Provider {
+        name: "tcp",
+        wakes: true,
+        has_separate_domains: true,
+        early_settings: &RXM_OVER_TCP,
+        settings: &[EAGER_LIMIT],
+        ..SOFTWARE
+    },
     Provider { name: "net", wakes: true, settings: &[EAGER_LIMIT], ..SOFTWARE },
     Provider { name: "sockets", ..SOFTWARE },
     Provider { name: "udp", ..SOFTWARE },
@@ -150,7 +185,7 @@ pub const TABLE: &[Provider] = &[
         has_rma: false,
         pins: false,
         indirect_names: true,
-        early_settings: &[("FI_PSM3_CONN_TIMEOUT", link_timeout)],
+        early_settings: &[("FI_PSM3_CONN_TIMEOUT", link_timeout), ("FI_PSM3_UUID", uuid)],
         ..LAST_RESORT
     },
     Provider { name: "lnx", ..LAST_RESORT },
@@ -178,9 +213,8 @@ pub fn suits_libfabric(adapter: &Adapter) -> bool {
 
 /// Sets those of `settings` that the user has not. libfabric has no other way to be told.
 pub fn apply<T: Copy>(settings: &[Setting<T>], needs: T) {
-    for (name, value) in settings.iter().filter(|(name, _)| std::env::var_os(name).is_none()) {
-        // SAFETY: this is in init, which no other call may overlap.
-        value(needs).inspect(|value| unsafe { std::env::set_var(name, value) });
+    for (name, value) in settings {
+        value(needs).inspect(|value| super::variables::set_default(name, value));
     }
 }
 
@@ -196,10 +230,16 @@ mod tests {
     }
 
     #[test]
-    fn an_unknown_provider_is_trusted_with_nothing() {
-        let novel = Provider::of("novel;ofi_rxm");
-        assert!(!novel.has_atomics && !novel.wakes && !novel.has_separate_domains && novel.pins);
-        assert!(novel.queue_size >= 2 * crate::transport::REQUESTS);
+    fn each_psm_provider_gets_the_jobs_key_in_its_own_spelling() {
+        let needs = Needs { n_pes: 2, job_key: 0xabc << 64 | 1, ..Needs::default() };
+        let uuid = |name| {
+            Provider::of(name).early_settings.iter().find(|(name, _)| name.ends_with("UUID"))?.1(needs)
+        };
+        let dashed = "00000000-0000-0abc-0000-000000000001";
+        assert_eq!(
+            ["psm2", "psm3", "opx"].map(|name| uuid(name).unwrap()),
+            [dashed, dashed, &dashed.replace('-', "")]
+        );
     }
 
     #[test]
@@ -220,7 +260,7 @@ mod tests {
     fn verbs_is_sized_for_the_job() {
         let verbs = Provider::of("verbs;ofi_rxm");
         let values = |n_pes| {
-            let needs = Needs { n_pes, link_timeout: Duration::ZERO };
+            let needs = Needs { n_pes, ..Needs::default() };
             [verbs.settings[0].1((needs, 0)), verbs.early_settings[0].1(needs)].map(Option::unwrap_or_default)
         };
         assert_eq!(

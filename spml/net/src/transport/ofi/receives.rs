@@ -8,10 +8,10 @@ use sshmem::Span;
 use super::{AGAIN, check};
 use crate::types::Result;
 
-/// The memory that the buffers share, and the range of their number.
+/// The memory that the buffers share, unless there are many senders; and the range of their number.
 const SPACE: usize = 512 << 10;
 const FEWEST: usize = 4;
-const MOST: usize = 32;
+const MOST: usize = 64;
 
 pub struct Receives {
     size: usize,
@@ -24,9 +24,10 @@ pub struct Receives {
 }
 
 impl Receives {
-    /// Buffers for messages of up to `size` bytes.
-    pub fn new(size: usize) -> Receives {
-        let (size, count) = (size.next_multiple_of(64), (SPACE / size).clamp(FEWEST, MOST));
+    /// Buffers for messages of up to `size` bytes. The rxm layer reads from all `senders` at each poll, and piles up in memory
+    /// of its own what finds no buffer.
+    pub fn new(size: usize, senders: usize) -> Receives {
+        let (size, count) = (size.next_multiple_of(64), (SPACE / size).max(2 * senders).clamp(FEWEST, MOST));
         let (bytes, contexts) = (vec![0; size * count], vec![fi_context2::default(); count]);
         Receives { size, bytes, descriptor: std::ptr::null_mut(), contexts, unposted: (0..count).collect() }
     }

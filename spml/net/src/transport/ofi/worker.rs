@@ -11,10 +11,10 @@ use super::call::{Call, Function};
 use super::domain::{Object, Queues, opcode};
 use super::memory::Registrar;
 use super::receives::Receives;
-use super::{AGAIN, Ofi, check, longest_message};
+use super::{AGAIN, EAGER, Ofi, check, longest_message};
 use crate::transport::{
     Buffers, Counter, Endpoint, Events, Handle, Operands, REQUESTS, RemoteSegment, Request, Requests, SMALL,
-    Status, Wakeup, Worker,
+    Status, Unregistrable, Wakeup, Worker,
 };
 use crate::types::{Error, Result};
 use crate::wire::{Reader, write_field};
@@ -63,7 +63,7 @@ impl OfiWorker {
             registrar: Registrar::new(ofi, &queues.domain, &endpoint),
             endpoint,
             queues,
-            receives: Receives::new(longest_message(can)),
+            receives: Receives::new(longest_message(can), ofi.greedy_senders),
         };
         write_field(&mut worker.address, &worker.queues.name(&worker.endpoint).map_err(cannot_start)?);
         for segment in segments {
@@ -144,12 +144,8 @@ impl OfiWorker {
                 && iov_base != data.cast()
             {
                 match self.registrar.lease(iov_base.cast(), iov_len, function == Function::Read) {
-                    Ok(Some(lease)) => {
-                        (call.local[0].iov_base, call.descriptors[0]) = (lease.data.cast(), lease.descriptor);
-                        call.lease = Some(lease);
-                    }
-                    Ok(None) => return self.refused.push_back(request),
-                    Err(why) => return self.failures.push((Some(call.peer(function)), why)),
+                    Some(lease) => call.hold(lease),
+                    None => return self.refused.push_back(request),
                 }
             }
             self.start(request, function)
@@ -268,6 +264,24 @@ impl OfiWorker {
         }
     }
 
+    /// Starts a write or read that is too long to stage, for a provider that needs descriptors.
+    unsafe fn start_long(
+        &mut self,
+        function: Function,
+        (local, len): (*mut u8, usize),
+        at: (u64, &RemoteSegment),
+        by: Counter,
+    ) -> Result<(), Unregistrable> {
+        // SAFETY: the operation was promised a free request, and memory that stays valid until it has finished.
+        unsafe {
+            let lease = self.registrar.lease(local, len, function == Function::Read).ok_or(Unregistrable)?;
+            let request = self.requests.take(Some(by));
+            (*request).own.hold(lease);
+            self.start_rma(function, (request, local), len, at);
+        }
+        Ok(())
+    }
+
     /// Takes a request for an atomic, whose operand it writes.
     #[inline(always)]
     unsafe fn take_atomic(
@@ -323,6 +337,13 @@ impl OfiWorker {
         let (queue, mut failure) = (self.queues.completions.0, Padded::<fi_cq_err_entry>::default());
         // SAFETY: the queue is open, and there is room for any version of the entry.
         if unsafe { call!(queue, ops.readerr(queue, failure.as_mut_ptr(), 0)) } > 0 {
+            // A receive fails if a stranger sends too much or hangs up. A message of the job's that is lost so is missed by its
+            // sender, which never has it acknowledged.
+            if self.receives.take(failure.0.op_context, 0).is_some()
+                || failure.0.flags & u64::from(FI_RECV) != 0
+            {
+                return;
+            }
             let outcome = check(self.library, "libfabric", -(failure.0.err.abs().max(1) as isize));
             let function =
                 if failure.0.flags & u64::from(FI_ATOMIC) != 0 { Function::Update } else { Function::Write };
@@ -330,7 +351,6 @@ impl OfiWorker {
             // SAFETY: the provider is done with the request.
             let peer =
                 self.request_of(failure.0.op_context).map(|request| unsafe { (*request).own.peer(function) });
-            self.receives.take(failure.0.op_context, 0);
             self.failures.extend(outcome.err().map(|why| (peer, why)));
         }
     }
@@ -406,14 +426,40 @@ impl Worker for OfiWorker {
         }
     }
 
-    unsafe fn put(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment, by: Counter) {
+    unsafe fn put(
+        &mut self,
+        source: *const u8,
+        len: usize,
+        address: u64,
+        to: &RemoteSegment,
+        by: Counter,
+    ) -> Result<(), Unregistrable> {
         // SAFETY: see above.
-        unsafe { self.write(source, len, (address, to), Some(by)) }
+        unsafe {
+            if len > EAGER && self.registrar.needs_descriptors() {
+                return self.start_long(Function::Write, (source.cast_mut(), len), (address, to), by);
+            }
+            self.write(source, len, (address, to), Some(by));
+        }
+        Ok(())
     }
 
-    unsafe fn get(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment, by: Counter) {
+    unsafe fn get(
+        &mut self,
+        dest: *mut u8,
+        len: usize,
+        address: u64,
+        from: &RemoteSegment,
+        by: Counter,
+    ) -> Result<(), Unregistrable> {
         // SAFETY: see above.
-        unsafe { self.read(dest, len, (address, from), Some(by)) }
+        unsafe {
+            if len > EAGER && self.registrar.needs_descriptors() {
+                return self.start_long(Function::Read, (dest, len), (address, from), by);
+            }
+            self.read(dest, len, (address, from), Some(by));
+        }
+        Ok(())
     }
 
     unsafe fn put_nbi(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status {

@@ -5,7 +5,7 @@ use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::rc::Rc;
-use std::{mem, slice};
+use std::{mem, ptr, slice};
 
 use ucx_sys::*;
 
@@ -16,6 +16,8 @@ use crate::types::Error;
 /// The most calls to UCX's progress in one poll.
 const MAX_ROUNDS: u32 = 32;
 
+pub const TRACKED: u32 = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA;
+
 /// UCX's part of a request.
 #[derive(Default)]
 #[repr(C)]
@@ -24,12 +26,15 @@ pub struct Call {
     pub parameters: ucp_request_param_t,
     /// Zero if it is not known.
     pub peer: Handle,
+    /// That of its local memory, if it was made for this operation alone; otherwise null.
+    pub registration: ucp_mem_h,
     shared: Option<NonNull<Shared>>,
 }
 
 /// What a worker shares with its callbacks.
 pub struct Shared {
     library: &'static Library,
+    context: ucp_context_h,
     pub requests: Requests<Call>,
     /// Set only during a poll.
     events: Cell<Option<NonNull<dyn Events>>>,
@@ -41,10 +46,11 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn new(library: &'static Library, buffers: Buffers) -> Rc<Shared> {
+    pub fn new(library: &'static Library, context: ucp_context_h, buffers: Buffers) -> Rc<Shared> {
         let (events, has_heard, has_kept, messages, failures) = Default::default();
         let requests = Requests::new(buffers);
-        let shared = Rc::new(Shared { library, requests, events, has_heard, has_kept, messages, failures });
+        let shared =
+            Rc::new(Shared { library, context, requests, events, has_heard, has_kept, messages, failures });
         for request in shared.requests.all() {
             // SAFETY: UCX has not been given any request yet.
             let call: &mut Call = unsafe { &mut (*request).own };
@@ -55,6 +61,32 @@ impl Shared {
             call.shared = Some(NonNull::from(&*shared));
         }
         shared
+    }
+
+    /// The parameters of an operation that has no request of ours. Only its failure is heard of.
+    pub fn untracked(&self) -> ucp_request_param_t {
+        let mut parameters = ucp_request_param_t { op_attr_mask: TRACKED, ..Default::default() };
+        parameters.cb.send = Some(on_untracked);
+        parameters.user_data = ptr::from_ref(self).cast_mut().cast();
+        parameters
+    }
+
+    /// Whether something has failed that the next poll will tell of.
+    pub fn has_untold_failure(&self) -> bool {
+        !self.failures.borrow().is_empty()
+    }
+
+    /// # Safety
+    /// The request must have been taken, and UCX be done with it.
+    #[inline(always)]
+    pub unsafe fn finish(&self, request: *mut Request<Call>) {
+        // SAFETY: the request is ours again, and so is its registration, which nothing else uses.
+        unsafe {
+            if !(*request).own.registration.is_null() {
+                (self.library.ucp_mem_unmap)(self.context, mem::take(&mut (*request).own.registration));
+            }
+            self.requests.finish(request);
+        }
     }
 
     pub fn has_news(&self) -> bool {
@@ -128,11 +160,30 @@ unsafe extern "C" fn on_finish(theirs: *mut c_void, status: ucs_status_t, reques
     unsafe {
         let shared = (*request).own.shared.unwrap_unchecked().as_ref();
         match status {
-            UCS_OK => shared.requests.finish(request),
+            UCS_OK => shared.finish(request),
             _ => shared.fail(Some((*request).own.peer).filter(|&peer| peer != 0), status),
         }
         shared.has_heard.set(true);
         (shared.library.ucp_request_free)(theirs);
+    }
+}
+
+unsafe extern "C" fn on_untracked(theirs: *mut c_void, status: ucs_status_t, shared: *mut c_void) {
+    #[cold]
+    #[inline(never)]
+    unsafe extern "C" fn failed(theirs: *mut c_void, status: ucs_status_t, shared: &Shared) {
+        shared.fail(None, status);
+        // SAFETY: as below.
+        unsafe { (shared.library.ucp_request_free)(theirs) }
+    }
+    // SAFETY: the user data is the worker's, and UCX's request is not used again.
+    unsafe {
+        let shared = &*shared.cast::<Shared>();
+        if status == UCS_OK {
+            (shared.library.ucp_request_free)(theirs)
+        } else {
+            failed(theirs, status, shared)
+        }
     }
 }
 

@@ -29,6 +29,8 @@ pub fn wanted(link_timeout: Duration, has_adapters: bool) -> Vec<Setting> {
     ];
     if has_adapters {
         settings.extend([
+            // UCX copies what is shorter, and so takes any memory. For the rest we register it, and hear if that fails.
+            setting("", "ZCOPY_THRESH", &super::RDMA_BATCH.next_power_of_two()),
             setting("RC_", "TIMEOUT", &format!("{}us", retry_interval(link_timeout).as_micros())),
             // It is the peer's processor that answers here, so a stopped PE looks like a silent host. These
             // transports make first contact, whose deadline is the engine's.

@@ -1,9 +1,10 @@
-//! UCX: loading it and making a context. `defaults` has our settings for it, `worker` moves the data, `callbacks` hears
+//! UCX: loading it and making a context. `defaults` has our settings for it, `selection` picks its devices, `worker` moves the data, `callbacks` hears
 //! of that, and `log` catches what UCX would print.
 
 mod callbacks;
 mod defaults;
 mod log;
+mod selection;
 mod worker;
 
 use std::ffi::{CStr, CString};
@@ -16,19 +17,16 @@ use sshmem::Span;
 use ucx_sys::*;
 
 use super::{
-    Adapter, Buffers, Capabilities, Force, TCP_ATTACHMENT, TCP_BATCH, Transport, Worker, adapters, distinct,
-    lockable_advice, settings,
+    Adapter, Buffers, Capabilities, Force, MAX_TRANSFER, TCP_ATTACHMENT, TCP_BATCH, Transport, Worker,
+    adapters, distinct, lockable_advice, settings,
 };
 use crate::types::{Config, Error, Finding, Result};
+use selection::{is_rdma, is_tcp};
 
 /// The settings that decide which transports and devices UCX may use.
 const SELECTORS: [&str; 2] = ["UCX_TLS", "UCX_NET_DEVICES"];
-/// How the names of UCX's RDMA transports begin.
-const RDMA: [&str; 5] = ["rc", "dc", "ud", "srd", "ugni"];
-
-fn is_rdma(resource: &str) -> bool {
-    RDMA.iter().any(|start| resource.starts_with(start))
-}
+/// On RDMA hardware, the size of a batch, and so the longest put or get that UCX must copy.
+const RDMA_BATCH: usize = 8000;
 
 pub fn load() -> Result<&'static Library> {
     let library = Library::get().map_err(|why| Error(format!("cannot load UCX 1.13 or later ({why})")))?;
@@ -83,8 +81,13 @@ unsafe impl Send for Context {}
 unsafe impl Sync for Context {}
 
 impl Context {
-    /// `overrides` replace the user's settings.
-    fn new(library: &'static Library, endpoints: usize, overrides: &[(String, String)]) -> Result<Context> {
+    /// It has `transports`, unless the user or the site has chosen some. `overrides` replace their settings.
+    fn new(
+        library: &'static Library,
+        endpoints: usize,
+        transports: &CStr,
+        overrides: &[(String, String)],
+    ) -> Result<Context> {
         let features =
             UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64 | UCP_FEATURE_AM | UCP_FEATURE_WAKEUP;
         let fields =
@@ -100,12 +103,11 @@ impl Context {
         // SAFETY: every pointer is valid, and the configuration is used only between its making and release.
         let status = unsafe {
             check(library, (library.ucp_config_read)(ptr::null(), ptr::null(), &mut config))?;
-            // We have shared memory of our own, and UCX's leaves files behind if a PE is killed as it starts.
             let current = printed(|stream| {
                 (library.ucp_config_print)(config, stream, c"".as_ptr(), UCS_CONFIG_PRINT_CONFIG)
             });
             if std::env::var_os("UCX_TLS").is_none() && current.lines().any(|line| line == "UCX_TLS=all") {
-                (library.ucp_config_modify)(config, c"TLS".as_ptr(), c"^sm".as_ptr());
+                (library.ucp_config_modify)(config, c"TLS".as_ptr(), transports.as_ptr());
             }
             for (name, value) in overrides {
                 let [name, value] = [name, value].map(|text| CString::new(&**text).unwrap_or_default());
@@ -186,11 +188,18 @@ impl Drop for Context {
 struct Ucx {
     context: Arc<Context>,
     capabilities: Capabilities,
+    has_unnamed_tcp: bool,
 }
 
 impl Transport for Ucx {
     fn capabilities(&self) -> &Capabilities {
         &self.capabilities
+    }
+
+    fn danger(&self) -> Option<String> {
+        let danger = "UCX's TCP transport lets whoever can reach a PE's port write its memory: \
+                      use libfabric's, or name tcp in UCX_TLS if you trust the network";
+        self.has_unnamed_tcp.then(|| danger.into())
     }
 
     unsafe fn worker(&self, segments: &[Span], buffers: Buffers) -> Result<Box<dyn Worker>> {
@@ -202,7 +211,13 @@ impl Transport for Ucx {
     }
 }
 
-pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<dyn Transport>> {
+/// Unless it `is_named` by the user, it must have RDMA.
+pub fn open(
+    config: &Config,
+    adapters: &[Adapter],
+    force: Force,
+    is_named: bool,
+) -> Result<Box<dyn Transport>> {
     let library = load()?;
     let (major, minor, patch) = version(library);
     if (major, minor) < API_VERSION {
@@ -212,14 +227,36 @@ pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<d
     log::give_up_with(config.fatal);
     let variables: Vec<_> = std::env::vars_os().filter_map(|(name, _)| name.into_string().ok()).collect();
     let wanted = defaults::wanted(config.link_timeout, !adapters.is_empty());
-    let endpoints =
-        defaults::estimated_endpoints(config.n_pes, &std::env::var("UCX_TLS").unwrap_or_default());
-    let mut context =
-        Context::new(library, endpoints, &defaults::overrides(&wanted, &variables, (major, minor)))
-            .map_err(|why| cannot_start(library, why))?;
+    let transports = std::env::var("UCX_TLS").unwrap_or_default();
+    let endpoints = defaults::estimated_endpoints(config.n_pes, &transports);
+    let mut overrides = defaults::overrides(&wanted, &variables, (major, minor));
+    let has_rdma = |context: &Context| context.resources().iter().any(|resource| is_rdma(resource));
 
-    let resources = context.resources();
-    let rdma = resources.iter().any(|resource| is_rdma(resource));
+    // We have shared memory of our own, and UCX's leaves files behind if a PE is killed as it starts.
+    let without_tcp =
+        (!adapters.is_empty()).then(|| Context::new(library, endpoints, c"^sm,tcp", &overrides));
+    let mut context = match without_tcp {
+        Some(Ok(context)) if has_rdma(&context) => Ok(context),
+        Some(Err(why)) if !is_named => Err(why),
+        _ if !is_named => return Err(Error(format!("UCX {major}.{minor} has no RDMA device here"))),
+        _ => {
+            log::take();
+            Context::new(library, endpoints, c"^sm", &overrides)
+        }
+    }
+    .map_err(|why| cannot_start(library, why))?;
+    if let Some(devices) =
+        selection::narrow(&context.resources(), adapters, config.local_pe, !transports.is_empty())
+    {
+        drop(context);
+        overrides.push(("NET_DEVICES".into(), devices));
+        context = Context::new(library, endpoints, c"^sm,tcp", &overrides)
+            .map_err(|why| cannot_start(library, why))?;
+    }
+
+    let (rdma, resources) = (has_rdma(&context), context.resources());
+    let has_unnamed_tcp =
+        resources.iter().any(|resource| is_tcp(resource)) && !selection::names_tcp(&transports);
     let cpu_atomics_asked = std::env::var("UCX_ATOMIC_MODE").is_ok_and(|mode| mode == "cpu");
     let hardware = rdma || force.hardware;
     let native_atomics = !cpu_atomics_asked && (force.hardware || (rdma && context.has_adapter_atomics()?));
@@ -232,17 +269,18 @@ pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<d
         // UCX's `self` transport does those with the processor. Debian 12's build of it is miscompiled, and takes the
         // word's old value for the operand. Nothing tells such a build from a sound one.
         miscomputes_own_bitwise: true,
-        max_batch: if hardware { 8000 } else { TCP_BATCH },
+        needs_read_back: rdma && adapters::are_several(adapters),
+        max_batch: if hardware { RDMA_BATCH } else { TCP_BATCH },
         max_attachment: if hardware { 0 } else { TCP_ATTACHMENT },
-        max_transfer: force.max_msg_size.unwrap_or(usize::MAX),
+        max_transfer: force.max_msg_size.unwrap_or(MAX_TRANSFER),
     };
-    Ok(Box::new(Ucx { context: Arc::new(context), capabilities }))
+    Ok(Box::new(Ucx { context: Arc::new(context), capabilities, has_unnamed_tcp }))
 }
 
 fn cannot_start(library: &'static Library, why: Error) -> Error {
     let settings = settings(&SELECTORS);
     let unrestricted =
-        Context::new(library, 1, &["TLS", "NET_DEVICES"].map(|name| (name.into(), "all".into())));
+        Context::new(library, 1, c"all", &["TLS", "NET_DEVICES"].map(|name| (name.into(), "all".into())));
     let available = distinct(unrestricted.map(|context| context.resources()).unwrap_or_default());
     log::take();
     Error(format!("UCX cannot start{settings} ({why}); its transports and devices here are {available}"))
@@ -250,7 +288,7 @@ fn cannot_start(library: &'static Library, why: Error) -> Error {
 
 pub fn describe(config: &Config) -> Finding {
     let outcome =
-        open(config, &adapters(), Force::default()).map(|ucx| ucx.capabilities().description.clone());
+        open(config, &adapters(), Force::default(), true).map(|ucx| ucx.capabilities().description.clone());
     Finding { name: "ucx", outcome }
 }
 

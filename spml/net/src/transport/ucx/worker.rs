@@ -1,7 +1,7 @@
 //! A UCX worker. Its address is UCX's, then each segment's base and packed key.
 //!
 //! An operation that nobody waits for is left to UCX with no request of ours, unless it needs one's memory. A flush
-//! completes them all.
+//! completes them all. Each has a callback all the same, since UCX tells of a late failure in no other way.
 
 use std::ffi::c_void;
 use std::os::fd::RawFd;
@@ -12,19 +12,17 @@ use std::{ptr, slice};
 use sshmem::{Atomic, AtomicOp, Span};
 use ucx_sys::*;
 
-use super::callbacks::{Call, Shared, on_error, on_message};
-use super::{Context, check, log};
+use super::callbacks::{Call, Shared, TRACKED, on_error, on_message};
+use super::{Context, RDMA_BATCH, check, log};
 use crate::transport::{
-    Buffers, Counter, Endpoint, Events, Handle, Operands, REQUESTS, RemoteSegment, Request, Status, Wakeup,
-    Worker, registration_failed,
+    Buffers, Counter, Endpoint, Events, Handle, Operands, REQUESTS, RemoteSegment, Request, Status,
+    Unregistrable, Wakeup, Worker, registration_failed,
 };
 use crate::types::{Error, Result};
 use crate::wire::{Reader, malformed, write_field};
 
 /// The one kind of active message.
 const MESSAGE: u32 = 0;
-
-const TRACKED: u32 = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA;
 
 pub struct UcxWorker {
     library: &'static Library,
@@ -33,9 +31,10 @@ pub struct UcxWorker {
     shared: Rc<Shared>,
     /// A request that has been taken for the next operation on one word.
     spare: *mut Request<Call>,
+    untracked: ucp_request_param_t,
     wakeup: Option<RawFd>,
     address: Vec<u8>,
-    registrations: Vec<ucp_mem_h>,
+    registrations: Vec<(Span, ucp_mem_h)>,
     endpoints: Vec<ucp_ep_h>,
     keys: Vec<ucp_rkey_h>,
     /// UCX's requests for the endpoints that are closing.
@@ -55,12 +54,13 @@ impl UcxWorker {
         let library = context.library;
         let cannot_start = |why| Error(format!("cannot make a UCX worker ({why})"));
         let handle = context.worker()?;
-        let shared = Shared::new(library, buffers);
+        let shared = Shared::new(library, context.handle, buffers);
         let mut worker = UcxWorker {
             library,
             handle,
             // SAFETY: all are free.
             spare: unsafe { shared.requests.take(None) },
+            untracked: shared.untracked(),
             shared,
             wakeup: None,
             address: Vec::new(),
@@ -72,7 +72,7 @@ impl UcxWorker {
         };
         worker.listen().map_err(cannot_start)?;
         for segment in segments {
-            worker.register(segment).map_err(|why| registration_failed(segment.len, pinned, why))?;
+            worker.expose(*segment).map_err(|why| registration_failed(segment.len, pinned, why))?;
         }
         Ok(worker)
     }
@@ -112,29 +112,63 @@ impl UcxWorker {
         Ok(())
     }
 
-    fn register(&mut self, segment: &Span) -> Result<()> {
+    fn register(&self, span: Span) -> Result<ucp_mem_h> {
+        let parameters = ucp_mem_map_params_t {
+            field_mask: (UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH).into(),
+            address: span.start as *mut c_void,
+            length: span.len,
+            ..Default::default()
+        };
+        let mut registration = ptr::null_mut();
+        // SAFETY: the context is open. Registering does not change the memory.
+        let status =
+            unsafe { (self.library.ucp_mem_map)(self.context.handle, &parameters, &mut registration) };
+        check(self.library, status).map(|()| registration)
+    }
+
+    /// Opens `segment` to peers, and adds its base and key to the address.
+    fn expose(&mut self, segment: Span) -> Result<()> {
         self.address.extend((segment.start as u64).to_le_bytes());
         if segment.len == 0 {
             write_field(&mut self.address, &[]);
             return Ok(());
         }
-        let (library, context) = (self.library, self.context.handle);
-        let parameters = ucp_mem_map_params_t {
-            field_mask: (UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH).into(),
-            address: segment.start as *mut c_void,
-            length: segment.len,
-            ..Default::default()
-        };
-        let (mut registration, mut key, mut len) = (ptr::null_mut(), ptr::null_mut(), 0);
-        // SAFETY: the segment outlives the worker, and the key is read before its release.
+        let (library, registration, mut key, mut len) =
+            (self.library, self.register(segment)?, ptr::null_mut(), 0);
+        self.registrations.push((segment, registration));
+        // SAFETY: the registration is open, and the key is read before its release.
         unsafe {
-            check(library, (library.ucp_mem_map)(context, &parameters, &mut registration))?;
-            self.registrations.push(registration);
-            check(library, (library.ucp_rkey_pack)(context, registration, &mut key, &mut len))?;
+            check(library, (library.ucp_rkey_pack)(self.context.handle, registration, &mut key, &mut len))?;
             write_field(&mut self.address, slice::from_raw_parts(key.cast(), len));
             (library.ucp_rkey_buffer_release)(key);
         }
         Ok(())
+    }
+
+    /// Takes a request for a put or get with `len` bytes at `local`, and gives it with the fields that it has set. Memory that
+    /// UCX would register is registered here, where a failure does no harm.
+    unsafe fn take_for_transfer(
+        &self,
+        (local, len): (*const u8, usize),
+        by: Counter,
+    ) -> Result<(*mut Request<Call>, u32), Unregistrable> {
+        let exposed =
+            || self.registrations.iter().find(|(span, _)| span.offset_of(local.addr(), len).is_some());
+        let (registration, own) = match (len > RDMA_BATCH).then(exposed) {
+            None => (ptr::null_mut(), ptr::null_mut()),
+            Some(Some(&(_, lasting))) => (lasting, ptr::null_mut()),
+            Some(None) => {
+                let _warnings = log::Held::until_dropped();
+                let own = self.register(Span { start: local.addr(), len }).map_err(|_| Unregistrable)?;
+                (own, own)
+            }
+        };
+        // SAFETY: the operation was promised a free request, which UCX has not been given yet.
+        unsafe {
+            let request = self.shared.requests.take(Some(by));
+            ((*request).own.parameters.memh, (*request).own.registration) = (registration, own);
+            Ok((request, if registration.is_null() { 0 } else { UCP_OP_ATTR_FIELD_MEMH }))
+        }
     }
 
     /// Has `post` start an operation on `peer` for `request`, which has been taken, with parameters that have `fields`.
@@ -149,7 +183,7 @@ impl UcxWorker {
         unsafe {
             ((*request).own.parameters.op_attr_mask, (*request).own.peer) = (TRACKED | fields, peer);
             match ucs_ptr_status(post(self.library, peer as _, &raw const (*request).own.parameters)) {
-                UCS_OK => self.shared.requests.finish(request),
+                UCS_OK => self.shared.finish(request),
                 UCS_INPROGRESS => {}
                 status => self.shared.fail(Some(peer), status),
             }
@@ -191,27 +225,15 @@ impl UcxWorker {
         }
     }
 
-    /// Puts from `source`, which is the memory of `request` or stays valid until that has finished.
-    #[inline(always)]
-    unsafe fn start_put(
-        &self,
-        (request, source): (*mut Request<Call>, *const u8),
-        len: usize,
-        address: u64,
-        to: &RemoteSegment,
-    ) {
-        // SAFETY: the contract is that of the trait's operations.
-        unsafe {
-            self.start((request, to.handle), 0, |ucx, endpoint, parameters| {
-                (ucx.ucp_put_nbx)(endpoint, source.cast(), len, address, to.key as _, parameters)
-            })
-        }
-    }
-
     #[inline(never)]
     unsafe fn inject_copy(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) {
-        // SAFETY: the contract is that of the trait's operations.
-        unsafe { self.start_put(self.shared.requests.take_with_copy(None, source, len), len, address, to) }
+        // SAFETY: the operation was promised a free request, which keeps the copy until it has finished.
+        unsafe {
+            let (request, copy) = self.shared.requests.take_with_copy(None, source, len);
+            self.start((request, to.handle), 0, |ucx, endpoint, parameters| {
+                (ucx.ucp_put_nbx)(endpoint, copy.cast(), len, address, to.key as _, parameters)
+            })
+        }
     }
 
     /// Keys must go before their endpoints.
@@ -302,28 +324,72 @@ impl Worker for UcxWorker {
         }
     }
 
-    unsafe fn put(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment, by: Counter) {
-        // SAFETY: see above.
-        unsafe { self.start_put((self.shared.requests.take(Some(by)), source), len, address, to) }
-    }
-
-    unsafe fn get(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment, by: Counter) {
+    unsafe fn put(
+        &mut self,
+        source: *const u8,
+        len: usize,
+        address: u64,
+        to: &RemoteSegment,
+        by: Counter,
+    ) -> Result<(), Unregistrable> {
         // SAFETY: see above.
         unsafe {
-            self.start((self.shared.requests.take(Some(by)), from.handle), 0, |ucx, endpoint, parameters| {
-                (ucx.ucp_get_nbx)(endpoint, dest.cast(), len, address, from.key as _, parameters)
-            })
+            let (request, fields) = self.take_for_transfer((source, len), by)?;
+            self.start((request, to.handle), fields, |ucx, endpoint, parameters| {
+                (ucx.ucp_put_nbx)(endpoint, source.cast(), len, address, to.key as _, parameters)
+            });
         }
+        Ok(())
+    }
+
+    unsafe fn get(
+        &mut self,
+        dest: *mut u8,
+        len: usize,
+        address: u64,
+        from: &RemoteSegment,
+        by: Counter,
+    ) -> Result<(), Unregistrable> {
+        // SAFETY: see above.
+        unsafe {
+            let (request, fields) = self.take_for_transfer((dest, len), by)?;
+            self.start((request, from.handle), fields, |ucx, endpoint, parameters| {
+                (ucx.ucp_get_nbx)(endpoint, dest.cast(), len, address, from.key as _, parameters)
+            });
+        }
+        Ok(())
     }
 
     unsafe fn put_nbi(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status {
         // SAFETY: see above.
-        unsafe { (self.library.ucp_put_nbi)(to.handle as _, source.cast(), len, address, to.key as _) }
+        unsafe {
+            (self.library.ucp_put_nbx)(
+                to.handle as _,
+                source.cast(),
+                len,
+                address,
+                to.key as _,
+                &self.untracked,
+            ) as Status
+        }
     }
 
     unsafe fn get_nbi(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment) -> Status {
         // SAFETY: see above.
-        unsafe { (self.library.ucp_get_nbi)(from.handle as _, dest.cast(), len, address, from.key as _) }
+        unsafe {
+            (self.library.ucp_get_nbx)(
+                from.handle as _,
+                dest.cast(),
+                len,
+                address,
+                from.key as _,
+                &self.untracked,
+            ) as Status
+        }
+    }
+
+    fn explain(&self, status: Status) -> Error {
+        check(self.library, status as ucs_status_t).expect_err("a status below zero is an error")
     }
 
     unsafe fn update(
@@ -394,6 +460,10 @@ impl Worker for UcxWorker {
         // SAFETY: see above.
         unsafe {
             let request = self.shared.requests.take(peer.unfinished.get());
+            // UCX has forgotten what it refused, and might finish the flush at once.
+            if self.shared.has_untold_failure() {
+                return;
+            }
             self.start((request, peer.handle), 0, |ucx, endpoint, parameters| {
                 (ucx.ucp_ep_flush_nbx)(endpoint, parameters)
             })
@@ -442,7 +512,7 @@ impl Drop for UcxWorker {
         unsafe {
             self.closing.iter().for_each(|&request| (self.library.ucp_request_free)(request));
             (self.library.ucp_worker_destroy)(self.handle);
-            for &registration in &self.registrations {
+            for &(_, registration) in &self.registrations {
                 (self.library.ucp_mem_unmap)(self.context.handle, registration);
             }
         }
