@@ -17,6 +17,9 @@ requirements:
     - ${{ stdlib('c') }}
     - rust >=1.95
     - gfortran 12.*
+  run:
+    # Loaded at run time, for jobs between hosts that have no RDMA.
+    - libfabric1 >=1.17
 
 tests:
   - files:
@@ -32,6 +35,7 @@ tests:
       - oshrun -np 4 --timeout 60 ./hello | grep "PE 3 of 4"
       - oshfort examples/pipeline.f90 -o pipeline
       - oshrun -np 4 --timeout 60 ./pipeline
+      - LD_DEBUG=libs oshinfo 2>&1 | grep "init. $PREFIX/.*libfabric"
 
 about:
   summary: OpenSHMEM 1.6 library, compiler wrappers and launcher

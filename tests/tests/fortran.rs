@@ -23,7 +23,7 @@ fn every_kind_of_routine_works_within_a_host_and_over_a_network() {
             Job::new(&program).pes(4),
             Job::new(&program).pes(3).options(["--check"]),
         ];
-        jobs.extend(have_library("libucp.so.0").then(|| Job::new(&program).pes(3).options(["--no-shm"])));
+        jobs.extend(have_library("libfabric.so.1").then(|| Job::new(&program).pes(3).options(["--no-shm"])));
         for job in jobs {
             assert_eq!(job.run().succeeds_quietly().stdout, "ok\n");
         }

@@ -164,6 +164,7 @@ fn the_tarball_the_deb_and_the_wheel_work() {
             dpkg --root=root --log=log --force-depends,not-root,bad-path --install \"$DEB\" >&2
             cd root; find . ! -type d ! -path './opt/shmem-ferrite/*' ! -path './var/*' ! -name '*.ferrite' | LC_ALL=C sort";
         let site = Site::empty("unused");
+        run(site.shell("dpkg --field \"$DEB\" Depends | grep libfabric1").env("DEB", &deb)).succeeds();
         let elsewhere = run(site.shell(install).env("DEB", deb)).succeeds().stdout;
         assert_eq!(
             elsewhere, "./usr/lib/pkgconfig/shmem-fort.pc\n./usr/lib/pkgconfig/shmem.pc\n",

@@ -105,9 +105,9 @@ Architecture: {architecture}
 Maintainer: Ferrite OpenSHMEM
 Section: devel
 Priority: optional
-Depends: libc6 (>= {major}.{minor}), libgcc-s1
+Depends: libc6 (>= {major}.{minor}), libgcc-s1, libfabric1
 Recommends: gcc | c-compiler
-Suggests: gfortran, libucx0, libfabric1
+Suggests: gfortran, libucx0
 Description: {SUMMARY}
  Installs in /{DEB_PREFIX}, beside any other implementation.
 "
