@@ -43,7 +43,7 @@ fn cached(compiler: &[OsString], version: (&[u8], &[u8]), source: &Path) -> io::
     let built = compile(compiler, source, &work)
         .and_then(|()| fs::rename(work.join("shmem.mod"), folder.join("shmem.mod")));
     fs::remove_dir_all(work)?;
-    built.map(|()| folder)
+    built.inspect_err(|_| drop(fs::remove_dir(&folder))).map(|()| folder)
 }
 
 /// Compilers agree on no option for the module's place, but all write it where they run.

@@ -45,8 +45,8 @@ pub fn module() -> String {
 /// The names and values of [`CONSTANTS`], and of those whose names have an `added` part.
 fn constants(added: &[&str]) -> impl Iterator<Item = (&'static str, String)> {
     parse::constants().into_iter().filter_map(move |Constant { name, value, .. }| {
-        let value = match value.strip_prefix("((shmem_team_t)") {
-            Some(handle) => format!("shmem_team_t({handle}"),
+        let value = match value.split_once("shmem_team_t") {
+            Some((_, handle)) => format!("shmem_team_t({})", handle.replace(|c: char| !c.is_numeric(), "")),
             // These count default integers, which are half as long as C's words and may start halfway through one.
             None if name == "SHMEM_SYNC_SIZE" => format!("2 * {value} + 2"),
             None => value.trim_end_matches('L').replace('"', "'"),
