@@ -16,6 +16,14 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The time limit of a command that may have much to build.
 const LONG: Duration = Duration::from_secs(1800);
 
+/// Installs the pinned packages that shmem4py needs in the environment `venv`.
+const PYTHON_TOOLS: &str =
+    r#"venv/bin/pip install --no-compile --retries 1 -r "$CHECKOUT/tests/python/tools.txt""#;
+
+/// Builds shmem4py there. pip's cache could hold a build against another tree, and optimizing only takes time.
+const SHMEM4PY: &str = r#"CFLAGS='-O0 -g0' venv/bin/pip install --no-cache-dir --no-build-isolation \
+    -r "$CHECKOUT/tests/python/shmem4py.txt""#;
+
 /// An installed tree in a scratch folder, which also holds a copy of `hello_oshmem.c`.
 struct Site {
     folder: TempDir,
@@ -192,7 +200,7 @@ fn the_portable_tarball_runs_on_glibc_2_28() {
     let tools = target().join("portable/tools");
     let old = tools.join(format!("{ARCH}-conda-linux-gnu/sysroot/lib64"));
     let script = format!(
-        "micromamba create -qy --override-channels -c conda-forge -p \"$PWD/patchelf\" patchelf >&2
+        "micromamba create -qy --override-channels -c conda-forge -p \"$PWD/patchelf\" patchelf=0.19.2 >&2
         age() {{ patchelf/bin/patchelf --set-interpreter \"$OLD\"/ld-2.28.so --force-rpath \\
             --add-rpath \"$OLD:$TOOLS/lib\" \"$1\"; }}
         for command in oshcc oshrun oshinfo; do age \"$PREFIX/bin/$command\"; done
@@ -215,7 +223,7 @@ fn shmem4py_builds_against_the_portable_wheel() {
     assert!(wheel.ends_with(format!("ferrite_openshmem-{VERSION}-py3-none-manylinux_2_28_{ARCH}.whl")));
     let site = Site::with_wheel(&wheel);
     site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
-    slowly(&mut site.shell("CFLAGS='-O0 -g0' pip install --no-cache-dir shmem4py"));
+    slowly(&mut site.shell(&format!("{PYTHON_TOOLS}; {SHMEM4PY}")));
     let job = run(&mut site.shell("oshrun -np 4 python \"$CHECKOUT/examples/pi.py\"")).succeeds_quietly();
     assert_eq!(job.stdout, "pi: 3.141592654 from 4 PEs: correct\n");
 }
@@ -223,7 +231,8 @@ fn shmem4py_builds_against_the_portable_wheel() {
 #[test]
 #[ignore = "slow"]
 fn the_conda_recipe_builds_and_passes_its_tests() {
-    let script = "micromamba create -qy --override-channels -c conda-forge -p \"$PREFIX\" rattler-build
+    let script =
+        "micromamba create -qy --override-channels -c conda-forge -p \"$PREFIX\" rattler-build=0.63.0
         rattler-build build -c conda-forge -r \"$CHECKOUT/packaging/conda\" --output-dir out; ls out/linux-*";
     assert!(
         slowly(&mut Site::empty("tools").shell(script)).contains(&format!("ferrite-openshmem-{VERSION}-"))
@@ -289,13 +298,12 @@ fn autoconf_probes_through_the_wrapper() {
 fn shmem4py_builds_and_runs() {
     let site = Site::moved_to("tree");
     let prepare = "python3 -c \"import os, sysconfig; os.stat(sysconfig.get_path('include') + '/Python.h')\"
-        python3 -m venv venv; venv/bin/pip install --no-compile --retries 1 numpy cffi";
-    let prepared = spawn(&mut site.shell(prepare)).wait(LONG);
-    if !have("python3 with venv, its headers and a package index", prepared.status.success()) {
+        python3 -m venv venv";
+    let prepared = spawn(&mut site.shell(&format!("{prepare}; {PYTHON_TOOLS}"))).wait(LONG);
+    if !have("Python 3.11 to 3.13 with venv, its headers and a package index", prepared.status.success()) {
         return;
     }
-    // pip would otherwise reuse a wheel that it built against another tree. Optimizing only takes time.
-    slowly(&mut site.shell("CFLAGS='-O0 -g0' venv/bin/pip install --no-cache-dir shmem4py"));
+    slowly(&mut site.shell(SHMEM4PY));
     let job =
         run(&mut site.shell("oshrun -np 4 venv/bin/python \"$CHECKOUT/examples/pi.py\"")).succeeds_quietly();
     assert_eq!(job.stdout, "pi: 3.141592654 from 4 PEs: correct\n");
@@ -304,7 +312,8 @@ fn shmem4py_builds_and_runs() {
     let real_calls = "from shmem4py import shmem
 assert shmem.info_get_name() == 'Ferrite OpenSHMEM'
 assert shmem.TEAM_WORLD.split_strided(3, -1, 4).my_pe() == 3 - shmem.my_pe()
-assert shmem.signal_fetch(shmem.new_signal()) == 0";
+assert shmem.signal_fetch(shmem.new_signal()) == 0
+with shmem.Lock(): pass";
     run(site.shell("oshrun -np 4 venv/bin/python -c \"$CODE\"").env("CODE", real_calls)).succeeds_quietly();
 }
 

@@ -77,20 +77,12 @@ pub fn fetch_portable() -> Result<()> {
     }
     let platform = if ARCH == "x86_64" { "linux-64".into() } else { format!("linux-{ARCH}") };
     let packages = [
-        format!("gcc_impl_{platform}=12"),
-        format!("gfortran_impl_{platform}=12"),
+        format!("gcc_impl_{platform}=12.4.0"),
+        format!("gfortran_impl_{platform}=12.4.0"),
         format!("sysroot_{platform}={major}.{minor}"),
     ];
     let mut create = Command::new("micromamba");
-    create.args([
-        "create",
-        "--yes",
-        "--quiet",
-        "--override-channels",
-        "--channel",
-        "conda-forge",
-        "--prefix",
-    ]);
+    create.args("create --yes --quiet --override-channels --channel conda-forge --prefix".split(' '));
     shell::output(create.arg(&tools).args(packages)).context(
         "portable packages need micromamba, to get an old C library; `dist --native` uses this machine's",
     )?;
