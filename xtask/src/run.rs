@@ -11,41 +11,28 @@ use crate::{install, shell};
 
 /// Runs oshrun with `args`, the first source file among them replaced by its executable.
 pub fn run(args: &[OsString]) -> Result<()> {
-    let (at, language) =
-        (args.iter().enumerate()).find_map(|(at, arg)| Some((at, Language::of(arg.as_ref())?))).context(
+    let (at, compiler) =
+        (args.iter().enumerate()).find_map(|(at, arg)| Some((at, compiler_of(arg.as_ref())?))).context(
             "name a .c, .cpp, .f90 or .rs program, as in: cargo xtask run -np 4 examples/hello_oshmem.c",
         )?;
     let source = Path::new(&args[at]);
     ensure!(source.is_file(), "there is no file {}", source.display());
 
     let bin = install::stage()?.join("bin");
-    let program = match language {
-        Language::C => compile(&bin.join("oshcc"), source)?,
-        Language::Cxx => compile(&bin.join("oshc++"), source)?,
-        Language::Fortran => compile(&bin.join("oshfort"), source)?,
-        Language::Rust => build_example(source)?,
-    };
+    let program =
+        if compiler == "cargo" { build_example(source)? } else { compile(&bin.join(compiler), source)? };
     // Becoming oshrun hands it the terminal's signals and makes the job's status ours.
     let error = Command::new(bin.join("oshrun")).args(&args[..at]).arg(program).args(&args[at + 1..]).exec();
     Err(error).context("cannot run oshrun")
 }
 
-enum Language {
-    C,
-    Cxx,
-    Fortran,
-    Rust,
-}
-
-impl Language {
-    fn of(source: &Path) -> Option<Self> {
-        match source.extension()?.to_str()? {
-            "c" => Some(Self::C),
-            "cc" | "cpp" | "cxx" | "C" => Some(Self::Cxx),
-            "f" | "F" | "f90" | "F90" => Some(Self::Fortran),
-            "rs" => Some(Self::Rust),
-            _ => None,
-        }
+fn compiler_of(source: &Path) -> Option<&'static str> {
+    match source.extension()?.to_str()? {
+        "c" => Some("oshcc"),
+        "cc" | "cpp" | "cxx" | "C" => Some("oshc++"),
+        "f" | "F" | "f90" | "F90" => Some("oshfort"),
+        "rs" => Some("cargo"),
+        _ => None,
     }
 }
 

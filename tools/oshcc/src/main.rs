@@ -3,7 +3,6 @@
 //! One program is installed under every name. It finds the headers and the library from its own
 //! place in the tree, so the tree can be moved.
 
-mod flag;
 mod fortran;
 mod races;
 
@@ -12,8 +11,6 @@ use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
-
-use flag::flag;
 
 /// Options that stop the compiler before it links.
 const NO_LINK: &[&str] = &["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"];
@@ -135,6 +132,11 @@ fn compiler(variable: &str, default: &str) -> Vec<OsString> {
     }
     let words: Vec<OsString> = chosen.to_string_lossy().split_whitespace().map(Into::into).collect();
     if words.is_empty() { vec![default.into()] } else { words }
+}
+
+/// An option whose value follows it directly.
+fn flag(option: &str, path: &Path) -> OsString {
+    OsString::from_iter([option.as_ref(), path.as_os_str()])
 }
 
 /// A command that leaves the wrapper's input to the real compilation.

@@ -3,8 +3,7 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use crate::flag::flag;
-use crate::quiet_command;
+use crate::{flag, quiet_command};
 
 /// The wrapper's own option.
 pub const OPTION: &str = "--races";
