@@ -1,4 +1,4 @@
-# For rattler-build: see "A conda package" in docs/install.md.
+# For rattler-build: see "Making the packages" in docs/install.md.
 package:
   name: ferrite-openshmem
   version: 0.1.0
