@@ -22,15 +22,17 @@ pub mod table;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use rustix::time::{ClockId, clock_gettime};
-
 pub use call::Call;
 pub use error::Error;
 pub use launcher::launcher;
 
 /// The processor time that this thread has used.
 pub(crate) fn thread_time() -> Duration {
-    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+    // Not rustix's, whose search for the vDSO crashes under valgrind.
+    let mut used = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    // SAFETY: the pointer is to a live value.
+    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut used) };
+    Duration::new(used.tv_sec as u64, used.tv_nsec as u32)
 }
 
 /// Locks `mutex`. A panic ends the job, so there is no poisoned state to fear.
