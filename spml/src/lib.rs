@@ -14,11 +14,11 @@ mod node;
 mod wait;
 
 pub use context::{Context, Operations};
-pub use net::{ByteStrides, Completion};
+pub use net::{BARE_POLL, ByteStrides, Completion};
 pub use node::{Node, StaticsCheck};
 pub use spml_net as net;
 pub use sshmem::{Atomic, AtomicOp};
-pub use wait::{BARE_POLL, Backoff, Stage, wake};
+pub use wait::{Backoff, Stage, wake};
 
 /// Why an operation could not be carried out.
 #[derive(Debug, thiserror::Error)]

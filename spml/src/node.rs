@@ -1,7 +1,6 @@
 //! The general path: which way an address on a PE is reached, or why it cannot be.
 
 use std::sync::Arc;
-use std::sync::atomic::AtomicU32;
 
 use sshmem::{Caller, Memory, Segment, statics};
 
@@ -24,8 +23,6 @@ pub struct Node {
     entries: Entries,
     statics_check: Option<StaticsCheck>,
     pub(crate) crowding: u32,
-    /// How many more times a wait is to sleep where it would yield. A hint, so relaxed.
-    pub(crate) sleeps_left: AtomicU32,
 }
 
 /// Where some bytes of a PE are.
@@ -53,17 +50,7 @@ impl Node {
             });
         let mut indices = vec![0; n_pes as usize];
         neighbours.iter().zip(1..).for_each(|(&neighbour, place)| indices[neighbour as usize] = place);
-        Self {
-            network,
-            memory,
-            pe,
-            neighbours,
-            indices,
-            entries,
-            statics_check,
-            crowding,
-            sleeps_left: 0.into(),
-        }
+        Self { network, memory, pe, neighbours, indices, entries, statics_check, crowding }
     }
 
     /// Lets calls take the short paths, until the node is dropped.

@@ -134,8 +134,7 @@ impl LockedEngine {
     /// Says that the program is about to sleep, so that the progress thread must take the traffic.
     pub fn hand_over(&self) {
         self.polling.store(false, Relaxed);
-        self.sleeping.store(true, Relaxed);
-        if !self.listening.load(Relaxed) {
+        if !self.sleeping.swap(true, Relaxed) && !self.listening.load(Relaxed) {
             self.progress_thread.wake_by_ref();
         }
     }

@@ -8,19 +8,19 @@ use sshmem::Span;
 
 use crate::types::{Error, Job, MAX_SEGMENTS, Result};
 
-/// Equally spaced blocks: of this process's memory, or of a [`Place`].
+/// Equally spaced blocks: of this process's memory, or of a [`HostAddress`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Blocks<First = *mut u8> {
+pub struct Strided<First = *mut u8> {
     pub first: First,
     pub block: usize,
     pub count: usize,
     pub stride: isize,
 }
 
-impl<First> Blocks<First> {
+impl<First> Strided<First> {
     #[inline(always)]
     pub fn one(first: First, len: usize) -> Self {
-        Blocks { first, block: len, count: 1, stride: 0 }
+        Strided { first, block: len, count: 1, stride: 0 }
     }
 
     #[inline(always)]
@@ -29,12 +29,12 @@ impl<First> Blocks<First> {
     }
 
     #[inline(always)]
-    pub fn at<Other>(&self, first: Other) -> Blocks<Other> {
-        Blocks { first, block: self.block, count: self.count, stride: self.stride }
+    pub fn at<Other>(&self, first: Other) -> Strided<Other> {
+        Strided { first, block: self.block, count: self.count, stride: self.stride }
     }
 }
 
-impl Blocks {
+impl Strided {
     /// Packs the blocks at `out`.
     ///
     /// # Safety
@@ -78,16 +78,16 @@ impl Blocks {
 
 /// A place on a host, as records name it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place {
+pub struct HostAddress {
     /// The PE's index on the host, times [`MAX_SEGMENTS`], plus the segment.
     pub segment: usize,
     pub offset: usize,
 }
 
-impl Place {
+impl HostAddress {
     #[inline(always)]
-    pub fn new(index: u16, segment: u8, offset: usize) -> Place {
-        Place { segment: usize::from(index) * MAX_SEGMENTS + usize::from(segment), offset }
+    pub fn new(index: u16, segment: u8, offset: usize) -> HostAddress {
+        HostAddress { segment: usize::from(index) * MAX_SEGMENTS + usize::from(segment), offset }
     }
 }
 
@@ -118,8 +118,8 @@ impl HostMemory {
 
     /// Where `blocks` are, if all of them lie in their segment.
     #[inline(always)]
-    pub fn locate(&mut self, blocks: Blocks<Place>) -> Result<Blocks> {
-        let Place { segment, offset } = blocks.first;
+    pub fn locate(&mut self, blocks: Strided<HostAddress>) -> Result<Strided> {
+        let HostAddress { segment, offset } = blocks.first;
         let end = || {
             let reach = blocks.stride.checked_mul(blocks.count.checked_sub(1)?.try_into().ok()?)?;
             offset.max(offset.checked_add_signed(reach)?).checked_add(blocks.block.max(1))
@@ -134,8 +134,8 @@ impl HostMemory {
 
     /// Where the word of `width` bytes at `place` is, if it is aligned and lies in its segment.
     #[inline(always)]
-    pub fn locate_word(&mut self, place: Place, width: usize) -> Result<*mut u8> {
-        let word = self.locate(Blocks::one(place, width))?.first;
+    pub fn locate_word(&mut self, place: HostAddress, width: usize) -> Result<*mut u8> {
+        let word = self.locate(Strided::one(place, width))?.first;
         if word.addr() & (width - 1) != 0 {
             return Err(refused(place.segment, place.offset, "is not aligned for an atomic operation"));
         }
@@ -160,7 +160,7 @@ impl HostMemory {
 
     /// Hints that `place`, which need not exist, is about to be used.
     #[inline(always)]
-    pub fn prefetch(&self, place: Place) {
+    pub fn prefetch(&self, place: HostAddress) {
         let Some(entry) = self.segments.get(place.segment) else { return };
         let _address = entry.span.start.wrapping_add(place.offset) as *const i8;
         #[cfg(target_arch = "x86_64")]

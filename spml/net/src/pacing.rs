@@ -27,6 +27,136 @@ const BURST: u32 = 16;
 /// What a send takes over TCP, roughly.
 const SEND_TIME: Duration = Duration::from_micros(5);
 
+/// How often a wait spins before it reads the clock: some tens of microseconds, with or without a network to poll.
+const SPINS: u32 = 2000;
+const NETWORK_SPINS: u32 = 100;
+/// After traffic more is likely, so a wait spins again for a few round trips over TCP.
+const SPIN_TIME: Duration = Duration::from_micros(50);
+/// Waking takes tens of microseconds, so a wait yields for much longer than that before it sleeps.
+const YIELD_TIME: Duration = Duration::from_millis(2);
+const CROWDED_YIELD_TIME: Duration = Duration::from_micros(300);
+/// After two yields in quick succession that take this long, so many pauses sleep instead. One alone is more likely an
+/// interrupt or a hypervisor's doing than a rival for the core.
+const SLOW_YIELD: Duration = Duration::from_micros(700);
+const SLEEPS: u32 = 100;
+/// A neighbour's put wakes no one, so a sleeper looks again after a sixteenth of the time that it has waited. From the usual
+/// longest nap on, that becomes a 256th, up to the very longest.
+const USUAL_NAP: Duration = Duration::from_millis(1);
+const LONGEST_NAP: Duration = Duration::from_millis(8);
+/// Roughly what waking costs the host. In a crowd, naps lengthen until waking leaves most of it free.
+const NAP_PER_PE: Duration = Duration::from_micros(20);
+/// The processor time that a loop with no work in it may take for each poll, not counting the network.
+pub const BARE_POLL: Duration = Duration::from_nanos(300);
+
+/// How a wait passes a little time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pause {
+    /// It keeps the core. That is best if the peer is about to answer, but in a crowd only keeps the peer from running.
+    Spin,
+    /// It offers the core. That suits a crowd, but loses a whole time slice to any work that does not yield in turn.
+    Yield,
+    /// It sleeps for at most this long, and leaves the network to the progress thread.
+    Sleep(Duration),
+}
+
+/// The course of one wait: it spins, then yields, then sleeps.
+pub struct Patience {
+    spins_left: u32,
+    /// The PEs for each of the host's processors, rounded up.
+    crowding: u32,
+    has_network: bool,
+    since: Option<Instant>,
+    /// How long it had waited when there was last traffic.
+    traffic: Option<Duration>,
+}
+
+impl Patience {
+    /// A wait that is just beginning.
+    #[inline]
+    pub fn new(crowding: u32, has_network: bool) -> Patience {
+        let spins = if has_network { NETWORK_SPINS } else { SPINS };
+        Patience {
+            spins_left: if crowding > 1 { 0 } else { spins },
+            crowding,
+            has_network,
+            since: None,
+            traffic: None,
+        }
+    }
+
+    /// Says whether to spin without so much as reading the clock. If not, [`step`](Self::step) says what to do.
+    #[inline]
+    pub fn spins(&mut self) -> bool {
+        self.spins_left.checked_sub(1).map(|left| self.spins_left = left).is_some()
+    }
+
+    /// The next pause, and how long it is since the first spins. `busy` says that there has just been traffic.
+    pub fn step(&mut self, now: Instant, busy: bool, rivals: &mut Rivals) -> (Pause, Duration) {
+        let waited = now - *self.since.get_or_insert(now);
+        if busy {
+            self.traffic = Some(waited);
+        }
+        let silence = waited - self.traffic.unwrap_or_default();
+        let (spin_time, yield_time) =
+            if self.crowding > 1 { (Duration::ZERO, CROWDED_YIELD_TIME) } else { (SPIN_TIME, YIELD_TIME) };
+        let pause = if busy || (self.traffic.is_some() && silence < spin_time) {
+            Pause::Spin
+        } else if silence < yield_time && rivals.sleeps_left == 0 {
+            Pause::Yield
+        } else {
+            rivals.sleeps_left = rivals.sleeps_left.saturating_sub(1);
+            let longest = (waited / 256).clamp(USUAL_NAP, LONGEST_NAP).max(NAP_PER_PE * self.crowding);
+            let shortest = if self.has_network { SPIN_TIME } else { Duration::ZERO };
+            Pause::Sleep((waited / 16).clamp(shortest, longest))
+        };
+        (pause, waited)
+    }
+
+    /// Says that traffic has ended a sleep.
+    pub fn woken(&mut self, now: Instant) {
+        if self.crowding == 1 {
+            self.traffic = self.since.map(|since| now - since);
+        }
+    }
+}
+
+/// What a thread has learnt about other work on its core.
+#[derive(Clone, Copy)]
+pub struct Rivals {
+    /// How many more times a wait is to sleep where it would yield.
+    sleeps_left: u32,
+    slow_yield_ended: Option<Instant>,
+    polls_began: Option<Instant>,
+}
+
+impl Rivals {
+    /// Nothing.
+    pub const UNKNOWN: Rivals = Rivals { sleeps_left: 0, slow_yield_ended: None, polls_began: None };
+    /// A program that waits by polling has [`has_only_polled`](Self::has_only_polled) asked once in so many failures.
+    pub const POLLS: u32 = 32;
+
+    /// Notes a yield, in a wait that traffic could have woken from a sleep instead.
+    pub fn yielded(&mut self, began: Instant, ended: Instant) {
+        if ended - began > SLOW_YIELD
+            && self.slow_yield_ended.replace(ended).is_some_and(|last| began - last < SLOW_YIELD)
+        {
+            self.sleeps_left = SLEEPS;
+        }
+    }
+
+    /// Given the times of one poll, says whether the last ones left no time for work between them, so that the thread may
+    /// as well yield. A PE that seems to have a core to itself may share it with the progress thread, or with the PEs of
+    /// another container. But to yield to those between pieces of work would cost the program most of its share.
+    pub fn has_only_polled(&self, began: Instant, ended: Instant) -> bool {
+        self.polls_began.is_some_and(|since| began - since < Self::POLLS * (2 * (ended - began) + BARE_POLL))
+    }
+
+    /// Says that the next lot of polls begins.
+    pub fn begin_polls(&mut self, now: Instant) {
+        self.polls_began = Some(now);
+    }
+}
+
 /// When the progress thread visits an engine.
 ///
 /// The thread shares the core of a bound PE, so it never spins, and each visit interrupts the program. A visit that finds
@@ -167,6 +297,30 @@ mod tests {
         visits.begin(visits.sent, false);
         visits.has_program_paused(operations);
         visits.after_poll(false, happened, false).unwrap_or_else(|| visits.listen(wakeup, true, false))
+    }
+
+    #[test]
+    fn a_wait_spins_yields_and_then_sleeps_for_ever_longer() {
+        let (start, mut rivals) = (Instant::now(), Rivals::UNKNOWN);
+        let (mut alone, mut crowded) = (Patience::new(1, true), Patience::new(2, true));
+        assert!(alone.spins() && !crowded.spins());
+        let mut at = |micros, busy| alone.step(start + Duration::from_micros(micros), busy, &mut rivals).0;
+        let early = [at(0, false), at(1000, true), at(1040, false), at(2900, false)];
+        assert_eq!(early, [Pause::Yield, Pause::Spin, Pause::Spin, Pause::Yield]);
+        let naps = [3200, 100_000, 512_000, 60_000_000].map(|micros| at(micros, false));
+        assert_eq!(naps, [200, 1000, 2000, 8000].map(|micros| Pause::Sleep(Duration::from_micros(micros))));
+    }
+
+    #[test]
+    fn two_slow_yields_in_a_row_turn_the_next_into_sleeps() {
+        let (start, mut rivals) = (Instant::now(), Rivals::UNKNOWN);
+        let mut sleeps_after = |began, ended| {
+            rivals.yielded(start + Duration::from_millis(began), start + Duration::from_millis(ended));
+            (0..1000)
+                .filter(|_| Patience::new(1, true).step(start, false, &mut rivals).0 != Pause::Yield)
+                .count() as u32
+        };
+        assert_eq!([sleeps_after(0, 1), sleeps_after(5, 6), sleeps_after(6, 7)], [0, 0, SLEEPS]);
     }
 
     #[test]

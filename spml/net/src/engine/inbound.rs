@@ -8,7 +8,7 @@ use std::sync::atomic::fence;
 
 use super::Engine;
 use super::connection::{Attachment, ConnectionId, State};
-use crate::memory::Blocks;
+use crate::memory::Strided;
 use crate::types::{Error, Result};
 use crate::wire::{Address, Header, Reader, Record, malformed};
 
@@ -63,7 +63,7 @@ impl Engine {
                     if fetching {
                         // SAFETY: the word is aligned and lies in a segment.
                         let mut old = atomic.to_bytes(unsafe { atomic.fetch(word) });
-                        self.reply(id, Blocks::one(old.as_mut_ptr(), atomic.width()))?;
+                        self.reply(id, Strided::one(old.as_mut_ptr(), atomic.width()))?;
                         answer = true;
                     } else {
                         // SAFETY: as above.
@@ -103,7 +103,7 @@ impl Engine {
 
     /// Answers with `source`. If that is too long to copy, it must lie in a segment.
     #[inline(always)]
-    fn reply(&mut self, id: ConnectionId, source: Blocks) -> Result<()> {
+    fn reply(&mut self, id: ConnectionId, source: Strided) -> Result<()> {
         let batch = &mut self.connections[id].batch;
         // SAFETY: the blocks are a segment's, or the caller's own.
         if source.bytes() <= self.limits.copied && batch.fit(|batch| unsafe { batch.reply(source) }).is_some()
@@ -114,7 +114,7 @@ impl Engine {
     }
 
     #[inline(never)]
-    fn reply_in_new_batch(&mut self, id: ConnectionId, source: Blocks) -> Option<()> {
+    fn reply_in_new_batch(&mut self, id: ConnectionId, source: Strided) -> Option<()> {
         self.open_batch(id);
         let connection = &mut self.connections[id];
         if source.bytes() <= self.limits.copied {

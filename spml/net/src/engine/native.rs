@@ -33,7 +33,8 @@ impl NativePeer {
     pub(super) fn new(
         Contact { endpoint: Endpoint { handle, keys }, read_back, .. }: Contact,
     ) -> Rc<NativePeer> {
-        let segments = keys.map(|(base, key)| RemoteSegment { handle, base, key, unfinished: None.into() });
+        let segments =
+            keys.map(|(base, key)| RemoteSegment { handle, base, key, unfinished: Counter::UNSET.into() });
         let peer = Rc::new(NativePeer {
             segments,
             current: 0.into(),
@@ -53,7 +54,7 @@ impl NativePeer {
 
     fn begin_epoch(&self) {
         self.current.set(self.epoch() + 1);
-        self.segments.iter().for_each(|segment| segment.unfinished.set(Some(self.counter(self.epoch()))));
+        self.segments.iter().for_each(|segment| segment.unfinished.set(self.counter(self.epoch())));
     }
 
     fn unfinished(&self, epoch: u64) -> &Cell<u32> {

@@ -4,7 +4,7 @@ use std::ops::BitOr;
 
 use sshmem::Atomic;
 
-use crate::memory::Blocks;
+use crate::memory::Strided;
 use crate::types::{ByteStrides, Remote};
 
 /// How an operation travels.
@@ -110,20 +110,20 @@ impl Operation {
         &mut self,
         (local, shape): (*mut u8, ByteStrides),
         (group, limit): (usize, usize),
-        mut start: impl FnMut(Blocks, Blocks<Remote>) -> Option<()>,
+        mut start: impl FnMut(Strided, Strided<Remote>) -> Option<()>,
     ) -> Option<()> {
         while let (index, skip) = self.started
             && index < shape.count
         {
             let grouped = shape.count > 1 && shape.block <= group;
-            let piece = Blocks {
+            let piece = Strided {
                 first: local.wrapping_offset(shape.local * index as isize).wrapping_add(skip),
                 block: (shape.block - skip).min(limit),
                 count: if grouped { (shape.count - index).min(group / shape.block) } else { 1 },
                 stride: shape.local,
             };
             let remote = self.at.shifted(shape.remote * index as isize + skip as isize);
-            start(piece, Blocks { stride: shape.remote, ..piece.at(remote) })?;
+            start(piece, Strided { stride: shape.remote, ..piece.at(remote) })?;
             let end = skip + piece.block;
             self.started = if end == shape.block { (index + piece.count, 0) } else { (index, end) };
         }

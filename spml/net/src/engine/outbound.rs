@@ -5,7 +5,7 @@ use std::{mem, ptr};
 
 use super::connection::{Attachment, Connection, ConnectionId, State};
 use super::{Action, Contact, Engine, Operation, Urgency};
-use crate::memory::Place;
+use crate::memory::HostAddress;
 use crate::transport::Counter;
 use crate::types::Remote;
 use crate::wire::{DESTINATION_COST, Header, WorkerId};
@@ -46,7 +46,7 @@ impl Engine {
     ) -> Option<()> {
         let peer = &self.peers[operation.at.pe as usize];
         let (id, index) = (peer.connection as usize, peer.index);
-        let place = |at: Remote| Place::new(index, at.segment, at.offset);
+        let place = |at: Remote| HostAddress::new(index, at.segment, at.offset);
         let (copied, sizes) = (self.limits.copied, (self.limits.copied, self.limits.piece));
         match operation.action {
             Action::Put(source, shape) => {

@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 
 use super::native::NativePeer;
 use super::{Peer, Route, Routes};
-use crate::memory::Place;
+use crate::memory::HostAddress;
 
 #[derive(Default)]
 pub struct Outstanding {
@@ -126,7 +126,7 @@ impl Outstanding {
         let native = peer.native.as_deref().map(NonNull::from);
         match route {
             Route::Message => {
-                let first_segment = Place::new(peer.index, 0, 0).segment as u32;
+                let first_segment = HostAddress::new(peer.index, 0, 0).segment as u32;
                 let connection = NonZeroU32::MIN.saturating_add(peer.connection);
                 *entry(&mut self.open_messages, n_pes, pe) = Some(Recipient { connection, first_segment });
             }

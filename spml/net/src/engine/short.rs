@@ -11,7 +11,7 @@ use sshmem::Atomic;
 use super::native::start_atomic;
 use super::outstanding::Recipient;
 use super::{Engine, Outstanding, Route, Routes};
-use crate::memory::{Blocks, Place};
+use crate::memory::{HostAddress, Strided};
 use crate::transport::{RemoteSegment, Worker};
 use crate::types::{Completion, Remote};
 use crate::wire::Batch;
@@ -23,7 +23,7 @@ impl Engine {
         &mut self,
         context: &Outstanding,
         at: Remote,
-        write: impl FnOnce(&mut Batch, Place) -> Option<()>,
+        write: impl FnOnce(&mut Batch, HostAddress) -> Option<()>,
     ) -> Option<()> {
         let Recipient { connection, first_segment } = context.recipient(at.pe)?;
         self.operations += 1;
@@ -31,7 +31,7 @@ impl Engine {
         let connection = unsafe { self.connections.get_unchecked_mut(connection.get() as usize - 1) };
         write(
             &mut connection.batch,
-            Place { segment: first_segment as usize + usize::from(at.segment), offset: at.offset },
+            HostAddress { segment: first_segment as usize + usize::from(at.segment), offset: at.offset },
         )
     }
 
@@ -90,7 +90,7 @@ impl Engine {
                     context,
                     to,
                     #[inline(always)]
-                    |batch, place| batch.put(Blocks::one(place, len), Blocks::one(source.cast_mut(), len)),
+                    |batch, place| batch.put(Strided::one(place, len), Strided::one(source.cast_mut(), len)),
                 );
             }
             let (worker, segment) = self.admit_native(context, route, to)?;
@@ -117,7 +117,7 @@ impl Engine {
                 context,
                 from,
                 #[inline(always)]
-                |batch, place| batch.get(Blocks::one(place, len), Blocks::one(dest, len), len),
+                |batch, place| batch.get(Strided::one(place, len), Strided::one(dest, len), len),
             );
         }
         let (worker, segment) = self.admit_native(context, route, from)?;

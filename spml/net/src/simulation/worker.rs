@@ -193,7 +193,7 @@ impl SimulatedWorker {
         by: Option<Counter>,
         go: impl FnOnce(&mut World, Flight) + 'static,
     ) {
-        let number = self.admit(by.or(at.unfinished.get().filter(|_| self.counts_all)).map(Some));
+        let number = self.admit(by.or(Some(at.unfinished.get()).filter(|_| self.counts_all)).map(Some));
         if !self.counts_all {
             self.undelivered.insert((at.handle, number), false);
         }
@@ -387,7 +387,7 @@ impl Worker for SimulatedWorker {
 
     unsafe fn flush(&mut self, peer: &RemoteSegment) {
         if !self.counts_all {
-            let number = self.admit(Some(peer.unfinished.get()));
+            let number = self.admit(Some(Some(peer.unfinished.get())));
             self.undelivered.insert((peer.handle, number), true);
             self.finish_flushes(peer.handle);
         }

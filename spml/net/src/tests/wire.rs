@@ -6,7 +6,7 @@ use fastrand::Rng;
 use sshmem::Atomic;
 
 use super::job::*;
-use crate::memory::Place;
+use crate::memory::HostAddress;
 use crate::simulation::{Fabric, Setup};
 use crate::wire::{Batch, Header, Reader, Record, WorkerId};
 use crate::{ByteStrides, Completion, Remote};
@@ -24,7 +24,7 @@ fn updates_come_back_as_they_were_written_however_they_are_packed() {
                 (atomic, segment) = (Atomic { wide: random.bool(), ..add(random.u64(..2)) }, random.u8(..2));
             }
             let offset = random.usize(..1 << offset_bits) / atomic.width() * atomic.width();
-            let word = Place::new(random.u16(..1 << index_bits), segment, offset);
+            let word = HostAddress::new(random.u16(..1 << index_bits), segment, offset);
             batch.fit(|batch| batch.atomic(word, atomic, null_mut())).unwrap();
             Record::Atomic { word, atomic, fetching: false }
         };

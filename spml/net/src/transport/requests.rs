@@ -24,6 +24,9 @@ impl Counter {
         Counter(count.into())
     }
 
+    /// One that stands in until there is a real one, and must not be used.
+    pub const UNSET: Counter = Counter(NonNull::dangling());
+
     #[inline(always)]
     pub fn add(self, change: i32) {
         // SAFETY: the promise made to `new`.
@@ -60,8 +63,7 @@ pub struct Request<T> {
     pub own: T,
     /// Words, so that an atomic's operands are aligned.
     data: [u64; SMALL / 8],
-    next_free: *mut Request<T>,
-    counter: Option<Counter>,
+    counter: Counter,
     /// Whether it has either of the two things below.
     has_more: bool,
     /// Where its data goes when it finishes, and how much of it.
@@ -100,8 +102,11 @@ impl<T> Request<T> {
 pub struct Requests<T> {
     /// Owned. It is a raw pointer because the library writes to the requests that it holds.
     pool: *mut [Request<T>],
-    first_free: Cell<*mut Request<T>>,
+    /// A stack of the requests that are free, and its height.
+    stack: [Cell<*mut Request<T>>; REQUESTS],
     free: Cell<usize>,
+    /// What counts the requests that nobody waits for.
+    uncounted: Box<Cell<u32>>,
     buffers: Buffers,
 }
 
@@ -110,17 +115,14 @@ impl<T: Default> Requests<T> {
         let request = |_| Request {
             own: T::default(),
             data: [0; _],
-            next_free: ptr::null_mut(),
-            counter: None,
+            counter: Counter::UNSET,
             has_more: false,
             result: (ptr::null_mut(), 0),
             buffer: Vec::new(),
         };
-        let pool = Box::into_raw((0..REQUESTS).map(request).collect());
-        let requests = Requests { pool, first_free: Cell::new(ptr::null_mut()), free: 0.into(), buffers };
-        // SAFETY: each is in the pool, and not yet listed as free.
-        requests.all().for_each(|request| unsafe { requests.finish(request) });
-        requests
+        let pool: *mut [Request<T>] = Box::into_raw((0..REQUESTS).map(request).collect());
+        let stack = std::array::from_fn(|index| pool.cast::<Request<T>>().wrapping_add(index).into());
+        Requests { pool, stack, free: REQUESTS.into(), uncounted: Box::default(), buffers }
     }
 }
 
@@ -139,27 +141,20 @@ impl<T> Requests<T> {
         self.free.get()
     }
 
-    /// The request that [`take`](Self::take) would give; null if none is free.
-    #[inline(always)]
-    pub fn next(&self) -> *mut Request<T> {
-        self.first_free.get()
-    }
-
-    /// Takes the next request, which holds a count of `counter` until it finishes.
+    /// Takes a request, which holds a count of `counter` until it finishes.
     ///
     /// # Safety
     /// One must be free.
     #[inline(always)]
     pub unsafe fn take(&self, counter: Option<Counter>) -> *mut Request<T> {
-        let request = self.next();
-        // SAFETY: the caller's promise.
-        unsafe {
-            self.first_free.set((*request).next_free);
-            (*request).counter = counter;
-        }
         self.free.set(self.free.get() - 1);
-        counter.inspect(|counter| counter.add(1));
-        request
+        // SAFETY: one was free, so the stack has it. The pool's own count lasts as long as its requests.
+        unsafe {
+            let request = self.stack.get_unchecked(self.free.get()).get();
+            (*request).counter = counter.unwrap_or(Counter::new(&self.uncounted));
+            (*request).counter.add(1);
+            request
+        }
     }
 
     /// Takes a request as [`take`](Self::take) does, and copies `source` into it. Gives it, and where the copy is.
@@ -201,10 +196,10 @@ impl<T> Requests<T> {
             if (*request).has_more {
                 self.finish_more(&mut *request);
             }
-            (*request).counter.inspect(|counter| counter.add(-1));
-            (*request).next_free = self.first_free.replace(request);
+            (*request).counter.add(-1);
+            let free = self.free.replace(self.free.get() + 1);
+            self.stack.get_unchecked(free).set(request);
         }
-        self.free.set(self.free.get() + 1);
     }
 
     #[inline(never)]

@@ -71,7 +71,7 @@ pub struct RemoteSegment {
     pub base: u64,
     pub key: u64,
     /// What counts the operations that no caller waits for.
-    pub unfinished: Cell<Option<Counter>>,
+    pub unfinished: Cell<Counter>,
 }
 
 impl RemoteSegment {

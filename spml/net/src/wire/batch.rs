@@ -128,7 +128,7 @@ impl Batch {
     fn push_blocks(
         &mut self,
         kinds: [u8; 2],
-        at: Blocks<Place>,
+        at: Strided<HostAddress>,
         len: usize,
         extra: usize,
     ) -> Option<*mut u8> {
@@ -149,7 +149,7 @@ impl Batch {
 
     /// Notes where the reply to the record just added goes, for which that record has used up room.
     #[inline(always)]
-    fn expect(&mut self, dest: Blocks) {
+    fn expect(&mut self, dest: Strided) {
         for index in 0..dest.count {
             let first = dest.first.wrapping_offset(dest.stride * index as isize);
             let entries = [ptr::null_mut(), first, ptr::without_provenance_mut(dest.block)];
@@ -169,7 +169,7 @@ impl Batch {
     /// # Safety
     /// `source` must be readable, and have the blocks that `to` has.
     #[inline(always)]
-    pub unsafe fn put(&mut self, to: Blocks<Place>, source: Blocks) -> Option<()> {
+    pub unsafe fn put(&mut self, to: Strided<HostAddress>, source: Strided) -> Option<()> {
         // SAFETY: the record has room for the blocks, and the caller vouches for them.
         unsafe {
             if (to.block, to.count) == (8, 1) {
@@ -181,13 +181,13 @@ impl Batch {
         }
     }
 
-    pub fn put_attached(&mut self, to: Place, len: usize) -> Option<()> {
+    pub fn put_attached(&mut self, to: HostAddress, len: usize) -> Option<()> {
         self.push_attached([&pack(PUT_ATTACHED, to), &(len as u32).to_le_bytes()])
     }
 
     /// Asks for `from`, to go to `dest`. The reply counts as `reply_cost` bytes.
     #[inline(always)]
-    pub fn get(&mut self, from: Blocks<Place>, dest: Blocks, reply_cost: usize) -> Option<()> {
+    pub fn get(&mut self, from: Strided<HostAddress>, dest: Strided, reply_cost: usize) -> Option<()> {
         match (from.block, from.count) {
             // The reply and its destination take 8 bytes each, so the record's own 8 bound them too.
             (8, 1) => self.push([&pack(GET_WORD, from.first)], 0, 0),
@@ -199,7 +199,7 @@ impl Batch {
 
     /// The old value goes to `result`, unless that is null.
     #[inline(always)]
-    pub fn atomic(&mut self, word: Place, atomic: Atomic, result: *mut u8) -> Option<()> {
+    pub fn atomic(&mut self, word: HostAddress, atomic: Atomic, result: *mut u8) -> Option<()> {
         let class = if result.is_null() { UPDATE } else { FETCH };
         let extra = if result.is_null() || atomic.wide { 0 } else { DESTINATION_COST };
         let kind = class | if atomic.wide { WIDE } else { 0 } | (atomic.op as u8) << OPERATION_SHIFT;
@@ -221,14 +221,14 @@ impl Batch {
             self.run = Run { kind_and_segment, operand: atomic.operand, offset: word.offset, is_far: false };
         }
         if !result.is_null() {
-            self.expect(Blocks::one(result, atomic.width()));
+            self.expect(Strided::one(result, atomic.width()));
         }
         Some(())
     }
 
     /// Adds a repeat for `word`, which is aligned to its `width`, unless it is too far from the run's first.
     #[inline(always)]
-    fn repeat(&mut self, word: Place, width: usize) -> Option<()> {
+    fn repeat(&mut self, word: HostAddress, width: usize) -> Option<()> {
         let distance = word.offset.wrapping_sub(self.run.offset) as i64 * (8 / width as i64);
         let index = (word.segment / MAX_SEGMENTS) as i64;
         let number = (distance << self.index_bits) + (index << INDEX_SHIFT) + i64::from(REPEAT);
@@ -245,7 +245,7 @@ impl Batch {
     /// # Safety
     /// `source` must be readable.
     #[inline(always)]
-    pub unsafe fn reply(&mut self, source: Blocks) -> Option<()> {
+    pub unsafe fn reply(&mut self, source: Strided) -> Option<()> {
         let end = self.bytes.len();
         let (start, data) = match self.reply {
             (start, last) if last == end && start > 0 => (start, self.push([], source.bytes(), 0)?),
@@ -270,5 +270,5 @@ impl Batch {
 
 #[inline(always)]
 fn sized(kind: u8, len: usize) -> [u8; 8] {
-    pack(kind, Place { segment: 0, offset: len })
+    pack(kind, HostAddress { segment: 0, offset: len })
 }

@@ -1,7 +1,7 @@
 //! The format of messages: a [`Header`], any number of [`Record`]s, and perhaps an *attachment*: the data of one
 //! long put or reply, which is sent from where it lies. Integers are little-endian.
 //!
-//! A record starts with one word, `offset << 20 | segment << 6 | kind`, which names a [`Place`]. An atomic and a put of
+//! A record starts with one word, `offset << 20 | segment << 6 | kind`, which names a [`HostAddress`]. An atomic and a put of
 //! one word take 16 bytes in all, and a get of one word 8. An update that differs from the message's last full one only in
 //! its PE and offset is a [`REPEAT`], of 4 or 6 bytes. `batch` writes records, and `reader` reads them.
 
@@ -13,7 +13,7 @@ pub use reader::{Reader, malformed};
 use sshmem::Atomic;
 
 use crate::hosts::MAX_HOST_SIZE;
-use crate::memory::{Blocks, Place};
+use crate::memory::{HostAddress, Strided};
 use crate::types::{Error, MAX_SEGMENTS, Result};
 
 /// The version of messages and of addresses. Only addresses carry it.
@@ -62,15 +62,15 @@ const REPLY_ATTACHED: u8 = 8 << 2;
 const HELLO: u8 = 9 << 2;
 
 #[inline(always)]
-fn pack(kind: u8, place: Place) -> [u8; 8] {
+fn pack(kind: u8, place: HostAddress) -> [u8; 8] {
     ((place.offset as u64) << OFFSET_SHIFT | (place.segment as u64) << SEGMENT_SHIFT | u64::from(kind))
         .to_le_bytes()
 }
 
 #[inline(always)]
-fn unpack(word: u64) -> (u8, Place) {
+fn unpack(word: u64) -> (u8, HostAddress) {
     let segment = (word >> SEGMENT_SHIFT) as usize % (MAX_HOST_SIZE * MAX_SEGMENTS);
-    (word as u8 % (1 << SEGMENT_SHIFT), Place { segment, offset: (word >> OFFSET_SHIFT) as usize })
+    (word as u8 % (1 << SEGMENT_SHIFT), HostAddress { segment, offset: (word >> OFFSET_SHIFT) as usize })
 }
 
 /// One end of a connection: a PE, and which of its workers.
@@ -147,10 +147,10 @@ impl<'a> Address<'a> {
 pub enum Record<'a> {
     /// The sender's address, first on a connection, so that the receiver can answer without asking the launcher.
     Hello(&'a [u8]),
-    Put(Blocks<Place>, &'a [u8]),
-    Get(Blocks<Place>),
+    Put(Strided<HostAddress>, &'a [u8]),
+    Get(Strided<HostAddress>),
     Atomic {
-        word: Place,
+        word: HostAddress,
         atomic: Atomic,
         fetching: bool,
     },

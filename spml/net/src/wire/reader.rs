@@ -12,7 +12,7 @@ pub struct Reader<'a> {
     /// How many bits a PE's index takes in a repeat.
     index_bits: u32,
     /// The last update that was given in full.
-    update: Option<(Place, Atomic)>,
+    update: Option<(HostAddress, Atomic)>,
 }
 
 #[cold]
@@ -83,7 +83,7 @@ impl<'a> Reader<'a> {
 
     /// The place that a record `distance` bytes ahead names. It is nonsense unless one does start there.
     #[inline(always)]
-    pub fn peek(&self, distance: usize) -> Option<Place> {
+    pub fn peek(&self, distance: usize) -> Option<HostAddress> {
         let word = u64::from_le_bytes(*self.rest.get(distance..)?.first_chunk()?);
         match word as u8 & (CLASS | FAR) {
             REPEAT => self.repeated(i64::from(word as i32)).map(|(place, _)| place),
@@ -94,16 +94,16 @@ impl<'a> Reader<'a> {
 
     /// What the repeat that is this `number` stands for.
     #[inline(always)]
-    fn repeated(&self, number: i64) -> Option<(Place, Atomic)> {
+    fn repeated(&self, number: i64) -> Option<(HostAddress, Atomic)> {
         let ((first, atomic), number) = (self.update?, number >> INDEX_SHIFT);
         let (index, words) = (number as usize & ((1 << self.index_bits) - 1), number >> self.index_bits);
         let offset = first.offset.wrapping_add_signed(words as isize * atomic.width() as isize);
-        Some((Place { segment: index * MAX_SEGMENTS + first.segment % MAX_SEGMENTS, offset }, atomic))
+        Some((HostAddress { segment: index * MAX_SEGMENTS + first.segment % MAX_SEGMENTS, offset }, atomic))
     }
 
     #[inline(always)]
-    fn strided(&mut self, first: Place) -> Result<Blocks<Place>> {
-        Ok(Blocks { first, block: self.length()?, count: self.length()?, stride: self.u64()? as isize })
+    fn strided(&mut self, first: HostAddress) -> Result<Strided<HostAddress>> {
+        Ok(Strided { first, block: self.length()?, count: self.length()?, stride: self.u64()? as isize })
     }
 
     #[inline(always)]
@@ -130,18 +130,18 @@ impl<'a> Reader<'a> {
                 }
                 Record::Atomic { word: place, atomic, fetching: kind & CLASS == FETCH }
             }
-            PUT_WORD => Record::Put(Blocks::one(place, 8), self.bytes(8)?),
+            PUT_WORD => Record::Put(Strided::one(place, 8), self.bytes(8)?),
             PUT | PUT_ATTACHED => {
                 let len = self.length()?;
                 let data = if kind == PUT { self.bytes(len) } else { self.attachment(len) };
-                Record::Put(Blocks::one(place, len), data?)
+                Record::Put(Strided::one(place, len), data?)
             }
             PUT_STRIDED => {
                 let blocks = self.strided(place)?;
                 Record::Put(blocks, self.bytes(blocks.bytes())?)
             }
-            GET_WORD => Record::Get(Blocks::one(place, 8)),
-            GET => Record::Get(Blocks::one(place, self.length()?)),
+            GET_WORD => Record::Get(Strided::one(place, 8)),
+            GET => Record::Get(Strided::one(place, self.length()?)),
             GET_STRIDED => Record::Get(self.strided(place)?),
             REPLY => Record::Reply(self.bytes(place.offset)?),
             REPLY_ATTACHED => Record::Reply(self.attachment(place.offset)?),

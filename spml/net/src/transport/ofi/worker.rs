@@ -24,6 +24,11 @@ const COMPLETIONS: usize = 64;
 /// What a provider says when it is busy, and when it cannot connect because a link is down.
 const TRANSIENT: [isize; 3] = [AGAIN, -libc::ENETUNREACH as isize, -libc::EHOSTUNREACH as isize];
 
+#[inline(always)]
+fn is_receive(flags: u64) -> bool {
+    flags & u64::from(FI_RECV) != 0
+}
+
 /// The fields from `endpoint` on are in the order of closing.
 pub struct OfiWorker {
     library: &'static Library,
@@ -192,7 +197,7 @@ impl OfiWorker {
         unsafe {
             self.start_rma(
                 Function::Write,
-                self.requests.take_with_copy(to.1.unfinished.get(), source, len),
+                self.requests.take_with_copy(Some(to.1.unfinished.get()), source, len),
                 len,
                 to,
             )
@@ -292,7 +297,7 @@ impl OfiWorker {
     ) -> *mut Request<Call> {
         // SAFETY: the caller has been promised a free request.
         unsafe {
-            let request = self.requests.take(by.or(at.unfinished.get()));
+            let request = self.requests.take(by.or(Some(at.unfinished.get())));
             (*Request::data(request).cast::<Operands>()).operand = operand;
             let Call { atomic, word, .. } = &mut (*request).own;
             (atomic.addr, atomic.op, atomic.datatype) =
@@ -318,14 +323,14 @@ impl OfiWorker {
 
     #[inline]
     fn complete(&mut self, entries: &[fi_cq_msg_entry], events: &mut dyn Events) {
-        let may_be_leased = self.registrar.needs_descriptors();
+        if self.registrar.needs_descriptors() {
+            let sent = entries.iter().filter(|entry| !is_receive(entry.flags));
+            sent.for_each(|entry| self.end_lease(entry.op_context.cast()));
+        }
         for entry in entries {
-            if let Some(request) = self.request_of(entry.op_context) {
-                if may_be_leased {
-                    self.end_lease(request);
-                }
-                // SAFETY: the provider is done with the request.
-                unsafe { self.requests.finish(request) };
+            if !is_receive(entry.flags) {
+                // SAFETY: the context of all else is its request, which the provider is done with.
+                unsafe { self.requests.finish(entry.op_context.cast()) };
             } else if let Some(message) = self.receives.take(entry.op_context, entry.len) {
                 events.received(message, &[]);
             }
@@ -339,9 +344,7 @@ impl OfiWorker {
         if unsafe { call!(queue, ops.readerr(queue, failure.as_mut_ptr(), 0)) } > 0 {
             // A receive fails if a stranger sends too much or hangs up. A message of the job's that is lost so is missed by its
             // sender, which never has it acknowledged.
-            if self.receives.take(failure.0.op_context, 0).is_some()
-                || failure.0.flags & u64::from(FI_RECV) != 0
-            {
+            if self.receives.take(failure.0.op_context, 0).is_some() || is_receive(failure.0.flags) {
                 return;
             }
             let outcome = check(self.library, "libfabric", -(failure.0.err.abs().max(1) as isize));
@@ -421,7 +424,7 @@ impl Worker for OfiWorker {
             if len != 8 {
                 return self.write_copy(source, len, (address, to));
             }
-            let copy = self.requests.take_with_copy(to.unfinished.get(), source, 8);
+            let copy = self.requests.take_with_copy(Some(to.unfinished.get()), source, 8);
             self.start_rma(Function::Write, copy, 8, (address, to))
         }
     }
@@ -464,13 +467,13 @@ impl Worker for OfiWorker {
 
     unsafe fn put_nbi(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status {
         // SAFETY: see above.
-        unsafe { self.write(source, len, (address, to), to.unfinished.get()) };
+        unsafe { self.write(source, len, (address, to), Some(to.unfinished.get())) };
         0
     }
 
     unsafe fn get_nbi(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment) -> Status {
         // SAFETY: see above.
-        unsafe { self.read(dest, len, (address, from), from.unfinished.get()) };
+        unsafe { self.read(dest, len, (address, from), Some(from.unfinished.get())) };
         0
     }
 

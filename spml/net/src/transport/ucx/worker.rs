@@ -433,7 +433,7 @@ impl Worker for UcxWorker {
         };
         // SAFETY: see above.
         unsafe {
-            let request = self.shared.requests.take(by.or(at.unfinished.get()));
+            let request = self.shared.requests.take(by.or(Some(at.unfinished.get())));
             let operands = Request::data(request).cast::<Operands>();
             ((*operands).operand, (*operands).result) = (atomic.to_bytes(operand), atomic.to_bytes(reply));
             if !result.is_null() {
@@ -459,7 +459,7 @@ impl Worker for UcxWorker {
     unsafe fn flush(&mut self, peer: &RemoteSegment) {
         // SAFETY: see above.
         unsafe {
-            let request = self.shared.requests.take(peer.unfinished.get());
+            let request = self.shared.requests.take(Some(peer.unfinished.get()));
             // UCX has forgotten what it refused, and might finish the flush at once.
             if self.shared.has_untold_failure() {
                 return;
