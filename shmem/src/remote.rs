@@ -68,7 +68,7 @@ pub struct Strides {
 impl Strides {
     /// Panics unless the blocks fit a destination and a source of the given lengths.
     #[track_caller]
-    fn within<T>(self, dest_len: usize, source_len: usize) -> rma::Blocks {
+    fn within<T>(self, dest_len: usize, source_len: usize) -> rma::ElementStrides {
         for (side, stride, len) in [("destination", self.dest, dest_len), ("source", self.source, source_len)]
         {
             let end = self
@@ -78,7 +78,7 @@ impl Strides {
             assert!(end <= len, "{self:?} reach past the {side}, of length {len}");
         }
         let Self { count: nblocks, block: bsize, dest, source } = self;
-        rma::Blocks { size: size_of::<T>(), dst: dest as isize, sst: source as isize, bsize, nblocks }
+        rma::ElementStrides { size: size_of::<T>(), dst: dest as isize, sst: source as isize, bsize, nblocks }
     }
 }
 
@@ -166,7 +166,7 @@ impl<T: Pod> Remote<'_, [T]> {
         const CALL: Call = Call(c"Remote::put");
         let (dest, len, source) =
             (self.place.address(), matched(self.place, source.len()), source.as_ptr().cast());
-        let whole = rma::Blocks { size: len, dst: 1, sst: 1, bsize: 1, nblocks: 1 };
+        let whole = rma::ElementStrides { size: len, dst: 1, sst: 1, bsize: 1, nblocks: 1 };
         // SAFETY: the source is `len` bytes long, and the call blocks.
         unsafe {
             match self.is_local {

@@ -220,16 +220,6 @@ impl Entries {
         unsafe { BOUNDS = bounds };
     }
 
-    /// Like [`find`], even while the map is closed. The PE must be a neighbour.
-    #[inline(always)]
-    pub fn find(&self, address: *const u8, len: usize, pe: u32) -> Option<*mut u8> {
-        let holds =
-            |segment: &Segment| self.spans[*segment as usize].offset_of(address.addr(), len).is_some();
-        let segment = [Segment::Heap, Segment::Statics].into_iter().find(holds)?;
-        let shift = self.of(segment)[(pe - self.pes.start) as usize].load(Relaxed).checked_sub(1)?;
-        Some(address.addr().wrapping_add(shift) as *mut u8)
-    }
-
     /// Remembers where a segment of `pe`, a neighbour, is mapped.
     #[inline]
     pub fn remember(&self, segment: Segment, pe: u32, base: usize) {

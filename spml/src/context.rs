@@ -63,11 +63,20 @@ impl<'a> Operations<'a> {
 
     #[inline]
     fn locate_word(&self, word: *const u8, atomic: Atomic, pe: u32) -> Result<Location> {
-        let (caller, bytes) = (self.context.caller, (word, atomic.width()));
-        match atomic.op {
-            AtomicOp::Fetch => self.node.locate_to_read(caller, Access::Atomic, bytes, pe),
-            _ => self.node.locate(caller, Access::Atomic, bytes, pe),
-        }
+        let writes = atomic.op != AtomicOp::Fetch;
+        self.node.locate((self.context.caller, Access::Atomic, writes), (word, atomic.width()), pe)
+    }
+
+    /// Where the first of the blocks at `address` is, if all of them are symmetric.
+    #[inline]
+    fn locate(&self, address: *const u8, shape: ByteStrides, writes: bool, pe: u32) -> Result<Location> {
+        let (below, len) = shape.remote_extent();
+        let (purpose, bytes) =
+            ((self.context.caller, Access::Plain, writes), (address.wrapping_sub(below), len));
+        Ok(match self.node.locate(purpose, bytes, pe)? {
+            Location::Near(low) => Location::Near(low.wrapping_add(below)),
+            Location::Far(low) => Location::Far(low.shifted(below as isize)),
+        })
     }
 
     /// Writes blocks of `shape` to `dest` on `pe`.
@@ -80,19 +89,12 @@ impl<'a> Operations<'a> {
         pe: u32,
         completion: Completion,
     ) -> Result<()> {
-        let (below, len) = shape.remote_extent();
+        let ByteStrides { block, count, local, remote } = shape;
         // SAFETY: the location is valid for all the blocks, and the caller vouches for the source.
         unsafe {
-            match self.node.locate(self.context.caller, Access::Plain, (dest.wrapping_sub(below), len), pe)? {
-                Location::Near(low) => copy_strided(
-                    (low.add(below), shape.remote),
-                    (source, shape.local),
-                    shape.block,
-                    shape.count,
-                ),
-                Location::Far(low) => {
-                    self.channel().put(low.shifted(below as isize), source, shape, completion, self.wait)?
-                }
+            match self.locate(dest, shape, true, pe)? {
+                Location::Near(dest) => copy_strided((dest, remote), (source, local), block, count),
+                Location::Far(to) => self.channel().put(to, source, shape, completion, self.wait)?,
             }
         }
         Ok(())
@@ -108,24 +110,12 @@ impl<'a> Operations<'a> {
         pe: u32,
         completion: Completion,
     ) -> Result<()> {
-        let (below, len) = shape.remote_extent();
+        let ByteStrides { block, count, local, remote } = shape;
         // SAFETY: the location is valid for all the blocks, and the caller vouches for the destination.
         unsafe {
-            match self.node.locate_to_read(
-                self.context.caller,
-                Access::Plain,
-                (source.wrapping_sub(below), len),
-                pe,
-            )? {
-                Location::Near(low) => copy_strided(
-                    (dest, shape.local),
-                    (low.add(below), shape.remote),
-                    shape.block,
-                    shape.count,
-                ),
-                Location::Far(low) => {
-                    self.channel().get(dest, low.shifted(below as isize), shape, completion, self.wait)?
-                }
+            match self.locate(source, shape, false, pe)? {
+                Location::Near(source) => copy_strided((dest, local), (source, remote), block, count),
+                Location::Far(from) => self.channel().get(dest, from, shape, completion, self.wait)?,
             }
         }
         // What was read may be a flag, and a later read be of what it guards.
@@ -167,7 +157,7 @@ impl<'a> Operations<'a> {
         pe: u32,
         completion: Completion,
     ) -> Result<()> {
-        let locate = || self.node.locate(self.context.caller, Access::Plain, (dest, len), pe);
+        let locate = || self.locate(dest, ByteStrides::contiguous(len), true, pe);
         let (payload, signal) = ((len > 0).then(locate).transpose()?, self.locate_word(signal, update, pe)?);
         // SAFETY: the locations are valid, and the caller vouches for the source.
         unsafe {

@@ -84,12 +84,6 @@ impl Node {
         &self.neighbours
     }
 
-    /// Whether `pe` is one of those.
-    #[inline]
-    pub fn is_neighbour(&self, pe: u32) -> bool {
-        self.indices[pe as usize] != 0
-    }
-
     /// This PE's number.
     #[inline]
     pub fn pe(&self) -> u32 {
@@ -101,13 +95,6 @@ impl Node {
     #[inline]
     fn cpu_atomics(&self) -> bool {
         self.network.as_ref().is_none_or(Network::cpu_atomics)
-    }
-
-    /// Where this process sees the program's `len` bytes at `address` of `pe`, if the job has no network and that is
-    /// quickly known. It serves the jobs whose short paths are closed.
-    #[inline(always)]
-    pub fn mapped(&self, address: *const u8, len: usize, pe: u32) -> Option<*mut u8> {
-        if self.network.is_some() { None } else { self.entries.find(address, len, pe) }
     }
 
     /// Where this process sees the byte at `address` of `pe`; nowhere if that is not a neighbour.
@@ -122,46 +109,33 @@ impl Node {
 
     #[cold]
     fn pointer_generally(&self, caller: Caller, address: *const u8, pe: u32) -> Result<Option<*mut u8>> {
-        Ok(match self.locate_to_read(caller, Access::Plain, (address, 1), pe)? {
+        Ok(match self.locate((caller, Access::Plain, false), (address, 1), pe)? {
             Location::Near(pointer) => Some(pointer),
             Location::Far(_) => None,
         })
     }
 
-    /// Where `pe` has the `len` bytes at `address`, to be written.
+    /// Where `pe` has the `len` bytes at `address`. This is where the general path asks whether it is a neighbour.
     #[inline]
     pub(crate) fn locate(
         &self,
-        caller: Caller,
-        access: Access,
-        (address, len): (*const u8, usize),
-        pe: u32,
-    ) -> Result<Location> {
-        let address = address as usize;
-        let place =
-            self.memory.locate_for(caller, address, len).ok_or(Error::NotSymmetric { address, len })?;
-        self.reach(access, place, pe)
-    }
-
-    /// Like `locate`, to be read. Most `const` statics are in no segment, but read the same here as on any PE.
-    #[inline]
-    pub(crate) fn locate_to_read(
-        &self,
-        caller: Caller,
-        access: Access,
+        (caller, access, writes): (Caller, Access, bool),
         (at, len): (*const u8, usize),
         pe: u32,
     ) -> Result<Location> {
         let address = at as usize;
-        match self.memory.locate_to_read(caller, address, len) {
-            Some(place) => self.reach(access, place, pe),
-            None if statics::is_constant(address, len) => Ok(Location::Near(at.cast_mut())),
-            None => Err(Error::NotSymmetric { address, len }),
-        }
-    }
-
-    #[inline]
-    fn reach(&self, access: Access, (segment, offset): (Segment, usize), pe: u32) -> Result<Location> {
+        let found = match writes {
+            true => self.memory.locate_for(caller, address, len),
+            false => self.memory.locate_to_read(caller, address, len),
+        };
+        let (segment, offset) = match found {
+            Some(found) => found,
+            // Most `const` statics are in no segment, but read the same here as on any PE.
+            None if !writes && statics::is_constant(address, len) => {
+                return Ok(Location::Near(at.cast_mut()));
+            }
+            None => return Err(Error::NotSymmetric { address, len }),
+        };
         match self.indices[pe as usize].checked_sub(1) {
             Some(index) if access == Access::Plain || self.cpu_atomics() => {
                 let base =

@@ -1,36 +1,10 @@
 //! Remote memory access.
 
-use shmem_runtime::Completion::{self, Blocking, Deferred};
-use shmem_runtime::rma::{self, Blocks, bytes};
+use shmem_runtime::Completion::{Blocking, Deferred};
+use shmem_runtime::rma::{self, ElementStrides, get, put};
 use shmem_runtime::{Call, Ctx};
 
 exports!("rma");
-
-#[inline(always)]
-unsafe fn put<T>(
-    call: Call,
-    ctx: Ctx,
-    dest: *mut T,
-    source: *const T,
-    count: usize,
-    pe: i32,
-    when: Completion,
-) {
-    rma::put(call, ctx, dest.cast(), source.cast(), bytes::<T>(count), pe, when);
-}
-
-#[inline(always)]
-unsafe fn get<T>(
-    call: Call,
-    ctx: Ctx,
-    dest: *mut T,
-    source: *const T,
-    count: usize,
-    pe: i32,
-    when: Completion,
-) {
-    rma::get(call, ctx, dest.cast(), source.cast(), bytes::<T>(count), pe, when);
-}
 
 #[inline(always)]
 unsafe fn ibput<T>(
@@ -44,7 +18,7 @@ unsafe fn ibput<T>(
     nblocks: usize,
     pe: i32,
 ) {
-    let blocks = Blocks { size: size_of::<T>(), dst, sst, bsize, nblocks };
+    let blocks = ElementStrides { size: size_of::<T>(), dst, sst, bsize, nblocks };
     rma::put_strided(call, ctx, dest.cast(), source.cast(), blocks, pe);
 }
 
@@ -60,6 +34,6 @@ unsafe fn ibget<T>(
     nblocks: usize,
     pe: i32,
 ) {
-    let blocks = Blocks { size: size_of::<T>(), dst, sst, bsize, nblocks };
+    let blocks = ElementStrides { size: size_of::<T>(), dst, sst, bsize, nblocks };
     rma::get_strided(call, ctx, dest.cast(), source.cast(), blocks, pe);
 }

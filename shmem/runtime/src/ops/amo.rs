@@ -9,10 +9,9 @@ use spml::address_map::Access;
 use spml::net::{Channel, Remote};
 use spml::{Atomic, AtomicOp, ByteStrides, Completion, Operations};
 
-use super::contexts::Target;
-use super::far::{self, Operation};
+use super::path::{self, Posted, Target};
 use crate::base::Call;
-use crate::state::{Action, Ctx, Event, Manner, Runtime};
+use crate::state::{Action, Ctx, Manner, Runtime};
 
 /// An operation on a word of type `T`.
 #[derive(Clone, Copy, Debug)]
@@ -64,32 +63,20 @@ impl<T: Pod> Amo<T> {
     }
 }
 
-/// Checks the word of `atomic`, and tells the tools before and after the operation, which is done `near`
-/// if the word is mapped.
+/// Checks that the `word` of `atomic` is aligned, and has `operation` carry that out.
 #[inline(always)]
 fn generally<R>(
     to: &Target,
     (word, atomic, fetched): (*mut u8, Atomic, *mut u8),
     completion: Completion,
-    near: impl FnOnce(*mut u8) -> R,
     operation: impl FnOnce(Operations) -> spml::Result<R>,
 ) -> R {
     to.require_aligned(word, atomic.width());
-    let transfer = || {
-        to.transfer(
-            Action::Atomic(atomic.op),
-            (word, fetched),
-            ByteStrides::contiguous(atomic.width()),
-            completion,
-        )
-    };
-    let mapped = to.mapped(word, atomic.width(), atomic.op != AtomicOp::Fetch).filter(|_| fetched.is_null());
-    to.tell(|| Event::Transfer(transfer()));
-    let result = mapped.map_or_else(|| to.operate(operation), near);
-    if completion == Completion::Blocking || !fetched.is_null() {
-        to.tell(|| Event::Fetched(transfer()));
-    }
-    result
+    to.operate(
+        (Action::Atomic(atomic.op), completion),
+        (word, fetched, ByteStrides::contiguous(atomic.width())),
+        operation,
+    )
 }
 
 /// An atomic that does not wait. What the word held goes to the pointer by the next quiet, unless that is null.
@@ -97,7 +84,7 @@ trait Deferred: Copy {
     fn parts(self) -> (Atomic, *mut u8);
 }
 
-impl<A: Deferred> Operation for A {
+impl<A: Deferred> Posted for A {
     const IS_ATOMIC: bool = true;
 
     #[inline(always)]
@@ -108,13 +95,13 @@ impl<A: Deferred> Operation for A {
     #[inline(always)]
     unsafe fn short<const BATCHED: bool>(self, channel: &Channel, at: Remote) -> bool {
         let (atomic, fetched) = self.parts();
-        // SAFETY: the contract is the same.
+        // SAFETY: `extent` has seen that the word is aligned, and `fetched` stays valid until the next quiet.
         unsafe { channel.try_atomic::<BATCHED>(at, atomic, fetched) }
     }
 
     unsafe fn general(self, to: Target, word: *mut u8) {
         let (atomic, fetched) = self.parts();
-        // SAFETY: the contract is the same.
+        // SAFETY: `fetched` stays valid until the next quiet.
         unsafe { start_generally(&to, word, atomic, fetched) }
     }
 }
@@ -123,8 +110,7 @@ impl<A: Deferred> Operation for A {
 unsafe fn start_generally(to: &Target, word: *mut u8, atomic: Atomic, fetched: *mut u8) {
     // SAFETY: the word is seen to be aligned first, and the caller vouches for the rest.
     unsafe {
-        let near = |word| atomic.update(word);
-        generally(to, (word, atomic, fetched), Completion::Deferred, near, |context| {
+        generally(to, (word, atomic, fetched), Completion::Deferred, |context| {
             context.atomic(word, atomic, fetched, to.pe)
         })
     }
@@ -162,10 +148,10 @@ pub unsafe fn update<T: Pod>(call: Call, ctx: Ctx, dest: *mut T, amo: Amo<T>, pe
         hint::cold_path();
         // The operations that programs stream get code of their own.
         match amo.op as u8 {
-            ADD => far::start(call, ctx, dest.cast(), Update::<T, ADD>(amo.operand), pe),
-            SET => far::start(call, ctx, dest.cast(), Update::<T, SET>(amo.operand), pe),
-            XOR => far::start(call, ctx, dest.cast(), Update::<T, XOR>(amo.operand), pe),
-            _ => far::start(call, ctx, dest.cast(), (amo.untyped(), ptr::null_mut()), pe),
+            ADD => path::post(call, ctx, dest.cast(), Update::<T, ADD>(amo.operand), pe),
+            SET => path::post(call, ctx, dest.cast(), Update::<T, SET>(amo.operand), pe),
+            XOR => path::post(call, ctx, dest.cast(), Update::<T, XOR>(amo.operand), pe),
+            _ => path::post(call, ctx, dest.cast(), (amo.untyped(), ptr::null_mut()), pe),
         }
     }
 }
@@ -176,21 +162,19 @@ pub unsafe fn fetch<T: Pod>(call: Call, ctx: Ctx, dest: *mut T, amo: Amo<T>, pe:
     #[cold]
     #[inline(never)]
     unsafe fn miss(dest: *mut u8, atomic: Atomic, pe: i32, ctx: Ctx, call: Call) -> u64 {
-        if let Some(word) = ctx.near(Access::Atomic, dest, 1, pe) {
-            // SAFETY: the map gives only mapped memory.
-            let held = unsafe { atomic.fetch(word) };
-            Runtime::of(call).note_read(call, Manner::READ, (dest, pe as u32), held);
-            return held;
-        }
-        let to = ctx.target(call, pe);
-        // SAFETY: the word is seen to be aligned first.
+        // SAFETY: the map gives only mapped memory, and the general path first sees that the word is aligned.
         let held = unsafe {
-            let near = |word| atomic.fetch(word);
-            generally(&to, (dest, atomic, ptr::null_mut()), Completion::Blocking, near, |context| {
-                context.fetch(dest, atomic, to.pe)
-            })
+            match ctx.near(Access::Atomic, dest, 1, pe) {
+                Some(word) => atomic.fetch(word),
+                None => {
+                    let to = ctx.target(call, pe);
+                    generally(&to, (dest, atomic, ptr::null_mut()), Completion::Blocking, |context| {
+                        context.fetch(dest, atomic, to.pe)
+                    })
+                }
+            }
         };
-        to.note_read(dest, held);
+        Runtime::of(call).note_read(call, Manner::READ, (dest, pe as u32), held);
         held
     }
     let access = if amo.op == AtomicOp::Fetch { Access::Polled } else { Access::Awaited };
@@ -212,6 +196,6 @@ pub unsafe fn fetch_nbi<T: Pod>(call: Call, ctx: Ctx, fetched: *mut T, dest: *mu
             return fetched.write(Amo::<T>::typed(amo.untyped().fetch(word)));
         }
         hint::cold_path();
-        far::start(call, ctx, dest.cast(), (amo.untyped(), fetched.cast()), pe)
+        path::post(call, ctx, dest.cast(), (amo.untyped(), fetched.cast()), pe)
     }
 }

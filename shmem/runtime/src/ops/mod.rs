@@ -2,9 +2,9 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `contexts` | contexts, sessions, fence and quiet, and where an operation goes |
+//! | `contexts` | contexts, sessions, fence and quiet |
 //! | `rma`, `amo` | puts, gets and signals; atomics |
-//! | `far` | the short path to another host |
+//! | `path` | the ways that those take: to a neighbour, to another host, and the general one |
 //! | `p2p` | waiting for and testing variables |
 //! | `lock` | fair locks |
 //! | `barrier` | what every collective begins with, and the world's barrier |
@@ -20,10 +20,10 @@ mod barrier;
 pub mod checked_barrier;
 pub mod collectives;
 mod contexts;
-mod far;
 pub mod heap;
 pub mod lock;
 pub mod p2p;
+mod path;
 pub mod query;
 pub mod rma;
 mod teams;

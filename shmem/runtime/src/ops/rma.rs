@@ -1,20 +1,19 @@
 //! Puts, gets and signals.
 //!
-//! Each operation tries the short path to a neighbour's memory. On a miss it makes one jump, to [`far`] if it does not
-//! wait, and otherwise to the general path.
+//! Each looks for its target in a neighbour's memory, and otherwise makes one jump to the next way of [`path`].
 
 use std::mem::MaybeUninit;
 use std::sync::atomic::Ordering::Acquire;
 use std::sync::atomic::fence;
 use std::{hint, ptr};
 
+use spml::Completion::{self, Blocking, Deferred};
 use spml::address_map::Access;
 use spml::net::{Channel, Remote};
-use spml::{Atomic, AtomicOp, ByteStrides, Completion};
+use spml::{Atomic, AtomicOp, ByteStrides};
 use sshmem::copy;
 
-use super::contexts::Target;
-use super::far::{self, Operation};
+use super::path::{self, Posted, Target};
 use crate::base::Call;
 use crate::state::{Action, Ctx, Event, Manner, Runtime, Transfer};
 
@@ -27,14 +26,14 @@ pub unsafe fn p<T: Copy>(call: Call, ctx: Ctx, dest: *mut T, value: T, pe: i32) 
             return sshmem::store(target.cast(), value);
         }
         hint::cold_path();
-        far::start(call, ctx, dest.cast(), PutValue(value), pe)
+        path::post(call, ctx, dest.cast(), PutValue(value), pe)
     }
 }
 
 #[derive(Clone, Copy)]
 struct PutValue<T>(T);
 
-impl<T: Copy> Operation for PutValue<T> {
+impl<T: Copy> Posted for PutValue<T> {
     #[inline(always)]
     fn extent(self, _: *const u8) -> Option<usize> {
         Some(size_of::<T>())
@@ -43,14 +42,12 @@ impl<T: Copy> Operation for PutValue<T> {
     #[inline(always)]
     unsafe fn short<const BATCHED: bool>(self, channel: &Channel, to: Remote) -> bool {
         // SAFETY: the put is blocking, and its source a local variable.
-        unsafe {
-            channel.try_put::<BATCHED>(to, (&raw const self.0).cast(), size_of::<T>(), Completion::Blocking)
-        }
+        unsafe { channel.try_put::<BATCHED>(to, (&raw const self.0).cast(), size_of::<T>(), Blocking) }
     }
 
     unsafe fn general(self, to: Target, dest: *mut u8) {
-        // SAFETY: as above.
-        unsafe { Put::<true>((&raw const self.0).cast(), size_of::<T>()).general(to, dest) }
+        // SAFETY: the put is blocking, and its source a local variable.
+        unsafe { Bytes::<PUT, _>((&raw const self.0).cast_mut().cast(), size_of::<T>()).general(to, dest) }
     }
 }
 
@@ -85,122 +82,86 @@ pub fn bytes<T>(count: usize) -> usize {
     count.saturating_mul(size_of::<T>())
 }
 
-/// Writes `len` bytes.
+/// Writes `count` elements.
 #[inline(always)]
-pub unsafe fn put(
+pub unsafe fn put<T>(
     call: Call,
     ctx: Ctx,
-    dest: *mut u8,
-    source: *const u8,
-    len: usize,
+    dest: *mut T,
+    source: *const T,
+    count: usize,
     pe: i32,
-    completion: Completion,
+    when: Completion,
 ) {
-    // SAFETY: the map gives only mapped memory, and the caller vouches for the source.
+    // SAFETY: the caller vouches for the source, which a put only reads.
     unsafe {
-        match (ctx.near(Access::Plain, dest, len, pe), completion) {
-            (Some(target), _) => copy(target, source, len),
-            (None, Completion::Blocking) => far::start(call, ctx, dest, Put::<true>(source, len), pe),
-            (None, Completion::Deferred) => far::start(call, ctx, dest, Put::<false>(source, len), pe),
+        match when {
+            Blocking => transfer::<PUT, T>(call, ctx, (dest, source.cast_mut()), count, pe),
+            Deferred => transfer::<PUT_NBI, T>(call, ctx, (dest, source.cast_mut()), count, pe),
         }
     }
 }
 
-/// A source and its length.
-#[derive(Clone, Copy)]
-struct Put<const BLOCKING: bool>(*const u8, usize);
-
-impl<const BLOCKING: bool> Put<BLOCKING> {
-    const COMPLETION: Completion = if BLOCKING { Completion::Blocking } else { Completion::Deferred };
-}
-
-impl<const BLOCKING: bool> Operation for Put<BLOCKING> {
-    #[inline(always)]
-    fn extent(self, _: *const u8) -> Option<usize> {
-        Some(self.1)
-    }
-
-    #[inline(always)]
-    unsafe fn short<const BATCHED: bool>(self, channel: &Channel, to: Remote) -> bool {
-        // SAFETY: the contract is the same.
-        unsafe { channel.try_put::<BATCHED>(to, self.0, self.1, Self::COMPLETION) }
-    }
-
-    unsafe fn general(self, to: Target, dest: *mut u8) {
-        // SAFETY: the contract is the same.
-        unsafe { put_contiguous(&to, dest, self.0, self.1, Self::COMPLETION) }
-    }
-}
-
-#[inline(never)]
-unsafe fn put_contiguous(to: &Target, dest: *mut u8, source: *const u8, len: usize, completion: Completion) {
-    let (shape, mapped) = (ByteStrides::contiguous(len), to.mapped(dest, len, true));
-    to.tell(|| Event::Transfer(to.transfer(Action::Put, (dest, source), shape, completion)));
-    // SAFETY: the target is mapped, and the caller vouches for the source.
-    unsafe {
-        match mapped {
-            Some(target) => copy(target, source, len),
-            None => put_generally(to, dest, source, shape, completion),
-        }
-    }
-}
-
-#[inline(never)]
-unsafe fn put_generally(
-    to: &Target,
-    dest: *mut u8,
-    source: *const u8,
-    shape: ByteStrides,
-    completion: Completion,
-) {
-    if shape.block > 0 && shape.count > 0 {
-        // SAFETY: the caller vouches for the source.
-        to.operate(|context| unsafe { context.put(dest, source, shape, to.pe, completion) });
-    }
-}
-
-/// Reads `len` bytes.
+/// Reads `count` elements.
 #[inline(always)]
-pub unsafe fn get(
+pub unsafe fn get<T>(
     call: Call,
     ctx: Ctx,
-    dest: *mut u8,
-    source: *const u8,
-    len: usize,
+    dest: *mut T,
+    source: *const T,
+    count: usize,
     pe: i32,
-    completion: Completion,
+    when: Completion,
 ) {
     #[inline(never)]
     unsafe fn miss(dest: *mut u8, source: *const u8, len: usize, pe: i32, ctx: Ctx, call: Call) {
-        // SAFETY: the contract is the same.
+        // SAFETY: the caller vouches for the destination.
         unsafe { get_awaited(dest, source, len, pe, ctx, call) }
     }
-    let access = if completion == Completion::Blocking { Access::Awaited } else { Access::Plain };
     // SAFETY: the map gives only mapped memory, and the caller vouches for the destination.
     unsafe {
-        match (ctx.near(access, source, len, pe), completion) {
-            (Some(origin), Completion::Blocking) => {
-                copy(dest, origin, len);
-                // As in `g`.
-                fence(Acquire);
-            }
-            (Some(origin), Completion::Deferred) => copy(dest, origin, len),
-            (None, Completion::Blocking) => miss(dest, source, len, pe, ctx, call),
-            (None, Completion::Deferred) if len == 8 => {
-                far::start(call, ctx, source.cast_mut(), DeferredGet(dest, Word), pe)
-            }
-            (None, Completion::Deferred) => {
-                far::start(call, ctx, source.cast_mut(), DeferredGet(dest, len), pe)
-            }
+        if when == Deferred {
+            return transfer::<GET_NBI, T>(call, ctx, (source.cast_mut(), dest), count, pe);
+        }
+        let (dest, source, len) = (dest.cast(), source.cast(), bytes::<T>(count));
+        let Some(origin) = ctx.near(Access::Awaited, source, len, pe) else {
+            return miss(dest, source, len, pe, ctx, call);
+        };
+        copy(dest, origin, len);
+        // As in `g`.
+        fence(Acquire);
+    }
+}
+
+/// The kinds of transfer that wait for no answer.
+const PUT: u8 = 0;
+const PUT_NBI: u8 = 1;
+const GET_NBI: u8 = 2;
+
+/// Starts a transfer between a symmetric address and a local one. Streams are mostly of single words, so those get code
+/// of their own.
+#[inline(always)]
+unsafe fn transfer<const KIND: u8, T>(
+    call: Call,
+    ctx: Ctx,
+    (remote, local): (*mut T, *mut T),
+    count: usize,
+    pe: i32,
+) {
+    // SAFETY: either length is that of `count` elements, for which the caller vouches.
+    unsafe {
+        match 8_usize.is_multiple_of(size_of::<T>()) && count == 8 / size_of::<T>() {
+            true => Bytes::<KIND, _>(local.cast(), Word).start(call, ctx, remote.cast(), pe),
+            false => Bytes::<KIND, _>(local.cast(), bytes::<T>(count)).start(call, ctx, remote.cast(), pe),
         }
     }
 }
 
-/// A destination and its length.
+/// The local side of such a transfer, and its length.
 #[derive(Clone, Copy)]
-struct DeferredGet<Len>(*mut u8, Len);
+struct Bytes<const KIND: u8, Len>(*mut u8, Len);
 
-/// A length of 8 that takes no register. Gathers of single words are what small gets are mostly for.
+/// A length of 8 that takes no register.
 #[derive(Clone, Copy)]
 struct Word;
 
@@ -211,22 +172,68 @@ impl From<Word> for usize {
     }
 }
 
-impl<Len: Copy + Into<usize>> Operation for DeferredGet<Len> {
+impl<const KIND: u8, Len: Copy + Into<usize>> Bytes<KIND, Len> {
+    const COMPLETION: Completion = if KIND == PUT { Blocking } else { Deferred };
+
+    #[inline(always)]
+    unsafe fn start(self, call: Call, ctx: Ctx, remote: *mut u8, pe: i32) {
+        let (local, len) = (self.0, self.1.into());
+        // SAFETY: the map gives only mapped memory, and the caller vouches for the local side.
+        unsafe {
+            match ctx.near(Access::Plain, remote, len, pe) {
+                Some(origin) if KIND == GET_NBI => copy(local, origin, len),
+                Some(target) => copy(target, local, len),
+                None => path::post(call, ctx, remote, self, pe),
+            }
+        }
+    }
+}
+
+impl<const KIND: u8, Len: Copy + Into<usize>> Posted for Bytes<KIND, Len> {
     #[inline(always)]
     fn extent(self, _: *const u8) -> Option<usize> {
         Some(self.1.into())
     }
 
     #[inline(always)]
-    unsafe fn short<const BATCHED: bool>(self, channel: &Channel, from: Remote) -> bool {
-        // SAFETY: the contract is the same.
-        unsafe { channel.try_get::<BATCHED>(self.0, from, self.1.into()) }
+    unsafe fn short<const BATCHED: bool>(self, channel: &Channel, at: Remote) -> bool {
+        // SAFETY: the local side stays valid until the transfer completes.
+        unsafe {
+            match KIND {
+                GET_NBI => channel.try_get::<BATCHED>(self.0, at, self.1.into()),
+                _ => channel.try_put::<BATCHED>(at, self.0, self.1.into(), Self::COMPLETION),
+            }
+        }
     }
 
-    unsafe fn general(self, from: Target, source: *mut u8) {
-        // SAFETY: the contract is the same.
-        unsafe { get_contiguous(&from, self.0, source, self.1.into(), Completion::Deferred) }
+    unsafe fn general(self, to: Target, remote: *mut u8) {
+        let action = if KIND == GET_NBI { Action::Get } else { Action::Put };
+        // SAFETY: the local side stays valid until the transfer completes.
+        unsafe {
+            generally(
+                &to,
+                (action, Self::COMPLETION),
+                (remote, self.0, ByteStrides::contiguous(self.1.into())),
+            )
+        }
     }
+}
+
+/// Puts or gets blocks of any shape, at a symmetric address and a local one.
+#[inline(never)]
+unsafe fn generally(
+    to: &Target,
+    how: (Action, Completion),
+    (remote, local, shape): (*mut u8, *mut u8, ByteStrides),
+) {
+    // SAFETY: the operations check the symmetric side, and the caller vouches for the local one.
+    to.operate(how, (remote, local, shape), |context| unsafe {
+        match how {
+            _ if shape.block == 0 || shape.count == 0 => Ok(()),
+            (Action::Get, completion) => context.get(local, remote, shape, to.pe, completion),
+            (_, completion) => context.put(remote, local, shape, to.pe, completion),
+        }
+    })
 }
 
 /// The most bytes in a get that may be a poll.
@@ -235,68 +242,28 @@ const LONGEST_POLL: usize = 64;
 /// A blocking get that has missed. It may be from a neighbour all the same, in a job that has a network.
 #[inline(always)]
 unsafe fn get_awaited(dest: *mut u8, source: *const u8, len: usize, pe: i32, ctx: Ctx, call: Call) {
-    // SAFETY: the map gives only mapped memory, and the caller vouches for the destination.
-    unsafe {
+    let (remote, shape) = (source.cast_mut(), ByteStrides::contiguous(len));
+    // SAFETY: the map gives only mapped memory, and the caller vouches for the destination, which is then filled.
+    let value = unsafe {
+        match ctx.near(Access::Plain, source, len, pe) {
+            Some(origin) => copy(dest, origin, len),
+            None => generally(&ctx.target(call, pe), (Action::Get, Blocking), (remote, dest, shape)),
+        }
+        fence(Acquire);
         // A loop that polls reads a scalar, or a record that starts with a flag.
-        let word = || match len {
-            0 => 0,
+        match len {
             4 => dest.cast::<u32>().read_unaligned().into(),
             8 => dest.cast::<u64>().read_unaligned(),
-            _ => dest.read().into(),
-        };
-        let Some(origin) = ctx.near(Access::Plain, source, len, pe) else {
-            let from = ctx.target(call, pe);
-            get_contiguous(&from, dest, source, len, Completion::Blocking);
-            return if len <= LONGEST_POLL {
-                from.note_read(source, word())
-            };
-        };
-        copy(dest, origin, len);
-        fence(Acquire);
-        if len <= LONGEST_POLL {
-            Runtime::of(call).note_read(call, Manner::READ, (source, pe as u32), word());
+            1..=LONGEST_POLL => dest.read().into(),
+            _ => return,
         }
-    }
-}
-
-#[inline(never)]
-unsafe fn get_contiguous(
-    from: &Target,
-    dest: *mut u8,
-    source: *const u8,
-    len: usize,
-    completion: Completion,
-) {
-    let (shape, mapped) = (ByteStrides::contiguous(len), from.mapped(source, len, false));
-    from.tell(|| Event::Transfer(from.transfer(Action::Get, (source, dest), shape, completion)));
-    // SAFETY: the origin is mapped, and the caller vouches for the destination.
-    unsafe {
-        match mapped {
-            Some(origin) => copy(dest, origin, len),
-            None => get_generally(from, dest, source, shape, completion),
-        }
-    }
-    // As in `g`.
-    fence(Acquire);
-}
-
-#[inline(never)]
-unsafe fn get_generally(
-    from: &Target,
-    dest: *mut u8,
-    source: *const u8,
-    shape: ByteStrides,
-    completion: Completion,
-) {
-    if shape.block > 0 && shape.count > 0 {
-        // SAFETY: the caller vouches for the destination.
-        from.operate(|context| unsafe { context.get(dest, source, shape, from.pe, completion) });
-    }
+    };
+    Runtime::of(call).note_read(call, Manner::READ, (source, pe as u32), value);
 }
 
 /// The shape of a strided transfer: `nblocks` blocks of `bsize` elements. Plain `iput` has blocks of one.
 #[derive(Clone, Copy, Debug)]
-pub struct Blocks {
+pub struct ElementStrides {
     /// The bytes in an element.
     pub size: usize,
     /// The elements from the start of one block to the next, in the destination.
@@ -309,7 +276,7 @@ pub struct Blocks {
     pub nblocks: usize,
 }
 
-impl Blocks {
+impl ElementStrides {
     /// The shape in bytes, given which stride is the `local` and which the `remote` one.
     fn strides(self, local: isize, remote: isize) -> ByteStrides {
         let (local, remote) =
@@ -319,19 +286,31 @@ impl Blocks {
 }
 
 /// Writes evenly spaced blocks.
-pub unsafe fn put_strided(call: Call, ctx: Ctx, dest: *mut u8, source: *const u8, blocks: Blocks, pe: i32) {
-    let (to, shape) = (ctx.target(call, pe), blocks.strides(blocks.sst, blocks.dst));
-    to.tell(|| Event::Transfer(to.transfer(Action::Put, (dest, source), shape, Completion::Blocking)));
-    // SAFETY: the contract is the same.
-    unsafe { put_generally(&to, dest, source, shape, Completion::Blocking) }
+pub unsafe fn put_strided(
+    call: Call,
+    ctx: Ctx,
+    dest: *mut u8,
+    source: *const u8,
+    blocks: ElementStrides,
+    pe: i32,
+) {
+    let shape = blocks.strides(blocks.sst, blocks.dst);
+    // SAFETY: the caller vouches for the blocks of the source, which a put only reads.
+    unsafe { generally(&ctx.target(call, pe), (Action::Put, Blocking), (dest, source.cast_mut(), shape)) }
 }
 
 /// Reads evenly spaced blocks.
-pub unsafe fn get_strided(call: Call, ctx: Ctx, dest: *mut u8, source: *const u8, blocks: Blocks, pe: i32) {
-    let (from, shape) = (ctx.target(call, pe), blocks.strides(blocks.dst, blocks.sst));
-    from.tell(|| Event::Transfer(from.transfer(Action::Get, (source, dest), shape, Completion::Blocking)));
-    // SAFETY: the contract is the same.
-    unsafe { get_generally(&from, dest, source, shape, Completion::Blocking) }
+pub unsafe fn get_strided(
+    call: Call,
+    ctx: Ctx,
+    dest: *mut u8,
+    source: *const u8,
+    blocks: ElementStrides,
+    pe: i32,
+) {
+    let shape = blocks.strides(blocks.dst, blocks.sst);
+    // SAFETY: the caller vouches for the blocks of the destination.
+    unsafe { generally(&ctx.target(call, pe), (Action::Get, Blocking), (source.cast_mut(), dest, shape)) }
 }
 
 /// Writes one element of this PE's own symmetric memory. Unlike a put, that is complete at once.
@@ -343,7 +322,7 @@ pub unsafe fn store<T: Copy>(call: Call, dest: *mut T, value: T) {
 }
 
 /// The same for evenly spaced blocks.
-pub unsafe fn store_strided(call: Call, dest: *mut u8, source: *const u8, blocks: Blocks) {
+pub unsafe fn store_strided(call: Call, dest: *mut u8, source: *const u8, blocks: ElementStrides) {
     let shape = blocks.strides(blocks.sst, blocks.dst);
     tell_of_store(call, dest, source, shape);
     // SAFETY: the caller vouches for the blocks on both sides.
@@ -354,7 +333,7 @@ pub unsafe fn store_strided(call: Call, dest: *mut u8, source: *const u8, blocks
 fn tell_of_store(call: Call, remote: *const u8, local: *const u8, shape: ByteStrides) {
     let runtime = Runtime::of(call);
     runtime.tell(call, || {
-        let (context, pe, completion) = (&runtime.default, runtime.pe(), Completion::Blocking);
+        let (context, pe, completion) = (&runtime.default, runtime.pe(), Blocking);
         Event::Transfer(Transfer { action: Action::Store, context, pe, remote, local, shape, completion })
     });
 }
@@ -392,14 +371,16 @@ pub unsafe fn put_signal(
         }
         let to = ctx.target(call, pe);
         to.require_aligned(word, size_of::<u64>());
-        let (action, shape) = (Action::PutSignal(word), ByteStrides::contiguous(len));
-        to.tell(|| Event::Transfer(to.transfer(action, (dest, source), shape, completion)));
-        to.operate(|context| context.put_signal((dest, source, len), (word, update), to.pe, completion));
+        to.operate(
+            (Action::PutSignal(word), completion),
+            (dest, source, ByteStrides::contiguous(len)),
+            |context| context.put_signal((dest, source, len), (word, update), to.pe, completion),
+        );
     }
 }
 
 /// Updates a signal, with no payload.
 pub unsafe fn signal(call: Call, ctx: Ctx, signal: Signal, pe: i32) {
     // SAFETY: there is no local buffer.
-    unsafe { put_signal(call, ctx, (ptr::null_mut(), ptr::dangling(), 0), signal, pe, Completion::Blocking) }
+    unsafe { put_signal(call, ctx, (ptr::null_mut(), ptr::dangling(), 0), signal, pe, Blocking) }
 }

@@ -14,15 +14,15 @@ use super::watched;
 use crate::base::Call;
 use crate::state::{Action, CtxState, Effect, Pattern, Runtime, TeamState, Transfer};
 
-/// `count` blocks of `len` bytes, `stride` apart.
+/// `count` runs of `len` bytes, `stride` apart.
 #[derive(Clone, Copy)]
-struct Blocks {
+struct Runs {
     len: usize,
     count: usize,
     stride: isize,
 }
 
-impl Blocks {
+impl Runs {
     fn one(len: usize) -> Self {
         Self { len, count: 1, stride: 0 }
     }
@@ -35,11 +35,11 @@ impl Watcher {
         (call, site): (Call, usize),
         kind: Kind,
         start: Location,
-        blocks: Blocks,
+        runs: Runs,
         peers: &[Clock],
     ) {
         let access = self.thread.access([site, call.0.as_ptr().addr()], kind, || report::label(call, site));
-        let Blocks { len, count, stride } = blocks;
+        let Runs { len, count, stride } = runs;
         if count == 1 && peers.is_empty() {
             self.thread.check(access, start, len);
         } else if stride == len as isize {
@@ -65,7 +65,7 @@ impl Watcher {
         // The call is about to refuse any other address.
         if extent > 0 && !is_idle && (is_symmetric || statics::is_constant(low.addr(), extent)) {
             let (at_target, in_buffer) = roles(action, completion, transfer.bytes());
-            let blocks = |stride| Blocks { len: shape.block, count: shape.count, stride };
+            let runs = |stride| Runs { len: shape.block, count: shape.count, stride };
             if !local.is_null() {
                 if completion == Completion::Deferred {
                     watched::add(local.addr(), shape.block);
@@ -75,7 +75,7 @@ impl Watcher {
                     || shape.count > 1
                     || self.thread.watches(start, shape.block)
                 {
-                    self.check(site, kind(in_buffer, Atom::NONE), start, blocks(shape.local), &[]);
+                    self.check(site, kind(in_buffer, Atom::NONE), start, runs(shape.local), &[]);
                 }
             }
             if let Some(start) = target {
@@ -83,14 +83,14 @@ impl Watcher {
                     Action::Atomic(_) => Atom::new(shape.block, is_on_floats(call), context.in_shared_domain),
                     _ => Atom::NONE,
                 };
-                self.check(site, kind(at_target, atom), start, blocks(shape.remote), &[]);
+                self.check(site, kind(at_target, atom), start, runs(shape.remote), &[]);
             }
         }
         if let Action::PutSignal(signal) = action
             && let Some(word) = self.job.locate_on(signal.addr(), pe)
         {
             let len = size_of::<u64>();
-            self.check(site, kind(Role::PUT, Atom::new(len, false, false)), word, Blocks::one(len), &[]);
+            self.check(site, kind(Role::PUT, Atom::new(len, false, false)), word, Runs::one(len), &[]);
         }
         // Within an epoch, a get that is repeated leaves the shadow alone.
         if (action, completion) != (Action::Get, Completion::Blocking) {
@@ -162,9 +162,9 @@ pub fn collective(
         return threads::in_call(job, |it| it.thread.acquire(stamps));
     };
 
-    let (rank, whole) = (team.algorithms.rank() as usize, Blocks::one(len));
+    let (rank, whole) = (team.algorithms.rank() as usize, Runs::one(len));
     let (givers, read, written) = match pattern {
-        Pattern::Collect => (&stamps[..], Some(whole), Some(Blocks::one(lens.iter().sum()))),
+        Pattern::Collect => (&stamps[..], Some(whole), Some(Runs::one(lens.iter().sum()))),
         _ if len == 0 => return,
         Pattern::Broadcast { root, to_root } if root as usize == rank => {
             (&[][..], Some(whole), (to_root && dest != source).then_some(whole))
@@ -173,12 +173,9 @@ pub fn collective(
         Pattern::Reduce => (&stamps[..], Some(whole), Some(whole)),
         Pattern::Scan => (&stamps[..rank], Some(whole), Some(whole)),
         Pattern::Alltoall(shape) => {
-            let blocks = |stride| Blocks {
-                len: shape.size,
-                count: shape.count * stamps.len(),
-                stride: stride as isize,
-            };
-            (&stamps[..], Some(blocks(shape.source)), Some(blocks(shape.dest)))
+            let runs =
+                |stride| Runs { len: shape.size, count: shape.count * stamps.len(), stride: stride as isize };
+            (&stamps[..], Some(runs(shape.source)), Some(runs(shape.dest)))
         }
     };
     // A source need be ready only where it is, and so need a dest that is the source too.
@@ -191,11 +188,11 @@ pub fn collective(
             (Role::COLLECTIVE_SOURCE, source, read, &[][..]),
             (Role::COLLECTIVE_DEST, dest, written, &peers),
         ];
-        for (role, array, blocks, peers) in arrays {
+        for (role, array, runs, peers) in arrays {
             // The length of a collect's dest has not been checked yet.
-            let fits = |blocks: &Blocks| job.is_symmetric(array.addr(), blocks.len);
-            if let Some(blocks) = blocks.filter(fits) {
-                it.check(site, Kind::local(role, Atom::NONE), job.locate(array.addr()), blocks, peers);
+            let fits = |runs: &Runs| job.is_symmetric(array.addr(), runs.len);
+            if let Some(runs) = runs.filter(fits) {
+                it.check(site, Kind::local(role, Atom::NONE), job.locate(array.addr()), runs, peers);
             }
         }
         it.thread.acquire(givers.iter().copied());
