@@ -130,11 +130,3 @@ fn the_old_names_may_be_macros_for_the_new() {
     let program = build("gcc", "alone", &["-D_my_pe=shmem_my_pe", "-D_num_pes=shmem_n_pes"]);
     Job::new(program).pes(2).run().succeeds();
 }
-
-#[test]
-fn a_later_library_may_leave_the_map_shut() {
-    let preload = format!("LD_PRELOAD={}", build("gcc", "shut", &["-shared", "-fPIC"]).display());
-    let job = Job::new("env").pes(2).args([preload]).args([build("gcc", "alone", &[])]);
-    job.run().succeeds();
-    assert_eq!(job.args(["inline"]).run().status.code(), Some(128 + libc::SIGSEGV));
-}

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::Result;
-use shmem_table::{ADDRESS_MAPS, Chapter};
+use shmem_table::{ADDRESS_MAP, Chapter};
 
 use crate::shell;
 use crate::toolchain::Toolchain;
@@ -17,8 +17,8 @@ use crate::toolchain::Toolchain;
 pub const SONAME: &str = "libshmem.so.1";
 
 /// What is exported besides the API, for the code that our headers and `oshcc --races` add to programs.
-const PRIVATE_EXPORTS: [&str; 5] =
-    [ADDRESS_MAPS[0], ADDRESS_MAPS[1], "ferrite_races_load", "ferrite_races_store", "ferrite_races_event"];
+const PRIVATE_EXPORTS: [&str; 4] =
+    [ADDRESS_MAP, "ferrite_races_load", "ferrite_races_store", "ferrite_races_event"];
 
 /// Brings [`SONAME`] and `libshmem.a` up to date in `built`, cargo's output folder for `toolchain`.
 pub fn link(built: &Path, toolchain: Toolchain) -> Result<()> {

@@ -11,8 +11,8 @@
 #pragma GCC system_header
 
 /*
- * The map. These layouts are ABI, and the 2 in the name is their version: a library that has others
- * still exports this name, pointing to zeros, and programs then call it for everything.
+ * The map. The number in its symbol is the version of these layouts, so a program that was compiled
+ * for others does not link or load, and must be recompiled.
  */
 
 enum ferrite_access {

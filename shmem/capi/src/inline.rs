@@ -1,12 +1,9 @@
 //! What the inline functions of `shmem_inline.h` read.
 //!
-//! Programs carry that header's layouts for ever. To change one, export the new map under the next number, and point
-//! the last one to zeros: older programs then call the library for everything.
+//! Programs carry that header's layouts. To change one, give the map a new name here, in the header and in the table
+//! crate. A program compiled for the old layout then fails to link or to load, and the changelog says to recompile.
 
 use std::ffi::c_void;
-
-#[unsafe(export_name = "ferrite_address_map_1")]
-static SHUT: &[u64; 8] = &[0; 8];
 
 #[unsafe(export_name = "ferrite_address_map_2")]
 static ADDRESS_MAP: Address = Address(shmem_runtime::ADDRESS_MAP);

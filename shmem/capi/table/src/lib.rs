@@ -16,8 +16,8 @@ mod parse;
 
 pub use parse::chapters;
 
-/// The variables that the library exports: where each version of `shmem_inline.h` finds the address map.
-pub const ADDRESS_MAPS: [&str; 2] = ["ferrite_address_map_1", "ferrite_address_map_2"];
+/// The variable that the library exports: where `shmem_inline.h` finds the address map.
+pub const ADDRESS_MAP: &str = "ferrite_address_map_2";
 
 /// A macro of `shmem.h`.
 struct Constant {
