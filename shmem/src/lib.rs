@@ -58,10 +58,6 @@ mod team;
 mod wait;
 mod world;
 
-#[cfg(doctest)]
-#[doc = include_str!("misuse.md")]
-mod misuse {}
-
 pub use bytemuck::Pod;
 pub use context::{Context, Private, Serialized, Shared};
 pub use element::{Atomic, AtomicInteger, AtomicValue, Element, Integer, Signal};

@@ -62,6 +62,26 @@ fn the_tools_understand_rusts_calls() {
     job.options(["--races"]).args(["local write races"]).run().fails_with("PE 0: a Remote::write writes it");
 }
 
+/// A `compile_fail` doctest would pass on any error, such as a misspelt method: stable rustdoc ignores its error code.
+#[test]
+fn misuses_are_rejected_by_the_compiler_for_the_right_reason() {
+    let deps = std::path::Path::new(API).with_file_name("deps");
+    let is_library = |name: &str| name.starts_with("libshmem-") && name.ends_with(".rlib");
+    let files =
+        fs::read_dir(&deps).unwrap().flatten().filter(|file| is_library(&file.file_name().to_string_lossy()));
+    let library = files.max_by_key(|file| file.metadata().unwrap().modified().unwrap()).unwrap().path();
+    let (folder, blocks) = (scratch(), include_str!("../rust/misuse.md").split("```").skip(1).step_by(2));
+    for (error, body) in blocks.map(|block| block.split_once('\n').unwrap()) {
+        fs::write(folder.path().join("main.rs"), format!("fn main() {{\n{body}}}\n")).unwrap();
+        let mut rustc = command(std::path::Path::new(env!("CARGO")).with_file_name("rustc"));
+        rustc
+            .current_dir(&folder)
+            .args(["--edition=2024", "--emit=metadata", "-Awarnings", "main.rs", "-L"])
+            .arg(&deps);
+        run(rustc.arg(format!("--extern=shmem={}", library.display()))).fails_with(error);
+    }
+}
+
 #[test]
 fn lengths_from_a_peer_in_another_collective_are_not_trusted() {
     let Some(host) = Host::with_ucx() else { return };
