@@ -126,7 +126,7 @@ pub struct Detector {
 
 // SAFETY: the pointers are to atomics, which `_memory` keeps.
 unsafe impl Send for Detector {}
-// SAFETY: as above.
+// SAFETY: atomics may be used by any number of threads at once.
 unsafe impl Sync for Detector {}
 
 impl Detector {
@@ -158,7 +158,7 @@ impl Detector {
     }
 
     fn of_pe(&self, pe: u32) -> &PeTables {
-        // SAFETY: as above.
+        // SAFETY: `Layout` puts tables for each PE behind the common ones, and `_memory` keeps them.
         let all = unsafe { slice::from_raw_parts(self.tables.add(1).cast::<PeTables>().as_ptr(), self.pes) };
         &all[pe as usize]
     }
@@ -172,7 +172,7 @@ impl Detector {
                 self.private.from(address, pending || self.is_threaded.load(Relaxed))
             }
             Location::Symmetric { pe, offset } => {
-                // SAFETY: as above.
+                // SAFETY: `Layout` has room for that many shadows, and `_memory` keeps them.
                 let all = unsafe { slice::from_raw_parts(self.shadows.as_ptr(), self.pes * self.words) };
                 all.get(pe as usize * self.words + offset / WORD..)
             }

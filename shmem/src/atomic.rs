@@ -32,8 +32,8 @@ macro_rules! atomics {
             #[doc = concat!($does, ", and returns what it held.")]
             #[inline]
             pub fn $name(self, $($argument: T),*) -> T {
-                // SAFETY: the place is an aligned word in a live block.
-                unsafe { amo::fetch(call!(Remote, $name), self.context, self.place.as_ptr(), $amo, self.pe) }
+                // SAFETY: the target is an aligned word in a live block.
+                unsafe { amo::fetch(call!(Remote, $name), self.context, self.target.as_ptr(), $amo, self.pe) }
             }
         }
 
@@ -51,8 +51,8 @@ macro_rules! atomics {
             #[doc = concat!($does, ". Like a put, this may return before it is done.")]
             #[inline]
             pub fn $name(self, $($argument: T),*) {
-                // SAFETY: the place is an aligned word in a live block.
-                unsafe { amo::update(call!(Remote, $name), self.context, self.place.as_ptr(), $amo, self.pe) }
+                // SAFETY: the target is an aligned word in a live block.
+                unsafe { amo::update(call!(Remote, $name), self.context, self.target.as_ptr(), $amo, self.pe) }
             }
         }
     };

@@ -27,9 +27,9 @@ pub struct Complex<T> {
     pub im: T,
 }
 
-// SAFETY: two fields of one type leave no padding.
+// SAFETY: zeros are valid for both fields.
 unsafe impl<T: Pod> Zeroable for Complex<T> {}
-// SAFETY: as above.
+// SAFETY: two fields of one type leave no padding.
 unsafe impl<T: Pod> Pod for Complex<T> {}
 
 macro_rules! reductions {

@@ -27,7 +27,7 @@ use crate::{Context, Element, Signal, Sym, pe_number};
 /// # Ok::<_, shmem::Error>(()) }).flatten().unwrap();
 /// ```
 pub struct Remote<'a, T: ?Sized> {
-    pub(crate) place: Sym<'a, T>,
+    pub(crate) target: Sym<'a, T>,
     pub(crate) context: Ctx,
     pub(crate) pe: i32,
     /// Whether it came from [`Sym::local`].
@@ -82,12 +82,12 @@ impl Strides {
     }
 }
 
-/// The bytes in a transfer between `place` and a local slice of `len` elements.
+/// The bytes in a transfer between `target` and a local slice of `len` elements.
 #[inline]
 #[track_caller]
-pub(crate) fn matched<T: Pod>(place: Sym<'_, [T]>, len: usize) -> usize {
-    assert!(place.len() == len, "the symmetric slice has length {}, but the local one {len}", place.len());
-    place.bytes()
+pub(crate) fn matched<T: Pod>(target: Sym<'_, [T]>, len: usize) -> usize {
+    assert!(target.len() == len, "the symmetric slice has length {}, but the local one {len}", target.len());
+    target.bytes()
 }
 
 impl<'a, T: ?Sized> Sym<'a, T> {
@@ -112,13 +112,13 @@ impl<'a, T: ?Sized> Sym<'a, T> {
 
 impl<'a, T: ?Sized> Remote<'a, T> {
     #[inline]
-    fn new(place: Sym<'a, T>, context: Ctx, pe: usize) -> Self {
-        Self { place, context, pe: pe_number(pe), is_local: false, _not_send: PhantomData }
+    fn new(target: Sym<'a, T>, context: Ctx, pe: usize) -> Self {
+        Self { target, context, pe: pe_number(pe), is_local: false, _not_send: PhantomData }
     }
 
     fn direct(self) -> Option<NonNull<u8>> {
         const CALL: Call = Call(c"Remote::as_ptr");
-        NonNull::new(setup::pointer(CALL, self.context.team(CALL), self.place.address(), self.pe))
+        NonNull::new(setup::pointer(CALL, self.context.team(CALL), self.target.address(), self.pe))
     }
 }
 
@@ -132,7 +132,7 @@ impl<T: Element> Remote<'_, T> {
 impl<T: Element> Remote<'_, [T]> {
     /// This copy as a raw pointer, if the PE shares memory with this one.
     pub fn as_ptr(self) -> Option<NonNull<[T::Plain]>> {
-        self.direct().map(|first| NonNull::slice_from_raw_parts(first.cast(), self.place.len()))
+        self.direct().map(|first| NonNull::slice_from_raw_parts(first.cast(), self.target.len()))
     }
 }
 
@@ -141,11 +141,11 @@ impl<T: Pod> Remote<'_, T> {
     #[inline]
     pub fn write(self, value: T) {
         const CALL: Call = Call(c"Remote::write");
-        // SAFETY: the place is a `T` in a live block.
+        // SAFETY: the target is a `T` in a live block.
         unsafe {
             match self.is_local {
-                true => rma::store(CALL, self.place.as_ptr(), value),
-                false => rma::p(CALL, self.context, self.place.as_ptr(), value, self.pe),
+                true => rma::store(CALL, self.target.as_ptr(), value),
+                false => rma::p(CALL, self.context, self.target.as_ptr(), value, self.pe),
             }
         }
     }
@@ -153,8 +153,8 @@ impl<T: Pod> Remote<'_, T> {
     /// Reads the value.
     #[inline]
     pub fn read(self) -> T {
-        // SAFETY: the place is a `T` in a live block, and any bytes are a `T`.
-        unsafe { rma::g(Call(c"Remote::read"), self.context, self.place.as_ptr(), self.pe) }
+        // SAFETY: the target is a `T` in a live block, and any bytes are a `T`.
+        unsafe { rma::g(Call(c"Remote::read"), self.context, self.target.as_ptr(), self.pe) }
     }
 }
 
@@ -165,7 +165,7 @@ impl<T: Pod> Remote<'_, [T]> {
     pub fn put(self, source: &[T]) {
         const CALL: Call = Call(c"Remote::put");
         let (dest, len, source) =
-            (self.place.address(), matched(self.place, source.len()), source.as_ptr().cast());
+            (self.target.address(), matched(self.target, source.len()), source.as_ptr().cast());
         let whole = rma::ElementStrides { size: len, dst: 1, sst: 1, bsize: 1, nblocks: 1 };
         // SAFETY: the source is `len` bytes long, and the call blocks.
         unsafe {
@@ -180,7 +180,7 @@ impl<T: Pod> Remote<'_, [T]> {
     #[inline]
     #[track_caller]
     pub fn get(self, dest: &mut [T]) {
-        let (source, len) = (self.place.address(), matched(self.place, dest.len()));
+        let (source, len) = (self.target.address(), matched(self.target, dest.len()));
         // SAFETY: the destination is `len` bytes long and takes any bytes, and the call blocks.
         unsafe {
             rma::get(
@@ -197,7 +197,7 @@ impl<T: Pod> Remote<'_, [T]> {
 
     /// Reads the elements into a new vector.
     pub fn to_vec(self) -> Vec<T> {
-        let mut elements = vec![T::zeroed(); self.place.len()];
+        let mut elements = vec![T::zeroed(); self.target.len()];
         self.get(&mut elements);
         elements
     }
@@ -205,7 +205,7 @@ impl<T: Pod> Remote<'_, [T]> {
     /// Writes evenly spaced blocks. Panics if they reach past either slice.
     #[track_caller]
     pub fn put_strided(self, source: &[T], strides: Strides) {
-        let (dest, blocks) = (self.place.address(), strides.within::<T>(self.place.len(), source.len()));
+        let (dest, blocks) = (self.target.address(), strides.within::<T>(self.target.len(), source.len()));
         const CALL: Call = Call(c"Remote::put_strided");
         // SAFETY: the blocks lie within both slices.
         unsafe {
@@ -219,7 +219,7 @@ impl<T: Pod> Remote<'_, [T]> {
     /// Reads evenly spaced blocks. Panics if they reach past either slice.
     #[track_caller]
     pub fn get_strided(self, dest: &mut [T], strides: Strides) {
-        let (source, blocks) = (self.place.address(), strides.within::<T>(dest.len(), self.place.len()));
+        let (source, blocks) = (self.target.address(), strides.within::<T>(dest.len(), self.target.len()));
         // SAFETY: the blocks lie within the destination, which takes any bytes.
         unsafe {
             rma::get_strided(
@@ -236,7 +236,7 @@ impl<T: Pod> Remote<'_, [T]> {
     /// Writes the elements, and once they have arrived updates `signal` on the same PE.
     #[track_caller]
     pub fn put_signal(self, source: &[T], signal: Sym<'_, Signal>, op: SignalOp) {
-        let payload = (self.place.address(), source.as_ptr().cast(), matched(self.place, source.len()));
+        let payload = (self.target.address(), source.as_ptr().cast(), matched(self.target, source.len()));
         // SAFETY: the source is as long as the payload, and the call blocks.
         unsafe {
             rma::put_signal(
@@ -254,8 +254,8 @@ impl<T: Pod> Remote<'_, [T]> {
 impl Remote<'_, Signal> {
     /// Updates the signal, with no payload.
     pub fn signal(self, op: SignalOp) {
-        // SAFETY: the place is a signal in a live block.
-        unsafe { rma::signal(Call(c"Remote::signal"), self.context, op.on(self.place), self.pe) }
+        // SAFETY: the target is a signal in a live block.
+        unsafe { rma::signal(Call(c"Remote::signal"), self.context, op.on(self.target), self.pe) }
     }
 }
 
@@ -269,6 +269,6 @@ impl<T: ?Sized> Copy for Remote<'_, T> {}
 
 impl<T: ?Sized> fmt::Debug for Remote<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Remote").field("place", &self.place).field("pe", &self.pe).finish_non_exhaustive()
+        f.debug_struct("Remote").field("target", &self.target).field("pe", &self.pe).finish_non_exhaustive()
     }
 }

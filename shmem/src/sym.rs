@@ -24,7 +24,7 @@ pub struct Sym<'a, T: ?Sized> {
 
 // SAFETY: the memory is reached only by operations that any thread of any PE may make at any time.
 unsafe impl<T: ?Sized> Send for Sym<'_, T> {}
-// SAFETY: as above.
+// SAFETY: it is `Copy`, so sharing one gives a thread no more than sending it does.
 unsafe impl<T: ?Sized> Sync for Sym<'_, T> {}
 
 impl<'a, T: ?Sized> Sym<'a, T> {

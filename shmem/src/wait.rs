@@ -14,14 +14,14 @@ impl<T: Element<Plain: Integer>> Sym<'_, T> {
     /// Waits until this PE's copy compares so with `value`, and returns what it then held.
     #[inline]
     pub fn wait_until(self, cmp: Cmp, value: T::Plain) -> T::Plain {
-        // SAFETY: the place is an integer in a live block.
+        // SAFETY: the variable is an integer in a live block.
         unsafe { p2p::wait_until(Call(c"Sym::wait_until"), self.as_ptr(), cmp, value) }
     }
 
     /// Whether this PE's copy compares so with `value`.
     #[inline]
     pub fn test(self, cmp: Cmp, value: T::Plain) -> bool {
-        // SAFETY: the place is an integer in a live block.
+        // SAFETY: the variable is an integer in a live block.
         unsafe { p2p::test(Call(c"Sym::test"), self.as_ptr(), cmp, value) }
     }
 }
@@ -29,7 +29,7 @@ impl<T: Element<Plain: Integer>> Sym<'_, T> {
 impl Sym<'_, Signal> {
     /// Reads this PE's signal.
     pub fn fetch(self) -> u64 {
-        // SAFETY: the place is a signal in a live block.
+        // SAFETY: the variable is a signal in a live block.
         unsafe { p2p::signal_fetch(Call(c"Sym::fetch"), self.as_ptr()) }
     }
 }
@@ -87,32 +87,32 @@ impl<T: Integer> Watch<'_, T> {
         self.ignored[index] = 1;
     }
 
-    /// The set, whose pointers stay valid while `self` is borrowed. That makes each use of it below sound.
+    /// The set, whose pointers stay valid while `self` is borrowed.
     fn set(&self) -> Set<T> {
         if self.ignored.is_empty() { self.set } else { Set { status: self.ignored.as_ptr(), ..self.set } }
     }
 
     /// Waits until every element has met its condition.
     pub fn wait_all(&self) {
-        // SAFETY: see `set`.
+        // SAFETY: the set borrows from `self`.
         unsafe { self.set().all(Call(c"Watch::wait_all"), true) };
     }
 
     /// Whether every element meets its condition.
     pub fn test_all(&self) -> bool {
-        // SAFETY: see `set`.
+        // SAFETY: the set borrows from `self`.
         unsafe { self.set().all(Call(c"Watch::test_all"), false) }
     }
 
     /// Waits for an element that meets its condition. Repeated calls find each such element in turn.
     pub fn wait_any(&self) -> Option<usize> {
-        // SAFETY: see `set`.
+        // SAFETY: the set borrows from `self`.
         unsafe { self.set().any(Call(c"Watch::wait_any"), true) }
     }
 
     /// An element that meets its condition, if there is one.
     pub fn test_any(&self) -> Option<usize> {
-        // SAFETY: see `set`.
+        // SAFETY: the set borrows from `self`.
         unsafe { self.set().any(Call(c"Watch::test_any"), false) }
     }
 
@@ -128,7 +128,7 @@ impl<T: Integer> Watch<'_, T> {
 
     fn some(&self, call: Call, block: bool) -> Vec<usize> {
         let mut indices = vec![0; self.set.count];
-        // SAFETY: see `set`; and there is room for every index.
+        // SAFETY: the set borrows from `self`, and there is room for every index.
         let found = unsafe { self.set().some(call, block, indices.as_mut_ptr()) };
         indices.truncate(found);
         indices

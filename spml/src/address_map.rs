@@ -216,7 +216,7 @@ impl Entries {
             common_statics: policy.common_statics,
             heap_before_last_bytes: span(Segment::Heap).len.saturating_sub(SMALL),
         };
-        // SAFETY: the caller's promise.
+        // SAFETY: no other thread is using the map.
         unsafe { BOUNDS = bounds };
     }
 
@@ -235,7 +235,7 @@ impl Entries {
 impl Drop for Entries {
     fn drop(&mut self) {
         if bounds().segments[0].shifts == self.shifts.as_ptr() {
-            // SAFETY: the promise made to `open`.
+            // SAFETY: whoever opened the map keeps other threads from it while the entries are dropped.
             unsafe { BOUNDS = CLOSED };
         }
     }

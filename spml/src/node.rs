@@ -63,7 +63,7 @@ impl Node {
             cpu_atomics: self.cpu_atomics(),
             common_statics: self.statics_check.is_none(),
         };
-        // SAFETY: the caller's promise.
+        // SAFETY: the caller keeps other threads from the map, now and when the node drops its entries.
         unsafe { self.entries.open((self.pe, self.indices.len() as u32), policy) };
     }
 

@@ -2,17 +2,17 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `place` | from an address, of this process or another, to a file and an offset |
-//! | `object` | what one such file says of its offsets |
+//! | `address` | from an address, of this process or another, to a file and an offset |
+//! | `file` | what one such file says of its offsets |
 
-mod object;
-mod place;
+mod address;
+mod file;
 
 use std::collections::HashMap;
 use std::fmt::{self, Display};
 
-use object::Object;
-pub use place::{LoadedFiles, Place};
+pub use address::{FileAddress, LoadedFiles};
+use file::Object;
 
 /// How the names of functions begin that are the library's or a language's own.
 const LIBRARY_NAMES: &[&str] = &[
@@ -72,36 +72,36 @@ impl Display for Frame {
 pub struct Symbols(HashMap<String, Object>);
 
 impl Symbols {
-    fn object(&mut self, place: &Place) -> &Object {
-        self.0.entry(place.path.clone()).or_insert_with(|| Object::read(&place.path))
+    fn object(&mut self, address: &FileAddress) -> &Object {
+        self.0.entry(address.path.clone()).or_insert_with(|| Object::read(&address.path))
     }
 
-    /// The static variable at `place`, as in `counts + 16 bytes`.
-    pub fn variable(&mut self, place: &Place) -> Option<String> {
-        let (name, offset) = self.object(place).symbol(place.offset)?;
+    /// The static variable at `address`, as in `counts + 16 bytes`.
+    pub fn variable(&mut self, address: &FileAddress) -> Option<String> {
+        let (name, offset) = self.object(address).symbol(address.offset)?;
         Some(if offset == 0 { name } else { format!("{name} + {offset} bytes") })
     }
 
-    /// Whether the call that returns to `place` was made by the library, rather than by the program.
-    pub fn is_library(&mut self, place: &Place) -> bool {
-        if place.path.rsplit('/').next().is_some_and(|file| file.starts_with("libshmem.so")) {
+    /// Whether the call that returns to `address` was made by the library, rather than by the program.
+    pub fn is_library(&mut self, address: &FileAddress) -> bool {
+        if address.path.rsplit('/').next().is_some_and(|file| file.starts_with("libshmem.so")) {
             return true;
         }
         // Lines cost much more than symbols, and matter only where the program's code may be inlined in the library's.
-        let (object, call) = (self.object(place), place.offset.saturating_sub(1));
+        let (object, call) = (self.object(address), address.offset.saturating_sub(1));
         object.symbol(call).is_some_and(|(function, _)| Frame { function, line: None }.is_library())
             && object.frames(call).iter().all(Frame::is_library)
     }
 
-    /// Where the call was made that returns to `place`. Inlined functions of the library are passed over.
-    pub fn caller(&mut self, place: &Place) -> Option<Frame> {
+    /// Where the call was made that returns to `address`. Inlined functions of the library are passed over.
+    pub fn caller(&mut self, address: &FileAddress) -> Option<Frame> {
         // A return address can lie just past the end of the function that made the call.
-        let frames = self.object(place).frames(place.offset.saturating_sub(1));
+        let frames = self.object(address).frames(address.offset.saturating_sub(1));
         frames.iter().find(|frame| !frame.is_library()).or(frames.last()).cloned()
     }
 
     /// The same in words, which for a stripped file give the offset.
-    pub fn describe(&mut self, place: &Place) -> String {
-        self.caller(place).map_or_else(|| place.to_string(), |frame| frame.to_string())
+    pub fn describe(&mut self, address: &FileAddress) -> String {
+        self.caller(address).map_or_else(|| address.to_string(), |frame| frame.to_string())
     }
 }

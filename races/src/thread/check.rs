@@ -46,7 +46,7 @@ impl Thread {
                 let cell = Cell::new(state.now.epoch, access.number, bytes);
                 let change = state
                     .check_word(Visit { detector, origin: access.origin, cell, location, peers }, shadow);
-                // Neighbouring words tend to have the same past, and so get the same future.
+                // The next words often have the same cells as this one had, and then need the same change and no check.
                 if let Some((before, after)) = change.filter(|_| count == WORD) {
                     let same = rest.iter().take(len / WORD - 1).take_while(|shadow| shadow.load() == before);
                     count += WORD * same.map(|shadow| shadow.change(before, after)).count();
@@ -58,13 +58,13 @@ impl Thread {
         }
     }
 
-    /// Whether any of `len` private bytes at `address` may have a past.
+    /// Whether any of `len` private bytes at `address` may have a remembered access.
     pub fn remembers(&self, address: usize, len: usize) -> bool {
         (address / PAGE..(address + len).div_ceil(PAGE))
             .any(|page| self.detector.existing_shadows(page * PAGE).is_some())
     }
 
-    /// Forgets the past of `len` private bytes at `address`, which are to get a new owner. With an `access`, it first
+    /// Forgets the accesses to `len` private bytes at `address`, which are to get a new owner. With an `access`, it first
     /// checks that no operation is still pending there.
     pub fn forget(&mut self, access: Option<Access>, address: usize, len: usize) {
         let Self { detector, state } = self;
@@ -96,33 +96,36 @@ impl Thread {
     }
 }
 
-/// The short path, for a load or a store that meets only others by its own thread, and takes the place of one. If it
-/// says no, it has at most emptied cells that the general path would.
+/// The short path for the commonest case: a thread loads or stores where only its own loads and stores are remembered.
+///
+/// No race is possible then, so this only writes the `new` access over an older one that it makes redundant. It returns
+/// false if another thread or an operation has touched those bytes, or if there is no older access to replace, and the
+/// caller takes the general path. It may have emptied redundant cells by then, which that path would have done too.
 #[inline(always)]
 fn replace_own(detector: &Detector, origin: Origin, new: Cell, shadow: &Shadow) -> bool {
-    let (cells, mut bytes, mut place) = (shadow.load(), new.bytes(), usize::MAX);
+    let (cells, mut bytes, mut chosen) = (shadow.load(), new.bytes(), usize::MAX);
     let mut merge = |index: usize| {
         if cells[index].is_part_of_same(new) {
-            (bytes, place) = (bytes | cells[index].bytes(), index);
+            (bytes, chosen) = (bytes | cells[index].bytes(), index);
         }
     };
     // Written out, so that the cells stay in registers.
     let _ = (merge(0), merge(1), merge(2), merge(3));
     let mut meet = |index: usize| {
         let cell = cells[index];
-        if cell.bytes() & new.bytes() == 0 || index == place {
+        if cell.bytes() & new.bytes() == 0 || index == chosen {
             return true;
         }
         let old = detector.origin(cell);
         let is_own = old.thread == origin.thread && old.kind.role.is_by_program();
         if is_own && cell.bytes() & !bytes == 0 && origin.supersedes(old) {
-            if place == usize::MAX { place = index } else { shadow.store(index, Cell::EMPTY) }
+            if chosen == usize::MAX { chosen = index } else { shadow.store(index, Cell::EMPTY) }
         }
         is_own
     };
-    let is_done = meet(0) && meet(1) && meet(2) && meet(3) && place != usize::MAX;
+    let is_done = meet(0) && meet(1) && meet(2) && meet(3) && chosen != usize::MAX;
     if is_done {
-        shadow.store(place, new.with_bytes(bytes));
+        shadow.store(chosen, new.with_bytes(bytes));
     }
     is_done
 }
@@ -149,39 +152,39 @@ impl State {
         let (mut has_spilled, new) = (false, visit.cell);
         loop {
             let before = shadow.load();
-            let (mut after, mut cell, mut place) = (before, new, None);
+            let (mut after, mut cell, mut chosen) = (before, new, None);
             for (index, old) in before.into_iter().enumerate() {
                 if old.is_part_of_same(new) {
                     if old.with_bytes(new.bytes()) == old {
                         return (!has_spilled).then_some((before, before));
                     }
-                    (cell, place) = (new.with_bytes(old.bytes()), Some(index));
+                    (cell, chosen) = (new.with_bytes(old.bytes()), Some(index));
                 }
             }
             for (index, &old) in before.iter().enumerate() {
                 if old.bytes() & new.bytes() != 0
-                    && place != Some(index)
+                    && chosen != Some(index)
                     && self.compare(visit, cell.bytes(), old)
                 {
                     after[index] = Cell::EMPTY;
-                    place = place.or(Some(index));
+                    chosen = chosen.or(Some(index));
                 }
             }
             // Whoever else changes the shadow meanwhile either races with this access, or leaves these cells alone.
             // A plain store may hide that race, so only the program's own repeated accesses are spared the exchange.
-            let is_uncontested = place.is_some() && visit.origin.kind.role.is_by_program();
-            let place = place.or_else(|| before.iter().position(|&old| old == Cell::EMPTY));
-            let Some(place) = place.or_else(|| self.make_room(visit, shadow, before, &mut has_spilled))
+            let is_uncontested = chosen.is_some() && visit.origin.kind.role.is_by_program();
+            let chosen = chosen.or_else(|| before.iter().position(|&old| old == Cell::EMPTY));
+            let Some(chosen) = chosen.or_else(|| self.make_room(visit, shadow, before, &mut has_spilled))
             else {
                 continue;
             };
             if is_uncontested {
-                shadow.store(place, cell);
-            } else if !shadow.exchange(place, before[place], cell) {
+                shadow.store(chosen, cell);
+            } else if !shadow.exchange(chosen, before[chosen], cell) {
                 continue;
             }
-            after[place] = cell;
-            for index in (0..after.len()).filter(|&index| index != place && after[index] != before[index]) {
+            after[chosen] = cell;
+            for index in (0..after.len()).filter(|&index| index != chosen && after[index] != before[index]) {
                 match is_uncontested {
                     true => shadow.store(index, Cell::EMPTY),
                     false => _ = shadow.exchange(index, before[index], Cell::EMPTY),
@@ -254,19 +257,21 @@ impl State {
     ) -> Option<usize> {
         self.turn += 1;
         let role = |index: usize| visit.detector.origin(cells[index]).kind.role;
-        let places = (0..cells.len()).map(|step| (self.turn + step) % cells.len());
-        let place =
-            places.filter(|&index| cells[index] != Cell::SPILLED).min_by_key(|&index| worth(role(index)))?;
-        if !role(place).is_release() {
-            return Some(place);
+        let candidates = (0..cells.len()).map(|step| (self.turn + step) % cells.len());
+        let chosen = candidates
+            .filter(|&index| cells[index] != Cell::SPILLED)
+            .min_by_key(|&index| worth(role(index)))?;
+        if !role(chosen).is_release() {
+            return Some(chosen);
         }
-        let stamp = Stamp { thread: visit.detector.origin(cells[place]).thread, epoch: cells[place].epoch() };
+        let stamp =
+            Stamp { thread: visit.detector.origin(cells[chosen]).thread, epoch: cells[chosen].epoch() };
         visit.detector.tables().spilled.add(visit.location.number() / WORD, stamp);
         *has_spilled = true;
         if cells.contains(&Cell::SPILLED) {
-            return Some(place);
+            return Some(chosen);
         }
-        shadow.exchange(place, cells[place], Cell::SPILLED);
+        shadow.exchange(chosen, cells[chosen], Cell::SPILLED);
         None
     }
 

@@ -8,7 +8,7 @@ use std::{mem, ptr};
 
 use libc::{SIGABRT, SIGBUS, SIGSEGV};
 use shmem_runtime::Call;
-use symbols::{Place, Symbols};
+use symbols::{FileAddress, Symbols};
 
 /// Reading a large program's debug information can take seconds.
 const TIME_LIMIT: libc::timespec = libc::timespec { tv_sec: 5, tv_nsec: 0 };
@@ -114,7 +114,7 @@ fn repeat_later(signal: c_int) -> bool {
 
 /// The function that a return address lies in, with its file and line if the program has debug information.
 fn describe(return_address: usize) -> String {
-    let place = Place::of(return_address);
+    let place = FileAddress::of(return_address);
     place.map_or_else(|| format!("{return_address:#x}"), |place| Symbols::default().describe(&place))
 }
 

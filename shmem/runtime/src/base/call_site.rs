@@ -4,10 +4,12 @@
 //! remembers where on the stack the unwinder found each return address. If the next time the library's own are in the
 //! same places, the frames are the same, and the program's is in its place too.
 
+use std::hash::BuildHasher;
 use std::ptr;
 use std::sync::{LazyLock, Mutex, MutexGuard};
 
-use symbols::{Place, Symbols};
+use rustc_hash::FxBuildHasher;
+use symbols::{FileAddress, Symbols};
 
 use super::call::Call;
 use super::locked;
@@ -35,7 +37,7 @@ fn unwind(base: usize) -> Vec<(usize, usize)> {
         let (address, pointer) = (frame.ip() as usize, frame.sp() as usize);
         pointer <= base || {
             frames.push((address, pointer));
-            Place::of(address).is_some_and(|place| symbols.is_library(&place))
+            FileAddress::of(address).is_some_and(|place| symbols.is_library(&place))
         }
     });
     frames
@@ -45,7 +47,7 @@ fn unwind(base: usize) -> Vec<(usize, usize)> {
 #[inline(never)]
 pub fn source_line() -> Option<String> {
     let base = 0_usize;
-    let place = Place::of(unwind(ptr::from_ref(&base).addr()).last()?.0)?;
+    let place = FileAddress::of(unwind(ptr::from_ref(&base).addr()).last()?.0)?;
     symbols().caller(&place).filter(|frame| frame.line.is_some()).map(|frame| frame.to_string())
 }
 
@@ -64,10 +66,9 @@ impl Path {
         let (mut floor, mut inside) = (base, Vec::new());
         for &(address, pointer) in frames {
             // SAFETY: the word is in a frame of this thread's stack.
-            let slot = (floor..pointer)
-                .step_by(size_of::<usize>())
-                .rfind(|&slot| unsafe { word(slot) } == address)?;
-            inside.push((slot - base, address));
+            let saved =
+                (floor..pointer).step_by(size_of::<usize>()).rfind(|&at| unsafe { word(at) } == address)?;
+            inside.push((saved - base, address));
             floor = pointer;
         }
         Some(Self { last: inside.pop()?.0, inside })
@@ -78,7 +79,7 @@ impl Path {
 /// The word must be mapped.
 #[inline(always)]
 unsafe fn word(address: usize) -> usize {
-    // SAFETY: the contract is the same. Volatile, because the compiler knows nothing of what lies there.
+    // SAFETY: the word is mapped. Volatile, because the compiler knows nothing of what lies there.
     unsafe { ptr::with_exposed_provenance::<usize>(address).read_volatile() }
 }
 
@@ -97,7 +98,7 @@ impl CallSites {
     pub fn find(&mut self, call: Call) -> usize {
         let anchor = 0_usize;
         let base = ptr::from_ref(&anchor).expose_provenance();
-        let paths = &mut self.0[call.0.as_ptr().addr().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56];
+        let paths = &mut self.0[FxBuildHasher.hash_one(call.0.as_ptr()) as usize % 256];
         // SAFETY: each return address that matches shows that the next frame is there, as it was.
         unsafe {
             match paths
@@ -116,7 +117,7 @@ impl CallSites {
 unsafe fn learn(base: usize, paths: &mut Vec<Path>) -> usize {
     let frames = unwind(base);
     // A program's own function may be named like the library's, and its frame may change in size.
-    let file = |&(address, _): &(usize, usize)| Place::of(address).map(|place| place.path);
+    let file = |&(address, _): &(usize, usize)| FileAddress::of(address).map(|place| place.path);
     if frames.iter().rev().skip(1).all(|frame| file(frame) == file(&frames[0])) {
         // SAFETY: they are this thread's frames.
         paths.extend(unsafe { Path::learn(base, &frames) });

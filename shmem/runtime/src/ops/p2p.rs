@@ -167,7 +167,7 @@ impl<T: Ivar> Set<T> {
     }
 
     unsafe fn is_met(self, i: usize) -> bool {
-        // SAFETY: the contract is the same.
+        // SAFETY: `i` is an index of the set.
         let (value, held) = unsafe { self.read(i) };
         self.cmp.holds(held, value)
     }
@@ -212,7 +212,7 @@ impl<T: Ivar> Set<T> {
 
     /// Whether every variable meets its condition; if `block`, waits until each has.
     pub unsafe fn all(self, call: Call, block: bool) -> bool {
-        // SAFETY: the contract is the same.
+        // SAFETY: `search` checks the variables before it looks, and the caller vouches for the other arrays.
         unsafe {
             let mut pending = self.included(0).peekable();
             let mut rest_are_met = || {
@@ -229,7 +229,7 @@ impl<T: Ivar> Set<T> {
     /// Repeated calls report each such variable in turn.
     pub unsafe fn any(self, call: Call, block: bool) -> Option<usize> {
         let start = Turns::next(self.variables as usize, self.count) % self.count.max(1);
-        // SAFETY: the contract is the same.
+        // SAFETY: `search` checks the variables before it looks, and the caller vouches for the other arrays.
         let found = unsafe { self.search(call, block, || self.included(start).find(|&i| self.is_met(i))) }?;
         Turns::pass(self.variables as usize, found + 1);
         self.observed(call, [found]);

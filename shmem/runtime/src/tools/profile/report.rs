@@ -7,7 +7,7 @@ use std::fmt::{self, Display};
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::json;
 use settings::size;
-use symbols::Place;
+use symbols::FileAddress;
 
 use super::tally::{self, Counters, RoundTrip, RoundTrips, SIZE_CLASSES, Tally};
 use crate::base::{Call, call_site, fatal};
@@ -61,7 +61,7 @@ impl Counts {
         add(&mut self.traffic, &tally.traffic);
         add(&mut self.sizes, &tally.sizes);
         self.sites.extend(tally.sites.iter().map(|&tally::Site { call, address, counters, round_trips }| {
-            let Place { path, offset } = Place::of(address).unwrap_or_default();
+            let FileAddress { path, offset } = FileAddress::of(address).unwrap_or_default();
             PeSite { routine: call.to_string(), path, offset, counters, round_trips }
         }));
     }
@@ -85,7 +85,7 @@ pub struct Report {
     has_network: bool,
     /// The index of the site of each routine and place. A compiler may make several places of one line.
     #[serde(skip)]
-    indices: HashMap<(String, Place), usize>,
+    indices: HashMap<(String, FileAddress), usize>,
 }
 
 #[derive(Default, Serialize)]
@@ -170,7 +170,7 @@ impl Report {
         for PeSite { routine, path, offset, counters, round_trips } in sites {
             pe.waiting_ns += counters.waiting_ns;
             *self.routines.entry(routine.clone()).or_default() += counters;
-            let site = self.site(routine, Place { path, offset });
+            let site = self.site(routine, FileAddress { path, offset });
             site.counters += counters;
             site.kind = site.kind.or(round_trips.kind);
             site.round_trips += round_trips.count;
@@ -184,7 +184,7 @@ impl Report {
         self.pes.push(pe);
     }
 
-    fn site(&mut self, routine: String, place: Place) -> &mut Site {
+    fn site(&mut self, routine: String, place: FileAddress) -> &mut Site {
         let index = self.indices.entry((routine, place)).or_insert_with_key(|(routine, place)| {
             let symbols = &mut call_site::symbols();
             let (caller, (file, line)) =

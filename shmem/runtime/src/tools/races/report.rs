@@ -1,24 +1,25 @@
 //! A race in words.
 
 use std::fmt::Display;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::BuildHasher;
 
 use races::{Finding, Location, Missing, Party, Race};
-use symbols::{Place, Symbols};
+use rustc_hash::FxBuildHasher;
+use symbols::{FileAddress, Symbols};
 
 use super::job::Job;
 use crate::base::{call_site, fatal, locked};
 
 /// What any PE needs to describe an access by `name`, such as a routine's, from the call that returns to `site`.
 pub fn label(name: impl Display, site: usize) -> String {
-    let Place { path, offset } = Place::of(site).unwrap_or_default();
+    let FileAddress { path, offset } = FileAddress::of(site).unwrap_or_default();
     format!("{name}\n{offset}\n{path}")
 }
 
-fn parse(label: &str) -> (&str, Place) {
+fn parse(label: &str) -> (&str, FileAddress) {
     let mut parts = label.splitn(3, '\n');
     let [name, offset, path] = [(); 3].map(|()| parts.next().unwrap_or_default());
-    (name, Place { path: path.into(), offset: offset.parse().unwrap_or(0) })
+    (name, FileAddress { path: path.into(), offset: offset.parse().unwrap_or(0) })
 }
 
 /// Prints a race, unless its pair of lines has been printed before.
@@ -36,7 +37,7 @@ pub fn tell(job: &Job, finding: Finding) {
         symbols.caller(place).and_then(|frame| frame.line).unwrap_or_else(|| (place.to_string(), 0))
     });
     lines.sort();
-    if job.detector.is_first_report(BuildHasherDefault::<DefaultHasher>::new().hash_one(lines)) {
+    if job.detector.is_first_report(FxBuildHasher.hash_one(lines)) {
         fatal::print(format_args!(
             "shmem: race on {}\n  {}\n  {}\n  {}",
             memory(job, location, symbols),
@@ -48,7 +49,8 @@ pub fn tell(job: &Job, finding: Finding) {
 }
 
 fn memory(job: &Job, location: Location, symbols: &mut Symbols) -> String {
-    let mut variable = |address| Some(format!("the variable {}", symbols.variable(&Place::of(address)?)?));
+    let mut variable =
+        |address| Some(format!("the variable {}", symbols.variable(&FileAddress::of(address)?)?));
     let (pe, offset) = match location {
         Location::Symmetric { pe, offset } => (pe, offset),
         Location::Private(address) => {
@@ -64,7 +66,8 @@ fn memory(job: &Job, location: Location, symbols: &mut Symbols) -> String {
     let Some(block) = locked(&job.blocks).at(offset) else {
         return format!("byte {offset} of the heap on PE {pe}");
     };
-    let (byte, site) = (offset - block.offset, symbols.describe(&Place::of(block.site).unwrap_or_default()));
+    let (byte, site) =
+        (offset - block.offset, symbols.describe(&FileAddress::of(block.site).unwrap_or_default()));
     format!("byte {byte} of a block of {} on PE {pe}, from {} in {site}", block.len, block.call)
 }
 

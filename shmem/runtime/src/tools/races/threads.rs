@@ -66,7 +66,7 @@ impl Watcher {
         // SAFETY: the C library gives each thread a valid `errno`, which a load or a store must not seem to change.
         let (errno, before) = unsafe { (libc::__errno_location(), *libc::__errno_location()) };
         self.thread.take_findings().into_iter().for_each(|finding| report::tell(&self.job, finding));
-        // SAFETY: as above.
+        // SAFETY: the pointer is to this thread's own `errno`.
         unsafe { *errno = before };
     }
 }

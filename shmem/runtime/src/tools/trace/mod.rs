@@ -19,7 +19,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use clocks::{Barriers, now};
-use symbols::Place;
+use symbols::FileAddress;
 use timeline::{Dropped, Site, Span, Timeline, Track};
 
 use super::output::{self, Folder};
@@ -137,7 +137,7 @@ impl Tracer {
         };
         sites.sort_by_key(|&(_, index)| index);
         let site = |((call, address, is_collective), _): ((Call, _, _), _)| {
-            let Place { path, offset } = Place::of(address).unwrap_or_default();
+            let FileAddress { path, offset } = FileAddress::of(address).unwrap_or_default();
             Site { routine: call.to_string(), is_collective, path, offset }
         };
         Track {

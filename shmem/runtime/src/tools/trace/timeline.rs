@@ -1,11 +1,11 @@
 //! `trace.json`, in the Trace Event format.
 
 use std::collections::HashMap;
-use std::fmt::Write;
+use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use symbols::Place;
+use symbols::FileAddress;
 
 use super::clocks::{Alignment, Barriers};
 use crate::base::{Call, call_site, fatal};
@@ -66,18 +66,42 @@ impl Dropped {
     }
 }
 
+/// One of the format's events: a track's title, or a span with its times in microseconds.
+#[derive(Serialize)]
+#[serde(tag = "ph")]
+enum TraceEvent {
+    #[serde(rename = "M")]
+    Metadata { pid: u32, name: &'static str, args: Value },
+    #[serde(rename = "X")]
+    Complete {
+        pid: u32,
+        tid: u32,
+        ts: f64,
+        dur: f64,
+        #[serde(flatten)]
+        site: Rc<Value>,
+    },
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TraceFile {
+    display_time_unit: &'static str,
+    other_data: Value,
+    trace_events: Vec<TraceEvent>,
+}
+
 /// The tracks of the PEs so far.
 #[derive(Default)]
 pub struct Timeline {
-    /// Each event, after a comma and a new line.
-    events: String,
+    events: Vec<TraceEvent>,
     pes: u32,
     spans: usize,
     dropped: Dropped,
     clock_error_ns: u64,
     reference: Option<[Barriers; 2]>,
     leads_by_host: HashMap<String, [i64; 2]>,
-    callers: HashMap<Place, Value>,
+    callers: HashMap<FileAddress, Value>,
 }
 
 impl Timeline {
@@ -89,28 +113,23 @@ impl Timeline {
         let (pe, pid) = (self.pes, self.pes + 1);
         let title =
             format!("PE {pe} on {host}{}", dropped.describe().map_or(String::new(), |it| format!(" ({it})")));
-        for (name, args) in
-            [("process_name", json!({"name": title})), ("process_sort_index", json!({"sort_index": pe}))]
-        {
-            let _ = write!(self.events, ",\n{}", json!({"ph": "M", "pid": pid, "name": name, "args": args}));
-        }
+        self.events.extend([
+            TraceEvent::Metadata { pid, name: "process_name", args: json!({"name": title}) },
+            TraceEvent::Metadata { pid, name: "process_sort_index", args: json!({"sort_index": pe}) },
+        ]);
         let fields = |Site { routine, is_collective, path, offset }| {
-            let caller = self.callers.entry(Place { path, offset });
+            let caller = self.callers.entry(FileAddress { path, offset });
             let caller = caller.or_insert_with_key(|place| call_site::symbols().describe(place).into());
             let category = if is_collective { "collective" } else { "wait" };
-            format!(r#""name":{},"cat":"{category}","args":{{"caller":{caller}}}"#, json!(routine))
+            Rc::new(json!({"name": routine, "cat": category, "args": {"caller": caller}}))
         };
         let sites: Vec<_> = sites.into_iter().map(fields).collect();
         spans.sort_by_key(|span| span.start);
         for span in &spans {
             let [start, end] = [span.start, span.start + span.len].map(|time| alignment.apply(time));
-            let [ts, dur] =
-                [start, end.saturating_sub(start)].map(|ns| format!("{}.{:03}", ns / 1000, ns % 1000));
-            let (tid, site) = (pid + (span.thread << 20), &sites[span.site as usize]);
-            let _ = write!(
-                self.events,
-                ",\n{{\"ph\":\"X\",\"pid\":{pid},\"tid\":{tid},\"ts\":{ts},\"dur\":{dur},{site}}}"
-            );
+            let [ts, dur] = [start, end.saturating_sub(start)].map(|ns| ns as f64 / 1000.0);
+            let (tid, site) = (pid + (span.thread << 20), sites[span.site as usize].clone());
+            self.events.push(TraceEvent::Complete { pid, tid, ts, dur, site });
         }
         self.leads_by_host.entry(host).or_insert(alignment.leads);
         self.clock_error_ns = self.clock_error_ns.max(alignment.error);
@@ -120,9 +139,8 @@ impl Timeline {
 
     pub fn publish(self, folder: &Folder, call: Call) {
         let about = json!({"version": FORMAT_VERSION, "dropped": self.dropped, "clock_error_ns": self.clock_error_ns});
-        let events = self.events.trim_start_matches(',');
-        let text =
-            format!("{{\"displayTimeUnit\":\"ns\",\"otherData\":{about},\"traceEvents\":[{events}\n]}}\n");
+        let file = TraceFile { display_time_unit: "ns", other_data: about, trace_events: self.events };
+        let text = serde_json::to_string(&file).expect("numbers and strings can be written") + "\n";
         if folder.write(call, "trace.json", &text) {
             let (path, dropped) = (folder.path.join("trace.json"), self.dropped.describe());
             let dropped = dropped.map_or(String::new(), |it| format!("; {it}"));

@@ -6,27 +6,27 @@ use std::{env, fs, slice};
 
 /// A byte of an executable or a shared library.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Place {
+pub struct FileAddress {
     /// The file.
     pub path: String,
     /// How far the byte is from where the file is loaded.
     pub offset: u64,
 }
 
-impl Display for Place {
+impl Display for FileAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}+{:#x}", self.path.rsplit('/').next().unwrap_or(&self.path), self.offset)
     }
 }
 
-impl Place {
-    /// The place of an address in this process.
+impl FileAddress {
+    /// That of an address in this process.
     pub fn of(address: usize) -> Option<Self> {
-        type Search = (u64, Option<Place>);
+        type Search = (u64, Option<FileAddress>);
         unsafe extern "C" fn visit(object: *mut libc::dl_phdr_info, _: usize, search: *mut c_void) -> c_int {
             // SAFETY: the loader passes a valid description, and `search` is the variable below.
             let (object, (address, found)) = unsafe { (&*object, &mut *search.cast::<Search>()) };
-            // SAFETY: as above.
+            // SAFETY: the description counts its headers, and names its file by a C string.
             let (headers, name) = unsafe {
                 (
                     slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into()),
@@ -47,7 +47,9 @@ impl Place {
                 true => env::current_exe(),
                 false => std::path::absolute(&*name.to_string_lossy()),
             };
-            *found = path.ok().map(|path| Place { path: path.to_string_lossy().into(), offset: own - start });
+            *found = path
+                .ok()
+                .map(|path| FileAddress { path: path.to_string_lossy().into(), offset: own - start });
             1
         }
         let mut search: Search = (address as u64, None);
@@ -74,10 +76,10 @@ impl LoadedFiles {
         Self(String::from_utf8_lossy(&maps).lines().filter_map(file).collect())
     }
 
-    /// The place that `address` would be. Statics that have been moved to shared memory are no longer mapped from
+    /// Where in the files `address` would be. Statics that have been moved to shared memory are no longer mapped from
     /// their file, so this goes by where each file starts.
-    pub fn locate(&self, address: u64) -> Option<Place> {
+    pub fn locate(&self, address: u64) -> Option<FileAddress> {
         let (start, path) = self.0.iter().rfind(|(start, _)| *start <= address)?;
-        Some(Place { path: path.clone(), offset: address - start })
+        Some(FileAddress { path: path.clone(), offset: address - start })
     }
 }

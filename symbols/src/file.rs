@@ -5,9 +5,8 @@ use std::fs::File;
 use std::ops::Range;
 
 use addr2line::Loader;
-use elf::ElfStream;
-use elf::abi::{PT_LOAD, STT_FUNC, STT_OBJECT};
-use elf::endian::AnyEndian;
+use object::read::elf::ElfFile64;
+use object::{Endianness, Object as _, ObjectSegment, ObjectSymbol, ReadCache, SymbolKind};
 
 use crate::Frame;
 
@@ -28,24 +27,19 @@ impl Object {
     }
 
     fn try_read(path: &str) -> Option<Self> {
-        let mut elf = ElfStream::<AnyEndian, _>::open_stream(File::open(path).ok()?).ok()?;
-        let loaded = elf.segments().iter().filter(|segment| segment.p_type == PT_LOAD);
-        let start = loaded.map(|segment| segment.p_vaddr.wrapping_sub(segment.p_offset)).min()?;
-        let is_stripped = elf.symbol_table().ok()?.is_none();
-        let tables = if is_stripped { elf.dynamic_symbol_table() } else { elf.symbol_table() };
-        let symbols = tables.ok()?.into_iter().flat_map(|(symbols, names)| {
-            let named = symbols
-                .iter()
-                .filter(|it| it.st_size > 0 && matches!(it.st_symtype(), STT_FUNC | STT_OBJECT));
-            named.filter_map(move |symbol| {
-                let first = symbol.st_value.checked_sub(start)?;
-                Some((
-                    first..first.checked_add(symbol.st_size)?,
-                    names.get(symbol.st_name as usize).ok()?.into(),
-                ))
+        let bytes = ReadCache::new(File::open(path).ok()?);
+        let elf = ElfFile64::<Endianness, _>::parse(&bytes).ok()?;
+        let start =
+            elf.segments().map(|segment| segment.address().wrapping_sub(segment.file_range().0)).min()?;
+        let table = if elf.symbol_table().is_some() { elf.symbols() } else { elf.dynamic_symbols() };
+        let named =
+            table.filter(|it| it.size() > 0 && matches!(it.kind(), SymbolKind::Text | SymbolKind::Data));
+        let mut symbols: Vec<(Range<u64>, String)> = named
+            .filter_map(|symbol| {
+                let first = symbol.address().checked_sub(start)?;
+                Some((first..first.checked_add(symbol.size())?, symbol.name().ok()?.into()))
             })
-        });
-        let mut symbols: Vec<(Range<u64>, String)> = symbols.collect();
+            .collect();
         symbols.sort_by_key(|(range, _)| range.start);
         Some(Self { path: path.into(), start, symbols, debug_information: OnceCell::new() })
     }
