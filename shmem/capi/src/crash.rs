@@ -58,14 +58,12 @@ extern "C" fn on_crash(signal: c_int, info: &libc::siginfo_t, _: *mut c_void) {
 /// The innermost call of the library on this thread's stack, and where it returns to.
 fn find_call() -> Option<(Call, usize)> {
     let (mut inside, mut found) = (None, None);
-    let visit = |frame: &backtrace::Frame| {
+    shmem_runtime::walk_stack(|frame| {
         let address = frame.ip() as usize;
         found = inside.or_else(|| name_of(called_before(address)?)).map(|name| (Call(name), address));
         inside = name_of(frame.symbol_address() as usize);
         found.is_none()
-    };
-    // SAFETY: the unwinder needs no lock of the crate's on Linux.
-    unsafe { backtrace::trace_unsynchronized(visit) };
+    });
     found
 }
 

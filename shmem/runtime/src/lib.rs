@@ -24,6 +24,7 @@ mod ops;
 mod state;
 mod tools;
 
+pub use base::call_site::walk_stack;
 pub use base::{Call, Error};
 pub use ops::checked_barrier::checked_barrier;
 pub use ops::{amo, collectives, heap, lock, p2p, rma};

@@ -4,7 +4,7 @@
 //! may come from any thread; when several threads wait at once, the slot shows the last.
 //! [`Slot`]'s module gives the reasons for the orderings.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{CStr, c_char};
 use std::ptr;
 use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Relaxed, Release};
@@ -72,11 +72,11 @@ pub fn blocked(call: &'static CStr, watch: Option<Watch>) {
 
 /// Records that a thread has done nothing but poll in `call` for the last `stretch`. Unless this is called again, that
 /// counts as a wait for a few times as long, or until [`end_polling`]. Another thread's blocking wait comes first.
-pub fn polling(call: &'static CStr, watch: Option<Watch>, stretch: Duration) {
+pub fn polling(call: &'static CStr, watch: Option<Watch>, stretch: Duration, backtrace: fn() -> Vec<usize>) {
     let slot = slot();
     if !slot.is_waiting() {
         blocked(call, watch);
-        note_callers();
+        note_callers(backtrace);
     } else if slot.polling_until.load(Relaxed) == 0 {
         return;
     }
@@ -111,26 +111,14 @@ pub fn resumed() {
     slot().waiting.store(0, Relaxed);
 }
 
-/// Records a backtrace of the current wait, from which oshrun names the caller in the user's program.
-pub fn note_callers() {
-    unsafe extern "C" {
-        fn _Unwind_Backtrace(visit: extern "C" fn(*mut c_void, &Slot) -> c_int, slot: &Slot) -> c_int;
-        fn _Unwind_GetIP(context: *mut c_void) -> usize;
-    }
-    extern "C" fn visit(context: *mut c_void, slot: &Slot) -> c_int {
-        let depth = slot.depth.load(Relaxed);
-        let Some(frame) = slot.callers.get(depth as usize) else { return 1 };
-        // SAFETY: the unwinder passed this context, which lives until we return.
-        frame.store(unsafe { _Unwind_GetIP(context) } as u64, Relaxed);
-        slot.depth.store(depth + 1, Relaxed);
-        0
-    }
+/// Records the return addresses of the current wait, from which oshrun names the caller in the user's program.
+pub fn note_callers(backtrace: impl FnOnce() -> Vec<usize>) {
     let slot = slot();
     // Every PE of a large job waits in init, and nobody wonders who called it.
     if !ptr::eq(slot, &PRIVATE) && slot.phase() != Phase::Initializing {
-        slot.depth.store(0, Relaxed);
-        // SAFETY: the unwinder that Rust links only hands `slot` back to `visit`.
-        unsafe { _Unwind_Backtrace(visit, slot) };
+        let stored =
+            slot.callers.iter().zip(backtrace()).map(|(cell, address)| cell.store(address as u64, Relaxed));
+        slot.depth.store(stored.count() as u32, Relaxed);
     }
 }
 

@@ -20,20 +20,37 @@ pub fn symbols() -> MutexGuard<'static, Symbols> {
     locked(&SYMBOLS)
 }
 
+/// Visits the frames of this thread's stack from the innermost outwards, for as long as `visit` says to go on. It
+/// takes no lock of ours and allocates nothing, so a signal handler may call it.
+pub fn walk_stack(visit: impl FnMut(&backtrace::Frame) -> bool) {
+    unsafe extern "C" {
+        fn _Unwind_FindEnclosingFunction(address: *const u8) -> *const u8;
+    }
+    // SAFETY: the search takes any address, and on Linux the unwinder needs no lock around it.
+    unsafe {
+        // The unwinder aborts if it has no tables, as in the first constructors of a wholly static program.
+        if !_Unwind_FindEnclosingFunction((unwind as *const u8).wrapping_add(1)).is_null() {
+            backtrace::trace_unsynchronized(visit);
+        }
+    }
+}
+
+/// The innermost return addresses on this thread's stack, for another process to put names to.
+pub fn return_addresses() -> Vec<usize> {
+    let mut addresses = Vec::new();
+    walk_stack(|frame| {
+        addresses.push(frame.ip() as usize);
+        addresses.len() < 64
+    });
+    addresses
+}
+
 /// The return addresses from a frame at `base` up to the program's, which is last. Each comes with the stack pointer
 /// of the frame that it returns to.
 #[cold]
 fn unwind(base: usize) -> Vec<(usize, usize)> {
-    unsafe extern "C" {
-        fn _Unwind_FindEnclosingFunction(address: *const u8) -> *const u8;
-    }
-    // The unwinder aborts if it has no tables, as in the first constructors of a wholly static program.
-    // SAFETY: it takes any address.
-    if unsafe { _Unwind_FindEnclosingFunction((unwind as *const u8).wrapping_add(1)) }.is_null() {
-        return Vec::new();
-    }
     let (mut frames, mut symbols) = (Vec::new(), symbols());
-    backtrace::trace(|frame| {
+    walk_stack(|frame| {
         let (address, pointer) = (frame.ip() as usize, frame.sp() as usize);
         pointer <= base || {
             frames.push((address, pointer));

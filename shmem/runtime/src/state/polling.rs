@@ -13,7 +13,7 @@ use spml::BARE_POLL;
 use super::events::Event;
 use super::runtime::Runtime;
 use super::waiting::SUSPICIOUS;
-use crate::base::{Call, thread_time};
+use crate::base::{Call, call_site, thread_time};
 
 /// A thread that polls quickly reads the clock once in so many polls. One whose polls are slower reads it each time.
 const POLLS_PER_LOOK: u32 = 64;
@@ -128,7 +128,7 @@ impl Runtime {
         let (len, used) = (now - window.began, used.saturating_sub(window.used));
         let allowed = self.time_of_an_idle_poll(used < len / 10) + VARIABLE.mul_f64(variables as f64);
         if used / failures.wrapping_sub(window.failures) < allowed {
-            status::polling(call.0, watch, len);
+            status::polling(call.0, watch, len, call_site::return_addresses);
         }
     }
 

@@ -8,7 +8,7 @@ use spml::{Backoff, Context, Operations, Stage};
 
 use super::events::Event;
 use super::runtime::Runtime;
-use crate::base::Call;
+use crate::base::{Call, call_site};
 
 /// A wait this long may be a hang, and is worth the cost of a backtrace.
 pub const SUSPICIOUS: Duration = Duration::from_millis(40);
@@ -92,7 +92,7 @@ impl<'a> Waiting<'a> {
             self.noted = Noted::Call;
         }
         if self.noted == Noted::Call && waited > SUSPICIOUS {
-            status::note_callers();
+            status::note_callers(call_site::return_addresses);
             self.noted = Noted::Callers;
         }
         match awaited {
