@@ -97,9 +97,12 @@ fn bounds() -> Bounds {
     unsafe { BOUNDS }
 }
 
+/// Where `len` bytes, at least one, begin in `segment`. It takes fewer instructions than [`Span::offset_of`].
 #[inline(always)]
 fn offset_in(segment: Segment, address: *const u8, len: usize) -> Option<usize> {
-    bounds().segments[segment as usize].span.offset_of(address as usize, len)
+    let span = bounds().segments[segment as usize].span;
+    let offset = address.addr().wrapping_sub(span.start);
+    (offset.checked_add(len.wrapping_sub(1))? < span.len).then_some(offset)
 }
 
 /// Where `pe` has the `len` bytes at `address`, if the map knows.
