@@ -229,9 +229,9 @@ impl Network {
     /// `barrier` must span the job without using the network.
     pub fn shutdown(&self, barrier: &dyn Fn() -> Result<()>) -> Result<()> {
         self.drive_each(Duration::MAX, |engine| !engine.send_all_batches() && engine.is_idle())
+            .inspect(|()| self.engines.iter().for_each(|engine| engine.lock.lock().is_closing = true))
             .and_then(|()| self.env.check())
             .inspect_err(|_| self.env.await_grace(&mut Sleep))?;
-        self.engines.iter().for_each(|engine| engine.lock.lock().is_closing = true);
         // Nobody closes while a peer may still need an answer, and nobody stops answering while a peer is
         // closing. The progress thread does the answering.
         barrier()?;

@@ -15,6 +15,7 @@ impl Channel {
     /// It waits only for atomics on neighbours, since a later put to one of those is a plain store.
     #[inline]
     pub fn fence(&self, wait: &mut dyn Wait) -> Result<()> {
+        self.env.check().inspect_err(|_| self.env.await_grace(wait))?;
         // Without hardware everything is a message, and those keep their order.
         if !self.hardware || !self.has_outstanding.load(Acquire) {
             return Ok(());
@@ -45,7 +46,7 @@ impl Channel {
             .inspect_err(|_| self.env.await_grace(wait))?;
         engine.send_all_batches();
         self.leave(engine);
-        Ok(())
+        self.env.check().inspect_err(|_| self.env.await_grace(wait))
     }
 
     /// Waits until the operations that are now pending for `pes` have started.

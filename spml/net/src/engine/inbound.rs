@@ -18,7 +18,7 @@ const LOOKAHEAD: usize = 16 * 12 * 2;
 
 /// How many windows ahead of its turn a message may come. While one is missing, the sender can send a window of its own,
 /// and fewer than 16 in answer to each of a window from here.
-const WINDOWS_AHEAD: u64 = 17;
+pub const WINDOWS_AHEAD: u64 = 17;
 
 impl Engine {
     pub(super) fn receive(&mut self, front: &[u8], back: &[u8]) -> Result<()> {

@@ -254,7 +254,10 @@ impl Engine {
         let peer = self.peers[pe as usize].native.clone()?;
         let closed = (peer.epoch() - 1).max(1);
         let is_complete = self.complete_epoch(pe, closed);
-        (!is_complete).then(|| (closed << 32 | u64::from(peer.unfinished(closed).get()), closed == 1))
+        // A blocking transfer may not be the epoch's to count, but holds it up, and frees a request with each piece.
+        let free = self.worker.as_ref().map_or(0, |worker| worker.free_requests() as u64);
+        (!is_complete)
+            .then(|| (closed << 48 | free << 32 | u64::from(peer.unfinished(closed).get()), closed == 1))
     }
 
     fn flush(&mut self, pe: u32) -> Option<()> {

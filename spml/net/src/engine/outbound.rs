@@ -4,6 +4,7 @@ use std::time::Duration;
 use std::{mem, ptr};
 
 use super::connection::{Attachment, Connection, ConnectionId, State};
+use super::inbound::WINDOWS_AHEAD;
 use super::{Action, Contact, Engine, Operation, Urgency};
 use crate::memory::HostAddress;
 use crate::transport::Counter;
@@ -150,6 +151,7 @@ impl Engine {
     pub(super) fn send(&mut self, id: ConnectionId, wants_ack: bool) {
         let connection = &mut self.connections[id];
         connection.sent += 1;
+        debug_assert!(connection.sent - connection.acknowledged <= WINDOWS_AHEAD * self.limits.window);
         match connection.batch.is_open() {
             true => connection.last_with_records = connection.sent,
             false => connection.batch.open(self.buffers.take(), Header::LEN),

@@ -66,7 +66,7 @@ struct SimulatedWorker {
     buffers: Buffers,
     /// Operations are numbered. These are the ones that have a request, with their counters.
     started: u64,
-    requests: FxHashMap<u64, Option<Counter>>,
+    requests: FxHashMap<u64, [Option<Counter>; 2]>,
     /// By peer, the native operations that have yet to take effect, and (marked true) the flushes behind them.
     undelivered: BTreeMap<(Handle, u64), bool>,
 }
@@ -163,7 +163,7 @@ impl SimulatedWorker {
         self.started += 1;
         if let Some(counter) = request {
             counter.inspect(|counter| counter.add(1));
-            self.requests.insert(self.started, counter);
+            self.requests.insert(self.started, [counter, None]);
         }
         self.started
     }
@@ -256,7 +256,7 @@ impl SimulatedWorker {
     }
 
     fn finish(&mut self, number: u64) {
-        self.requests.remove(&number).flatten().inspect(|counter| counter.add(-1));
+        self.requests.remove(&number).into_iter().flatten().flatten().for_each(|counter| counter.add(-1));
     }
 
     /// Finishes the flushes of `peer` that have nothing before them.
@@ -326,7 +326,11 @@ impl Worker for SimulatedWorker {
         by: Counter,
     ) -> Result<(), Unregistrable> {
         // SAFETY: see above.
-        self.register(len).map(|()| unsafe { self.start_put((source, len), address, to, Some(by)) })
+        self.register(len).map(|()| unsafe { self.start_put((source, len), address, to, Some(by)) })?;
+        if let Some([_, second]) = self.requests.get_mut(&self.started).filter(|_| self.counts_all) {
+            second.insert(to.unfinished.get()).add(1);
+        }
+        Ok(())
     }
 
     unsafe fn get(

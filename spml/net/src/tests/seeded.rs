@@ -47,7 +47,13 @@ fn setup(seed: u64) -> Setup {
     };
     let fabric = [Fabric::Messages, Fabric::Rdma, Fabric::RdmaWithAtomics][seed as usize / 2 % 3];
     let batching = if random.u8(..5) == 0 { Batching::Off } else { Batching::Auto };
-    Setup { faults, batching, has_tiny_limits: random.u8(..4) > 0, ..Setup::new(&HOSTS, fabric, seed) }
+    Setup {
+        faults,
+        batching,
+        link_timeout: Duration::from_secs(120),
+        has_tiny_limits: random.u8(..4) > 0,
+        ..Setup::new(&HOSTS, fabric, seed)
+    }
 }
 
 /// Runs the programs below, and gives how the job ended and when.
@@ -87,7 +93,13 @@ fn run(setup: Setup, steps: usize) -> (Result<()>, Duration) {
 
 #[test]
 fn every_route_matches_the_model_whatever_the_network_does() {
-    for_each_seed(48, |seed| run(setup(seed), 60).0.unwrap());
+    for_each_seed(48, |seed| {
+        let setup = setup(seed);
+        // The deadlines' probes would get a job over a missing request for an acknowledgement, but only after this long.
+        let limit = setup.link_timeout / 4;
+        let (outcome, time) = run(setup, 60);
+        assert!(outcome.is_ok() && time < limit, "{outcome:?} after {time:?}");
+    });
 }
 
 #[test]
@@ -231,6 +243,11 @@ impl Model<'_> {
                         blocks.zip(local.chunks(block)).all(|(from, data)| copy[from] == *data),
                         "{shape:?}"
                     );
+                }
+                11 if random.u8(..16) == 0 => {
+                    let flood = &self.noise[..20_000];
+                    (0..45).try_for_each(|_| put(wait, channel, at(0), flood, Deferred))?;
+                    copy[..flood.len()].copy_from_slice(flood);
                 }
                 11 | 12 => channel.session(random.bool()),
                 13 => wait.compute(Duration::from_micros(random.u64(..300))),

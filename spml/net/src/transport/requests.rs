@@ -64,8 +64,9 @@ pub struct Request<T> {
     /// Words, so that an atomic's operands are aligned.
     data: [u64; SMALL / 8],
     counter: Counter,
-    /// Whether it has either of the two things below.
+    /// Whether it has any of the things below.
     has_more: bool,
+    second_counter: Option<Counter>,
     /// Where its data goes when it finishes, and how much of it.
     result: (*mut u8, usize),
     /// The operation's source, if that is too long for the data.
@@ -85,6 +86,13 @@ impl<T> Request<T> {
     pub unsafe fn deliver_to(request: *mut Self, result: *mut u8, len: usize) {
         // SAFETY: see above.
         unsafe { ((*request).has_more, (*request).result) = (true, (result, len)) };
+    }
+
+    /// Has it hold a count of `counter` too.
+    pub unsafe fn also_count(request: *mut Self, counter: Counter) {
+        counter.add(1);
+        // SAFETY: see above.
+        unsafe { ((*request).has_more, (*request).second_counter) = (true, Some(counter)) };
     }
 
     /// Has it keep `buffer` until it finishes, and gives where the bytes are.
@@ -117,6 +125,7 @@ impl<T: Default> Requests<T> {
             data: [0; _],
             counter: Counter::UNSET,
             has_more: false,
+            second_counter: None,
             result: (ptr::null_mut(), 0),
             buffer: Vec::new(),
         };
@@ -205,6 +214,7 @@ impl<T> Requests<T> {
     #[inline(never)]
     fn finish_more(&self, request: &mut Request<T>) {
         request.has_more = false;
+        request.second_counter.take().inspect(|counter| counter.add(-1));
         if let (result, len @ 1..) = mem::replace(&mut request.result, (ptr::null_mut(), 0)) {
             // SAFETY: the promise made to `deliver_to`.
             unsafe { sshmem::copy(result, request.data.as_ptr().cast(), len) };

@@ -158,8 +158,8 @@ struct Ofi {
     info: Info,
     force: Force,
     capabilities: Capabilities,
-    /// How many PEs the provider may take messages from although it has no buffer of ours for them.
-    greedy_senders: usize,
+    /// How many other PEs the job has.
+    peers: usize,
     /// It guards no data.
     has_worker: AtomicBool,
 }
@@ -253,8 +253,13 @@ pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<d
         max_transfer,
     };
     providers::apply(known.settings, (needs, longest_message(&capabilities)));
-    let greedy_senders = if info.provider().ends_with("ofi_rxm") { config.n_pes as usize - 1 } else { 0 };
-    Ok(Box::new(Ofi { info, force, capabilities, greedy_senders, has_worker: false.into() }))
+    Ok(Box::new(Ofi {
+        info,
+        force,
+        capabilities,
+        peers: config.n_pes as usize - 1,
+        has_worker: false.into(),
+    }))
 }
 
 fn longest_message(can: &Capabilities) -> usize {

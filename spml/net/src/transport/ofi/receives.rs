@@ -24,8 +24,8 @@ pub struct Receives {
 }
 
 impl Receives {
-    /// Buffers for messages of up to `size` bytes. The rxm layer reads from all `senders` at each poll, and piles up in memory
-    /// of its own what finds no buffer.
+    /// Buffers for messages of up to `size` bytes. Each of the `senders` holds one while it is part of the way through a
+    /// message, and the rxm layer piles up in memory of its own what finds none.
     pub fn new(size: usize, senders: usize) -> Receives {
         let (size, count) = (size.next_multiple_of(64), (SPACE / size).max(2 * senders).clamp(FEWEST, MOST));
         let (bytes, contexts) = (vec![0; size * count], vec![fi_context2::default(); count]);

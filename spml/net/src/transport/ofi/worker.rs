@@ -1,7 +1,6 @@
 //! A libfabric endpoint, in a domain of its own. Its address is its name, then each segment's base and key.
 
 use std::collections::VecDeque;
-use std::ffi::c_void;
 use std::mem::{self, MaybeUninit};
 
 use libfabric_sys::*;
@@ -24,16 +23,12 @@ const COMPLETIONS: usize = 64;
 /// What a provider says when it is busy, and when it cannot connect because a link is down.
 const TRANSIENT: [isize; 3] = [AGAIN, -libc::ENETUNREACH as isize, -libc::EHOSTUNREACH as isize];
 
-#[inline(always)]
-fn is_receive(flags: u64) -> bool {
-    flags & u64::from(FI_RECV) != 0
-}
-
 /// The fields from `endpoint` on are in the order of closing.
 pub struct OfiWorker {
     library: &'static Library,
     address: Vec<u8>,
     inject_size: usize,
+    is_hardware: bool,
     /// The operations that the provider has refused, and whether it has accepted any of those lately.
     refused: VecDeque<*mut Request<Call>>,
     has_relented: bool,
@@ -60,6 +55,7 @@ impl OfiWorker {
             address: Vec::new(),
             // SAFETY: libfabric fills in every part of an entry.
             inject_size: unsafe { (*info.get().0.tx_attr).inject_size },
+            is_hardware: can.hardware,
             refused: VecDeque::new(),
             has_relented: false,
             failures: Vec::new(),
@@ -68,7 +64,7 @@ impl OfiWorker {
             registrar: Registrar::new(ofi, &queues.domain, &endpoint),
             endpoint,
             queues,
-            receives: Receives::new(longest_message(can), ofi.greedy_senders),
+            receives: Receives::new(longest_message(can), ofi.peers),
         };
         write_field(&mut worker.address, &worker.queues.name(&worker.endpoint).map_err(cannot_start)?);
         for segment in segments {
@@ -269,7 +265,7 @@ impl OfiWorker {
         }
     }
 
-    /// Starts a write or read that is too long to stage, for a provider that needs descriptors.
+    /// Starts a write or read that is too long to stage.
     unsafe fn start_long(
         &mut self,
         function: Function,
@@ -279,9 +275,12 @@ impl OfiWorker {
     ) -> Result<(), Unregistrable> {
         // SAFETY: the operation was promised a free request, and memory that stays valid until it has finished.
         unsafe {
-            let lease = self.registrar.lease(local, len, function == Function::Read).ok_or(Unregistrable)?;
-            let request = self.requests.take(Some(by));
-            (*request).own.hold(lease);
+            let needs_lease = self.registrar.needs_descriptors() && len > EAGER;
+            let lease = needs_lease
+                .then(|| self.registrar.lease(local, len, function == Function::Read).ok_or(Unregistrable));
+            let (lease, request) = (lease.transpose()?, self.requests.take(Some(by)));
+            lease.into_iter().for_each(|lease| (*request).own.hold(lease));
+            Request::also_count(request, at.1.unfinished.get());
             self.start_rma(function, (request, local), len, at);
         }
         Ok(())
@@ -307,12 +306,6 @@ impl OfiWorker {
         }
     }
 
-    /// The request whose context this is, if it is one's.
-    #[inline(always)]
-    fn request_of(&self, context: *mut c_void) -> Option<*mut Request<Call>> {
-        self.requests.span().offset_of(context.addr(), 0).map(|_| context.cast())
-    }
-
     #[inline(never)]
     fn end_lease(&mut self, request: *mut Request<Call>) {
         // SAFETY: the provider is done with the request.
@@ -323,13 +316,16 @@ impl OfiWorker {
 
     #[inline]
     fn complete(&mut self, entries: &[fi_cq_msg_entry], events: &mut dyn Events) {
+        // A stranger's write can complete here too, with a context that is none of ours.
+        let pool = self.requests.span();
+        let is_request =
+            |entry: &&fi_cq_msg_entry| entry.op_context.addr().wrapping_sub(pool.start) < pool.len;
         if self.registrar.needs_descriptors() {
-            let sent = entries.iter().filter(|entry| !is_receive(entry.flags));
-            sent.for_each(|entry| self.end_lease(entry.op_context.cast()));
+            entries.iter().filter(is_request).for_each(|entry| self.end_lease(entry.op_context.cast()));
         }
         for entry in entries {
-            if !is_receive(entry.flags) {
-                // SAFETY: the context of all else is its request, which the provider is done with.
+            if is_request(&entry) {
+                // SAFETY: the provider is done with the request.
                 unsafe { self.requests.finish(entry.op_context.cast()) };
             } else if let Some(message) = self.receives.take(entry.op_context, entry.len) {
                 events.received(message, &[]);
@@ -342,18 +338,21 @@ impl OfiWorker {
         let (queue, mut failure) = (self.queues.completions.0, Padded::<fi_cq_err_entry>::default());
         // SAFETY: the queue is open, and there is room for any version of the entry.
         if unsafe { call!(queue, ops.readerr(queue, failure.as_mut_ptr(), 0)) } > 0 {
-            // A receive fails if a stranger sends too much or hangs up. A message of the job's that is lost so is missed by its
-            // sender, which never has it acknowledged.
-            if self.receives.take(failure.0.op_context, 0).is_some() || is_receive(failure.0.flags) {
+            let context = failure.0.op_context;
+            let request =
+                self.requests.span().offset_of(context.addr(), 1).map(|_| context.cast::<Request<Call>>());
+            // A stranger can make a receive fail, and over TCP can cause failures that name no operation. So those are dropped.
+            // If one has cost the job a message, its sender misses the acknowledgement.
+            let is_receive = self.receives.take(context, 0).is_some();
+            let is_inbound = failure.0.flags & u64::from(FI_RECV | FI_REMOTE_WRITE | FI_REMOTE_READ) != 0;
+            if request.is_none() && (is_receive || is_inbound || !self.is_hardware) {
                 return;
             }
             let outcome = check(self.library, "libfabric", -(failure.0.err.abs().max(1) as isize));
             let function =
                 if failure.0.flags & u64::from(FI_ATOMIC) != 0 { Function::Update } else { Function::Write };
-            // An injected message has no context, but can still fail.
             // SAFETY: the provider is done with the request.
-            let peer =
-                self.request_of(failure.0.op_context).map(|request| unsafe { (*request).own.peer(function) });
+            let peer = request.map(|request| unsafe { (*request).own.peer(function) });
             self.failures.extend(outcome.err().map(|why| (peer, why)));
         }
     }
@@ -438,13 +437,7 @@ impl Worker for OfiWorker {
         by: Counter,
     ) -> Result<(), Unregistrable> {
         // SAFETY: see above.
-        unsafe {
-            if len > EAGER && self.registrar.needs_descriptors() {
-                return self.start_long(Function::Write, (source.cast_mut(), len), (address, to), by);
-            }
-            self.write(source, len, (address, to), Some(by));
-        }
-        Ok(())
+        unsafe { self.start_long(Function::Write, (source.cast_mut(), len), (address, to), by) }
     }
 
     unsafe fn get(
@@ -457,7 +450,7 @@ impl Worker for OfiWorker {
     ) -> Result<(), Unregistrable> {
         // SAFETY: see above.
         unsafe {
-            if len > EAGER && self.registrar.needs_descriptors() {
+            if len > EAGER {
                 return self.start_long(Function::Read, (dest, len), (address, from), by);
             }
             self.read(dest, len, (address, from), Some(by));
