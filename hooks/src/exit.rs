@@ -5,28 +5,27 @@
 use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicI32};
 
 /// The places of the hooks, in the order in which they run.
 ///
-/// The first three are exit handlers. Each runs before the handlers that were registered before it, and so while the
-/// libraries that its owner has loaded are whole. The others follow the program's own handlers and destructors,
-/// any of which may still communicate or finalize.
+/// The program's own handlers and destructors may still communicate or finalize, so most hooks follow them, in the
+/// library's destructor. That comes before the destructors of the libraries that it has loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Exit {
-    /// The runtime finalizes a program that began with `start_pes`, or that forgot to in a lenient job.
-    Finalize,
-    /// The modex takes leave of the launcher, if the PE has finalized.
+    /// The runtime learns that the process is exiting, before any of the program's handlers. If the exiting thread
+    /// has given no hook, the handlers that were registered after this one come first.
+    Begin,
+    /// The runtime finalizes for `start_pes`, and takes leave of the launcher if the PE has finalized,
+    /// before the exit handlers of PMIx and MPI.
     Disconnect,
-    /// The profile, if it was lost, turns a status of 0 into a failure, by calling `exit` again.
+    /// A tool that has failed turns a status of 0 into 1, by calling `exit` again. This is an exit handler too, so one
+    /// that `Finalize` gives runs after the destructors.
     ChangeStatus,
+    /// The runtime finalizes a program that has not, and settles how the process ends.
+    Finalize,
     /// The progress threads stand still, before the network libraries' destructors free what they use.
-    ///
-    /// If a shared library's constructor called init, the C library runs destructors before those exit handlers.
-    /// This hook then comes second, since finalizing needs the network whole.
     StopProgress,
-    /// The modex ends the job if the PE has still not finalized, and otherwise takes leave.
-    EndJob,
 }
 
 struct Hook {
@@ -36,10 +35,9 @@ struct Hook {
     done: AtomicBool,
 }
 
-static HOOKS: [OnceLock<Hook>; Exit::EndJob as usize + 1] = [const { OnceLock::new() }; _];
+static HOOKS: [OnceLock<Hook>; Exit::StopProgress as usize + 1] = [const { OnceLock::new() }; _];
 /// Negative until it is known.
 static STATUS: AtomicI32 = AtomicI32::new(-1);
-static HANDLERS_LEFT: AtomicU32 = AtomicU32::new(0);
 static DESTRUCTOR_HAS_RUN: AtomicBool = AtomicBool::new(false);
 
 unsafe extern "C" {
@@ -47,33 +45,31 @@ unsafe extern "C" {
     fn on_exit(handler: extern "C" fn(c_int, *mut c_void), argument: *mut c_void) -> c_int;
 }
 
-/// Learns the status in time for destructors that run before our handlers: `exit` begins by dropping its thread's
-/// variables, and then runs the newest handler. It learns nothing if a thread that gave no hook calls `exit`.
-struct Witness;
+/// Gets ahead of every other handler: `exit` begins by dropping its thread's variables, and then runs the newest one.
+struct FirstHandler;
 
 thread_local! {
-    static WITNESS: Witness = const { Witness };
+    static FIRST_HANDLER: FirstHandler = const { FirstHandler };
 }
 
-impl Drop for Witness {
+impl Drop for FirstHandler {
     fn drop(&mut self) {
-        extern "C" fn note_status(status: c_int, _: *mut c_void) {
-            STATUS.store(status & 0xff, Relaxed);
-        }
-        // SAFETY: the handler is a plain function, which ignores its argument.
-        unsafe { on_exit(note_status, std::ptr::null_mut()) };
+        register(Exit::Begin);
     }
+}
+
+fn register(place: Exit) {
+    // SAFETY: the handler is a plain function, and its argument only a number.
+    unsafe { on_exit(handler, std::ptr::without_provenance_mut(place as usize)) };
 }
 
 /// Has `exit` call `hook` once with its status, from 0 to 255, in this process but not in its forked children.
 /// The first hook given for a place keeps it.
 pub fn at_exit(place: Exit, hook: fn(i32)) {
-    let _ = WITNESS.try_with(|_| {});
+    let _ = FIRST_HANDLER.try_with(|_| {});
     let hook = Hook { run: hook, process: std::process::id(), done: AtomicBool::new(false) };
     if HOOKS[place as usize].set(hook).is_ok() {
-        HANDLERS_LEFT.fetch_add(1, Relaxed);
-        // SAFETY: the handler is a plain function, and its argument only a number.
-        unsafe { on_exit(handler, std::ptr::without_provenance_mut(place as usize)) };
+        register(place);
     }
 }
 
@@ -88,15 +84,12 @@ fn run(place: Exit) {
 
 extern "C" fn handler(status: c_int, place: *mut c_void) {
     STATUS.store(status & 0xff, Relaxed);
-    // Counted first, since a hook may not return.
-    HANDLERS_LEFT.fetch_sub(1, Relaxed);
-    if place.addr() <= Exit::ChangeStatus as usize {
-        [Exit::Finalize, Exit::Disconnect, Exit::ChangeStatus]
-            .into_iter()
-            .take(place.addr() + 1)
-            .for_each(run);
+    let early = [Exit::Begin, Exit::Disconnect, Exit::ChangeStatus];
+    early.into_iter().take(if place.addr() < early.len() { place.addr() + 1 } else { 1 }).for_each(run);
+    // If a shared library's constructor called init, the C library has run the destructors before these handlers.
+    if DESTRUCTOR_HAS_RUN.load(Relaxed) {
+        run(Exit::Finalize);
     }
-    run_last();
 }
 
 /// Destructors with low numbers run last, which matters where the library is linked into the program.
@@ -109,13 +102,6 @@ static DESTRUCTOR: extern "C" fn() = {
         }
         run(Exit::StopProgress);
         DESTRUCTOR_HAS_RUN.store(true, Relaxed);
-        run_last();
     }
     destructor
 };
-
-fn run_last() {
-    if DESTRUCTOR_HAS_RUN.load(Relaxed) && HANDLERS_LEFT.load(Relaxed) == 0 {
-        run(Exit::EndJob);
-    }
-}

@@ -15,11 +15,13 @@ fn main() {
         "child statics",
         "child detach",
         "the program's handler",
-        "finalize 7",
+        "the program's handler",
+        "begin 7",
+        "the program's handler",
         "disconnect 7",
         "the program's handler",
+        "finalize 7",
         "stop progress",
-        "end job 7",
     ];
     assert_eq!(String::from_utf8_lossy(&output.stdout).lines().collect::<Vec<_>>(), steps);
     assert_eq!(output.status.code(), Some(7));
@@ -35,7 +37,9 @@ fn subject() -> ! {
     at_exit(Exit::Finalize, |status| println!("finalize {status}"));
     at_exit(Exit::Disconnect, |status| println!("disconnect {status}"));
     at_exit(Exit::StopProgress, |_| println!("stop progress"));
-    at_exit(Exit::EndJob, |status| println!("end job {status}"));
+    at_exit(Exit::Begin, |status| println!("begin {status}"));
+    // SAFETY: as above.
+    unsafe { libc::atexit(own_handler) };
     let (before, parent) = (|| println!("before detach"), || {});
     at_fork(Fork::Detach, ForkHook { before, parent, child: || println!("child detach") });
     let before = || println!("before statics");

@@ -108,6 +108,8 @@ pub enum Ending {
     Now,
     /// First give busy PEs a moment: one may be about to print why all are leaving.
     Soon,
+    /// The same, and then have the PEs exit normally: one has called `shmem_global_exit` with this status.
+    Exit(u8),
     /// First give all PEs some seconds: they are handling the user's signal.
     Patient,
     /// Kill them.
@@ -201,6 +203,10 @@ pub enum Up {
         status: u8,
         report: String,
         ending: Option<Ending>,
+    },
+    /// Output has been lost, which fails even a job that was ending well.
+    Lost {
+        report: String,
     },
     /// A PE has ended the job, on a fatal error if there is a `message`.
     Aborted {

@@ -1,8 +1,8 @@
 //! The one way to wait. [`Patience`] decides whether to spin, yield or sleep, and this carries that out.
 
 use std::cell::Cell;
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicPtr, AtomicU32};
 use std::time::{Duration, Instant};
 use std::{hint, thread};
 
@@ -10,6 +10,9 @@ use rustix::thread::futex;
 
 use crate::net::{Network, Patience, Pause, Rivals};
 use crate::node::Node;
+
+/// The word that a thread last slept on, for up to a second.
+static SLEPT_ON: AtomicPtr<u32> = AtomicPtr::new(std::ptr::null_mut());
 
 thread_local! {
     static RIVALS: Cell<Rivals> = const { Cell::new(Rivals::UNKNOWN) };
@@ -66,6 +69,7 @@ impl<'a> Backoff<'a> {
             let limit = (waited * 4).clamp(Duration::from_millis(50), Duration::from_secs(1));
             // SeqCst: either the writer sees this sleeper, or the kernel sees the new value.
             sleepers.fetch_add(1, SeqCst);
+            SLEPT_ON.store(word.as_ptr(), Relaxed);
             let _ = futex::wait(word, futex::Flags::empty(), seen, limit.try_into().ok().as_ref());
             // Relaxed: a count that is too high costs only a system call.
             sleepers.fetch_sub(1, Relaxed);
@@ -172,4 +176,10 @@ pub fn wake(word: &AtomicU32, sleepers: &AtomicU32) {
     if sleepers.load(SeqCst) != 0 {
         let _ = futex::wake(word, futex::Flags::empty(), i32::MAX as u32);
     }
+}
+
+/// Has a thread of this process that is [pausing on](Backoff::pause_on) a word come round now.
+pub fn rouse() {
+    // SAFETY: the kernel takes any address, and a sleeper that is woken for nothing sleeps again.
+    unsafe { libc::syscall(libc::SYS_futex, SLEPT_ON.load(Relaxed), libc::FUTEX_WAKE, i32::MAX) };
 }

@@ -33,8 +33,8 @@ pub fn grow(file: &File, len: usize) -> io::Result<()> {
 ///
 /// # Safety
 /// Nothing may rely on the memory at `span`, unless the file holds the same bytes.
-pub unsafe fn map_over(span: Span, file: &File, offset: usize) -> io::Result<()> {
-    let (access, flags) = (ProtFlags::READ | ProtFlags::WRITE, MapFlags::SHARED | MapFlags::FIXED);
+pub unsafe fn map_over(span: Span, file: &File, offset: usize, sharing: MapFlags) -> io::Result<()> {
+    let (access, flags) = (ProtFlags::READ | ProtFlags::WRITE, sharing | MapFlags::FIXED);
     // SAFETY: the caller gives the span up.
     unsafe { mm::mmap(span.start as *mut c_void, span.len, access, flags, file, offset as u64) }?;
     Ok(())
@@ -78,7 +78,7 @@ impl Mapping {
         let start = (base + offset).next_multiple_of(alignment) - offset;
         let mapping = Self { reserved: Span { start: base, len: room }, start };
         // SAFETY: the span lies in the reservation just made.
-        unsafe { map_over(Span { start, len }, file, 0) }?;
+        unsafe { map_over(Span { start, len }, file, 0, MapFlags::SHARED) }?;
         set_dumped(mapping.reserved, false);
         Ok(mapping)
     }

@@ -295,6 +295,7 @@ impl Memory {
     /// whose PEs all talk to each other would make as many requests of its one keeper as it has pairs.
     #[cold]
     fn fetch_statics(&self, index: usize) -> io::Result<()> {
+        let _whole = hooks::Uncancellable::begin();
         if index == self.layout.index {
             let own =
                 statics::backing_file().ok_or_else(|| io::Error::other("the program closed their file"))?;

@@ -4,18 +4,10 @@
 
 #define MISTAKE(name) if (strcmp(argv[1], name) == 0)
 
-static long *block, psync[SHMEM_SYNC_SIZE], lock, sum, one = 1, last_put;
-
-static void tidy_up(void) {
-    shmem_barrier_all();
-    shmem_free(block);
-    shmem_finalize();
-    if (me == 0 && last_put == 7) puts("ok");
-}
+static long *block, psync[SHMEM_SYNC_SIZE], lock, sum, one = 1;
 
 int main(int argc, char **argv) {
     CHECK(argc == 2);
-    MISTAKE("exit without finalize") atexit(tidy_up), shmem_init();
     begin();
     block = shmem_calloc(8, sizeof *block);
     long *freed = shmem_malloc(8);
@@ -57,9 +49,6 @@ int main(int argc, char **argv) {
     shmem_set_lock(&lock), shmem_clear_lock(&lock);
     CHECK(block[0] == 5 && block[1] == 5 && shmemx_heap_used() == 64);
 
-    delay(left);
-    shmem_long_p(&last_put, 7, right);
-    MISTAKE("exit without finalize") return 0;
     end();
     MISTAKE("free after finalize") shmem_free(block), shmem_ctx_destroy(reversed_ctx), shmem_team_destroy(reversed);
     return 0;

@@ -43,9 +43,13 @@ fn both_libraries_export_every_name_with_its_twin_and_nothing_else() {
             assert_eq!(first.as_ref().map(|(_, kind)| &**kind), Some(kind), "{name}_ in {library}");
             assert_eq!(others, [first.clone(), first], "{name} in {library}");
         }
-        for hook in
-            ["ferrite_address_map_2", "ferrite_races_load", "ferrite_races_store", "ferrite_races_event"]
-        {
+        for hook in [
+            "ferrite_address_map_2",
+            "ferrite_races_load",
+            "ferrite_races_store",
+            "ferrite_races_event",
+            "fork",
+        ] {
             assert!(symbols.remove(hook).is_some(), "{library} lacks {hook}");
         }
         // The Fortran module's tests call these.

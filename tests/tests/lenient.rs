@@ -17,7 +17,6 @@ const MISTAKES: &[(&str, &str)] = &[
     ("destroy a context after its team", "the context has been destroyed"),
     ("destroy a team twice", "the team has been destroyed"),
     ("free after finalize", "shmem_free: called after shmem_finalize"),
-    ("exit without finalize", "shmem_finalize"),
 ];
 
 fn job(mistake: &str) -> Job {
@@ -50,9 +49,7 @@ fn a_lenient_job_warns_once_and_goes_on() {
 #[test]
 fn a_lenient_job_goes_on_over_a_network() {
     let Some(host) = Host::with_ucx() else { return };
-    for mistake in
-        ["free inside a block", "outside the active set", "clear another's lock", "exit without finalize"]
-    {
+    for mistake in ["free inside a block", "outside the active set", "clear another's lock"] {
         assert_eq!(host.over_ucx(job(mistake)).env("SHMEM_STRICT", "0").run().succeeds().stdout, "ok\n");
     }
 }

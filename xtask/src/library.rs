@@ -16,9 +16,10 @@ use crate::toolchain::Toolchain;
 /// The shared library's name. Its number changes only if the ABI breaks.
 pub const SONAME: &str = "libshmem.so.1";
 
-/// What is exported besides the API, for the code that our headers and `oshcc --races` add to programs.
-const PRIVATE_EXPORTS: [&str; 4] =
-    [ADDRESS_MAP, "ferrite_races_load", "ferrite_races_store", "ferrite_races_event"];
+/// What is exported besides the API, for the code that our headers and `oshcc --races` add to programs, and for
+/// the C library's `fork`, which needs help on a stack that lies in the statics.
+const PRIVATE_EXPORTS: [&str; 5] =
+    [ADDRESS_MAP, "ferrite_races_load", "ferrite_races_store", "ferrite_races_event", "fork"];
 
 /// Brings [`SONAME`] and `libshmem.a` up to date in `built`, cargo's output folder for `toolchain`.
 pub fn link(built: &Path, toolchain: Toolchain) -> Result<()> {

@@ -17,6 +17,7 @@ pub fn state(slot: &Slot, pid: Option<i32>, is_stopped: bool, symbols: &mut Symb
     let wait = match (slot.phase(), slot.call()) {
         (Phase::NotStarted, _) => return format!("{motion}, has not called shmem_init"),
         (Phase::Finalized, _) => return format!("{motion}, after shmem_finalize"),
+        (Phase::FinalizedAtExit, _) => return format!("{motion}, in exit"),
         (Phase::Initializing, _) => "shmem_init".into(),
         (Phase::Finalizing, _) => "shmem_finalize".into(),
         (Phase::Running, Some(call)) if slot.is_waiting() => wait(call, slot, pid, symbols),
@@ -97,18 +98,19 @@ pub fn failure(
         (false, _) => format!("; its last blocking call was {call}"),
     });
     let place = match slot.phase() {
-        Phase::NotStarted => String::new(),
+        Phase::NotStarted | Phase::FinalizedAtExit => String::new(),
         Phase::Initializing => " during shmem_init".into(),
         Phase::Running if was_killed => call.unwrap_or_default(),
         Phase::Running => {
-            let hint = if status.is_some() && code == 0 { " (SHMEM_STRICT=0 lets this pass)" } else { "" };
+            let hint =
+                if status.is_some() && code == 0 { " (by _exit, or from a signal handler)" } else { "" };
             format!(" without calling shmem_finalize{hint}{}", call.unwrap_or_default())
         }
         Phase::Finalizing => " during shmem_finalize".into(),
         Phase::Finalized => " after shmem_finalize".into(),
     };
     let ending = if was_killed { Ending::Now } else { Ending::Soon };
-    let ending = (slot.phase() != Phase::Finalized).then_some(ending);
+    let ending = (!matches!(slot.phase(), Phase::Finalized | Phase::FinalizedAtExit)).then_some(ending);
     Some(Up::Failed { status: code, report: format!("{who} {how}{place}"), ending })
 }
 

@@ -1,10 +1,11 @@
-//! Reads the PEs' output in whole lines, no faster than the job can write it.
+//! Reads the PEs' output in whole lines, no faster than the job can write it. Output that goes to files passes
+//! through here too, since few programs notice that theirs could not be written.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, Write};
 use std::mem::{self, MaybeUninit};
 use std::os::fd::OwnedFd;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use rustix::event::epoll::EventFlags;
@@ -28,10 +29,22 @@ const TERMINAL_DELAY: Duration = Duration::from_millis(200);
 /// How long PE 0's unfinished line is held back from a pipe or file, where a script may be awaiting a prompt.
 const PROMPT_DELAY: Duration = Duration::from_secs(3);
 
+enum Destination {
+    Job,
+    File(File, PathBuf),
+    /// The file could not be written, which has been reported.
+    Nowhere,
+}
+
+fn lost(path: &Path, error: impl Into<io::Error>) -> Up {
+    Up::Lost { report: format!("cannot write {}: {}", path.display(), reason(error)) }
+}
+
 struct Pipe {
     fd: OwnedFd,
     rank: u32,
     stream: Stream,
+    destination: Destination,
     unfinished: Vec<u8>,
     /// When the unfinished line is to be shown as it is.
     due: Option<Instant>,
@@ -78,26 +91,28 @@ impl Output {
 
     /// Makes a PE's standard output and standard error.
     pub fn open(&mut self, rank: u32) -> io::Result<[OwnedFd; 2]> {
-        let out = self.stream(rank, Stream::Out)?;
-        let err = if self.merge { out.try_clone()? } else { self.stream(rank, Stream::Err)? };
+        let out = self.pipe(rank, Stream::Out)?;
+        let err = if self.merge { out.try_clone()? } else { self.pipe(rank, Stream::Err)? };
         Ok([out, err])
     }
 
-    fn stream(&mut self, rank: u32, stream: Stream) -> io::Result<OwnedFd> {
-        let Some(folder) = &self.folder else { return self.pipe(rank, stream) };
+    fn destination(&self, rank: u32, stream: Stream) -> io::Result<Destination> {
+        let Some(folder) = &self.folder else { return Ok(Destination::Job) };
         let folder = folder.join(format!("rank.{rank:0digits$}", digits = self.digits));
         let path = folder.join(if stream == Stream::Out { "stdout" } else { "stderr" });
-        let file = fs::create_dir_all(folder).and_then(|()| File::create(&path));
-        file.map(Into::into)
-            .map_err(|error| io::Error::other(format!("{}: {}", path.display(), reason(error))))
+        match fs::create_dir_all(folder).and_then(|()| File::create(&path)) {
+            Ok(file) => Ok(Destination::File(file, path)),
+            Err(error) => Err(io::Error::other(format!("{}: {}", path.display(), reason(error)))),
+        }
     }
 
     /// Makes a pipe for one stream of a PE, and returns the PE's end.
     fn pipe(&mut self, rank: u32, stream: Stream) -> io::Result<OwnedFd> {
+        let destination = self.destination(rank, stream)?;
         let (fd, theirs) = rustix::pipe::pipe_with(PipeFlags::CLOEXEC)?;
         rustix::fs::fcntl_setfl(&fd, OFlags::NONBLOCK)?;
         self.set.add(&fd, Source::Output, self.pipes.len() as u32)?;
-        self.pipes.push(Some(Pipe { fd, rank, stream, unfinished: Vec::new(), due: None }));
+        self.pipes.push(Some(Pipe { fd, rank, stream, destination, unfinished: Vec::new(), due: None }));
         self.open += 1;
         Ok(theirs)
     }
@@ -146,6 +161,17 @@ impl Output {
             Err(Errno::AGAIN) => return,
             _ => return self.close(index, outbox),
         };
+        match &mut pipe.destination {
+            Destination::Job => {}
+            Destination::File(file, path) => {
+                if let Err(error) = file.write_all(bytes) {
+                    outbox.push(lost(path, error));
+                    pipe.destination = Destination::Nowhere;
+                }
+                return;
+            }
+            Destination::Nowhere => return,
+        }
         let before = pipe.unfinished.len();
         pipe.unfinished.extend_from_slice(bytes);
         self.held += bytes.len();
@@ -176,7 +202,10 @@ impl Output {
     fn close(&mut self, index: usize, outbox: &mut Vec<Up>) {
         let Some(pipe) = &self.pipes[index] else { return };
         self.send(index, pipe.unfinished.len(), outbox);
-        self.pipes[index] = None;
+        // A network file system may report a full disk only now.
+        if let Some(Pipe { destination: Destination::File(file, path), .. }) = self.pipes[index].take() {
+            outbox.extend(nix::unistd::close(file).err().map(|error| lost(&path, error)));
+        }
         self.open -= 1;
     }
 

@@ -178,8 +178,11 @@ impl Agents {
 
     /// Hangs up on the remote agents, which then kill their PEs.
     pub fn abandon_remote(&mut self) {
-        let local = self.local.as_ref().map(|(host, _)| *host);
-        (0..self.hosts.len() as u32).filter(|&host| Some(host) != local).for_each(|host| self.close(host));
+        for host in 0..self.hosts.len() as u32 {
+            if let State::Remote(_) = self.hosts[host as usize].state {
+                self.lose(host, format!("lost the agent on {}: it does not answer", self.name(host)));
+            }
+        }
         self.commands = None;
     }
 
@@ -194,7 +197,7 @@ impl Agents {
 
     fn lose(&mut self, host: u32, report: String) {
         self.close(host);
-        self.inbox.push_back((host, Up::Failed { status: 1, report, ending: Some(Ending::Now) }));
+        self.inbox.push_back((host, Up::Lost { report }));
     }
 
     pub fn deadline(&self) -> Option<Instant> {

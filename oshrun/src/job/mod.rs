@@ -49,6 +49,9 @@ const TIMED_OUT: u8 = 124;
 /// How long agents get to say what their PEs are doing.
 const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// The same after `--timeout`, and then again how long the job gets to end, whatever its agents and its reader do.
+const OVERTIME: Duration = Duration::from_secs(2);
+
 /// How long a report waits for the PEs' last output.
 const REPORT_DELAY: Duration = Duration::from_millis(900);
 
@@ -89,6 +92,8 @@ struct Job<'a> {
     query: Option<StateQuery>,
     stop_questions: StopQuestions,
     time_limit: Option<Instant>,
+    /// When oshrun returns in any case, once the time limit has passed.
+    last_moment: Option<Instant>,
     /// The fewest inits after which a PE has left.
     fewest_inits: Option<u32>,
     /// When an agent last spoke or output was last written.
@@ -114,6 +119,7 @@ pub fn run(options: &Options) -> Result<u8> {
         query: None,
         stop_questions: StopQuestions::default(),
         time_limit: options.timeout.map(|timeout| Instant::now() + timeout),
+        last_moment: None,
         fewest_inits: None,
         last_progress: Instant::now(),
         is_impatient: false,
@@ -121,7 +127,9 @@ pub fn run(options: &Options) -> Result<u8> {
     };
     loop {
         job.advance()?;
-        if job.gave_up || (job.agents.is_gone() && job.console.is_idle()) {
+        if job.gave_up {
+            return Ok(job.verdict.status().max(1));
+        } else if job.agents.is_gone() && job.console.is_idle() {
             return Ok(job.verdict.status());
         }
         for (source, index) in poller.wait(job.deadline())? {
@@ -165,10 +173,18 @@ impl Job<'_> {
         let query = self.query.as_ref().map(|query| query.deadline);
         let sample =
             self.launched.as_ref().filter(|_| self.is_running()).and_then(|it| it.stall_detector.deadline());
-        [self.agents.deadline(), sample, self.time_limit, query, report, self.silence_deadline()]
-            .into_iter()
-            .flatten()
-            .min()
+        [
+            self.agents.deadline(),
+            sample,
+            self.time_limit,
+            self.last_moment,
+            query,
+            report,
+            self.silence_deadline(),
+        ]
+        .into_iter()
+        .flatten()
+        .min()
     }
 
     fn is_running(&self) -> bool {
@@ -217,11 +233,12 @@ impl Job<'_> {
         if self.agents.is_finished() || is_due(self.verdict.ending_since.map(|at| at + REPORT_DELAY)) {
             self.verdict.take_reports().iter().for_each(|line| self.console.say(line));
         }
-        if is_due(self.silence_deadline()) {
-            self.gave_up = !self.console.is_idle();
+        if is_due(self.silence_deadline()) || is_due(self.last_moment) {
+            self.gave_up = !self.console.is_idle() || is_due(self.last_moment);
             self.last_progress = Instant::now();
             self.agents.end(Ending::Kill);
             self.agents.abandon_remote();
+            return if self.gave_up { Ok(()) } else { self.advance() };
         }
         Ok(())
     }
@@ -241,14 +258,10 @@ impl Job<'_> {
             Up::Output { rank, stream, bytes } => self.console.print(host, rank, stream, bytes),
             Up::WantsInput => self.console.read_input()?,
             Up::Notice { text } => self.console.say(&format!("oshrun: {text}")),
-            Up::Failed { status, report, ending } => {
-                self.verdict
-                    .fail(status, &report, ending)
-                    .into_iter()
-                    .for_each(|ending| self.agents.end(ending));
-            }
+            Up::Failed { status, report, ending } => self.fail(status, &report, ending),
+            Up::Lost { report } => self.lose_output(&report),
             Up::Aborted { status, message } => {
-                let ending = if message.is_some() { Ending::Now } else { Ending::Soon };
+                let ending = if message.is_some() { Ending::Now } else { Ending::Exit(status) };
                 self.end(status, message, ending);
             }
             Up::Left { departure } => {
@@ -286,6 +299,15 @@ impl Job<'_> {
         }
     }
 
+    fn fail(&mut self, status: u8, report: &str, ending: Option<Ending>) {
+        self.verdict.fail(status, report, ending).into_iter().for_each(|ending| self.agents.end(ending));
+    }
+
+    fn lose_output(&mut self, report: &str) {
+        self.verdict.revoke_success(1, format!("oshrun: {report}"));
+        self.fail(1, report, Some(Ending::Now));
+    }
+
     fn console_events(&mut self) {
         let mut written = BTreeMap::<u32, u32>::new();
         for event in self.console.events() {
@@ -304,8 +326,7 @@ impl Job<'_> {
                             self.end(128 + SIGPIPE as u8, None, Ending::Now);
                         }
                         Err(error) => {
-                            let line = format!("oshrun: cannot write the job's output: {}", reason(error));
-                            self.end(1, Some(line), Ending::Now);
+                            self.lose_output(&format!("cannot write the job's output: {}", reason(error)))
                         }
                     }
                 }
@@ -346,10 +367,12 @@ impl Job<'_> {
     }
 
     fn start_query(&mut self, occasion: Occasion) {
+        let deadline =
+            Instant::now() + if occasion == Occasion::TimeLimit { OVERTIME } else { QUERY_TIMEOUT };
         if let Some(query) = &mut self.query {
-            return query.occasion = query.occasion.max(occasion);
+            return (query.occasion, query.deadline) =
+                (query.occasion.max(occasion), query.deadline.min(deadline));
         }
-        let deadline = Instant::now() + QUERY_TIMEOUT;
         self.query =
             Some(StateQuery { answered: BTreeSet::new(), states: States::default(), deadline, occasion });
         self.agents.broadcast(Down::Query);
@@ -374,12 +397,10 @@ impl Job<'_> {
             if self.launched.is_some() { states.table() } else { "\n  waiting for hosts to answer".into() };
         if occasion == Occasion::TimeLimit {
             let seconds = self.options.timeout.unwrap_or_default().as_secs_f64();
-            self.is_impatient = true;
-            self.end(
-                TIMED_OUT,
-                Some(format!("oshrun: the job timed out after {seconds} s{table}")),
-                Ending::Now,
-            );
+            let line = format!("oshrun: the job timed out after {seconds} s{table}");
+            self.last_moment = Some(Instant::now() + OVERTIME);
+            self.verdict.revoke_success(TIMED_OUT, line.clone());
+            self.end(TIMED_OUT, Some(line), Ending::Now);
         } else if let Occasion::Stall(time) = occasion {
             let seconds = time.as_secs_f64();
             self.console.say(&format!("oshrun: every PE has been waiting for {seconds} s, so the job may have hung; it runs on{table}"));

@@ -44,6 +44,14 @@ impl Verdict {
         is_first
     }
 
+    /// Records that output has been lost, so that a job which was ending with 0 fails after all.
+    pub fn revoke_success(&mut self, status: u8, line: String) {
+        if self.status == Some(0) {
+            self.status = Some(status);
+            self.reports.push(line);
+        }
+    }
+
     /// Records a failure, and returns how the job is to be ended, if this is what ends it.
     pub fn fail(&mut self, status: u8, report: &str, ending: Option<Ending>) -> Option<Ending> {
         let interrupted = self.interruption.map(|(signal, _)| 128 + signal as u8);

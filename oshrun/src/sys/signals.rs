@@ -25,8 +25,9 @@ impl Signals {
         };
         let wanted = wanted.iter().copied().filter(|&signal| signal != SIGHUP || !under_nohup);
         let caught: SigSet = wanted.chain([SIGCHLD]).flat_map(Signal::try_from).collect();
-        // With SIGTTIN blocked, reading the terminal from the background fails instead of stopping us.
-        (caught | Signal::SIGTTIN).thread_block()?;
+        // With SIGTTIN blocked, reading the terminal from the background fails instead of stopping us. So does writing
+        // beyond `ulimit -f` with SIGXFSZ blocked.
+        (caught | Signal::SIGTTIN | Signal::SIGXFSZ).thread_block()?;
         let file = SignalFd::with_flags(&caught, SfdFlags::SFD_CLOEXEC | SfdFlags::SFD_NONBLOCK)?;
         poller.add(&file, Source::Signals, 0)?;
         Ok(Self(file))

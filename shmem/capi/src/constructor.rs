@@ -1,7 +1,6 @@
 //! Makes the program's statics symmetric as it is loaded, before it has threads that could write to them.
 
 use std::ffi::c_void;
-use std::mem::MaybeUninit;
 use std::ptr;
 
 /// The lowest priority number runs first, which matters where `libshmem.a` is among the program's own code.
@@ -17,14 +16,14 @@ extern "C" fn construct() {
 }
 
 fn is_in_executable() -> bool {
-    let object_at = |address: *const c_void| {
-        let mut info = MaybeUninit::<libc::Dl_info>::uninit();
-        // SAFETY: `dladdr` takes any address, and fills `info` if it succeeds.
-        unsafe { (libc::dladdr(address, info.as_mut_ptr()) != 0).then(|| info.assume_init().dli_fbase) }
-    };
     // SAFETY: `getauxval` has no preconditions.
-    let executable = unsafe { libc::getauxval(libc::AT_ENTRY) };
-    object_at(construct as *const c_void) == object_at(executable as *const c_void)
+    hooks::is_in_library(unsafe { libc::getauxval(libc::AT_ENTRY) } as *const c_void)
+}
+
+/// Stands in for the C library's `fork`, which cannot be called on a stack that lies in shared statics.
+#[unsafe(no_mangle)]
+unsafe extern "C" fn fork() -> libc::pid_t {
+    shmem_runtime::fork()
 }
 
 /// `dlopen` adds a library to the global scope only after its constructors have run, if at all. So a library that

@@ -11,7 +11,7 @@ use shmem_runtime::Call;
 use symbols::{FileAddress, Symbols};
 
 /// Reading a large program's debug information can take seconds.
-const TIME_LIMIT: libc::timespec = libc::timespec { tv_sec: 5, tv_nsec: 0 };
+const SECONDS_ALLOWED: libc::time_t = 5;
 
 /// Takes those of the signals of a crash that nothing else handles, such as the program or a sanitizer.
 pub fn install() {
@@ -35,7 +35,7 @@ extern "C" fn on_crash(signal: c_int, info: &libc::siginfo_t, _: *mut c_void) {
     let is_fault = info.si_code > 0;
     if (is_fault || signal == SIGABRT)
         && let Some((call, return_address)) = find_call()
-        && repeat_later(signal)
+        && hooks::signal_later(signal, SECONDS_ALLOWED)
     {
         // SAFETY: a fault has an address.
         let address = || unsafe { info.si_addr() };
@@ -96,18 +96,6 @@ fn peek<const N: usize>(address: usize) -> Option<[u8; N]> {
         [bytes.as_mut_ptr().cast(), address as _].map(|iov_base| libc::iovec { iov_base, iov_len: N });
     // SAFETY: there is room for the bytes, and the kernel checks their source.
     (unsafe { libc::process_vm_readv(libc::getpid(), &to, 1, &from, 1, 0) } == N as isize).then_some(bytes)
-}
-
-/// Has `signal` sent again after the time limit. The C library's own timer functions may call `malloc`.
-fn repeat_later(signal: c_int) -> bool {
-    // SAFETY: zeros are valid for these structures, and the pointers are to live values or null.
-    unsafe {
-        let (mut event, mut delay): (libc::sigevent, libc::itimerspec) = mem::zeroed();
-        (event.sigev_notify, event.sigev_signo, delay.it_value) = (libc::SIGEV_SIGNAL, signal, TIME_LIMIT);
-        let mut timer: c_int = 0;
-        libc::syscall(libc::SYS_timer_create, libc::CLOCK_MONOTONIC, &raw const event, &raw mut timer) == 0
-            && libc::syscall(libc::SYS_timer_settime, timer, 0, &raw const delay, ptr::null::<c_void>()) == 0
-    }
 }
 
 /// The function that a return address lies in, with its file and line if the program has debug information.

@@ -32,7 +32,7 @@ pub use scoll::{Kernel, kernel};
 pub use spml::address_map::ADDRESS as ADDRESS_MAP;
 pub use spml::{AtomicOp, Completion};
 pub use sshmem::opaque;
-pub use sshmem::statics::share as share_statics;
+pub use sshmem::statics::{fork, share as share_statics};
 pub use state::{ActiveSet, Ctx, Team};
 pub use tools::races::program as races;
 

@@ -189,6 +189,7 @@ impl Network {
     /// It polls the first worker, and those that the caller was given or has the bias of. Polling another thread's would
     /// take the bias from it.
     pub fn progress(&self, is_waiting: bool) -> bool {
+        let _whole = hooks::Uncancellable::begin();
         let progress = |engine: &LockedEngine| {
             engine.progress(is_waiting).unwrap_or_else(|why| (self.env.config.fatal)(&why))
         };

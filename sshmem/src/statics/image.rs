@@ -7,9 +7,10 @@ use std::io;
 use std::os::unix::fs::FileExt;
 use std::slice;
 
+use rustix::mm::MapFlags;
 use rustix::param::page_size;
 
-use crate::Span;
+use crate::{Span, mapping};
 
 /// The loaded segments of the executable.
 #[derive(Default)]
@@ -24,6 +25,8 @@ pub struct Image {
     blank: Vec<Span>,
     /// A hash of the executable's layout and notes, among which is the linker's build ID.
     pub fingerprint: u64,
+    /// Whether the C library is linked in, so that its variables are among the data.
+    pub has_c_library: bool,
 }
 
 fn between(start: usize, end: usize) -> Option<Span> {
@@ -80,7 +83,8 @@ impl Image {
                 hasher.write(unsafe { slice::from_raw_parts(start as *const u8, len) });
             }
         }
-        Self { fingerprint: hasher.finish(), ..image }
+        let has_c_library = headers.iter().all(|header| header.p_type != libc::PT_INTERP);
+        Self { fingerprint: hasher.finish(), has_c_library, ..image }
     }
 
     /// From the first writable page to the last.
@@ -92,6 +96,18 @@ impl Image {
     /// The bytes in a file that holds the data, and after it a copy of the relocated constants.
     pub fn file_len(&self) -> usize {
         self.extent().len + self.relocated.len
+    }
+
+    /// Maps `file` in place of the data.
+    ///
+    /// # Safety
+    /// The file must be a copy of the data.
+    pub unsafe fn map(&self, file: &File, sharing: MapFlags) -> io::Result<()> {
+        // SAFETY: the file holds the same bytes.
+        let map = |span: &Span| unsafe {
+            mapping::map_over(*span, file, span.start - self.extent().start, sharing)
+        };
+        self.writable.iter().try_for_each(map)
     }
 
     /// Copies the private data and the relocated constants to `file`, leaving holes where `.bss` is untouched.

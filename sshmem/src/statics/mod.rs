@@ -15,9 +15,12 @@ use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64};
 
+use rustix::mm::MapFlags;
+
 use crate::handover::procfs::Place;
 use crate::mapping;
 use crate::{Error, Span};
+pub use fork::fork;
 use image::Image;
 
 /// The executable's image, once its data is shared; or why it could not be.
@@ -54,10 +57,8 @@ pub unsafe fn share() {
 /// # Safety
 /// The file must be a copy of the data.
 unsafe fn adopt(image: &Image, file: File) -> io::Result<()> {
-    for &span in &image.writable {
-        // SAFETY: the file holds the same bytes.
-        unsafe { mapping::map_over(span, &file, span.start - image.extent().start) }?;
-    }
+    // SAFETY: the contract is the same.
+    unsafe { image.map(&file, MapFlags::SHARED) }?;
     INODE.store(file.metadata()?.ino(), Relaxed);
     DESCRIPTOR.store(file.into_raw_fd(), Relaxed);
     Ok(())

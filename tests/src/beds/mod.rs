@@ -32,7 +32,7 @@ use std::time::{Duration, Instant};
 use crate::{command, have_library, run};
 
 /// Whether both transports are installed, which a bed of several hosts needs.
-fn have_transports() -> bool {
+pub fn have_transports() -> bool {
     ["libucp.so.0", "libfabric.so.1"].into_iter().all(have_library)
 }
 

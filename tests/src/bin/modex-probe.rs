@@ -82,5 +82,6 @@ fn main() -> modex::Result<()> {
     }
     println!("{rank} {host_key} {} {job_key:x}", received.join(","));
     status::set_phase(Phase::Finalized);
+    launcher.disconnect();
     Ok(())
 }

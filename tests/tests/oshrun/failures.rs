@@ -56,7 +56,7 @@ fn a_core_dump_holds_only_what_the_pe_uses() {
 }
 
 #[test]
-fn an_exit_without_finalize_is_a_failure_whatever_its_status() {
+fn an_exit_before_the_others_are_done_is_a_failure_whatever_its_status() {
     ends(scenario(4, &["exit", "0"]), 1, &["PE 1 on", "status 0 without calling shmem_finalize"]);
     ends(scenario(4, &["exit", "5"]), 5, &["PE 1 on", "status 5 without calling shmem_finalize"]);
     ends(scenario(4, &["start_pes"]), 0, &[]);

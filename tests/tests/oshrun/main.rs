@@ -2,6 +2,7 @@
 
 mod agents;
 mod containers;
+mod endings;
 mod failures;
 mod hangs;
 mod options;

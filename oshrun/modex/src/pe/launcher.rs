@@ -98,4 +98,12 @@ pub trait Launcher: Send + Sync {
     /// Ends the whole job with `status`, after the caller has flushed its output. A `message` is one line
     /// for standard error; where the launcher allows, only the job's first is shown. The caller exits next.
     fn abort(&self, status: i32, message: Option<&str>);
+
+    /// Whether a PE that exits before it has finalized ends the job by that alone. If not, it must abort.
+    fn notices_early_exits(&self) -> bool {
+        true
+    }
+
+    /// Says that this process has finalized, and is about to exit.
+    fn disconnect(&self) {}
 }

@@ -10,8 +10,10 @@ use std::sync::atomic::AtomicPtr;
 use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::time::Duration;
 
-use crate::protocol::slot::now;
-pub use crate::protocol::slot::{Phase, Slot, Watched};
+use rustix::thread::futex;
+
+use crate::protocol::slot::{NOT_AWAITED, now};
+pub use crate::protocol::slot::{Order, Phase, Slot, Watched};
 
 /// The variable that a point-to-point wait is watching.
 #[derive(Clone, Copy, Debug)]
@@ -120,6 +122,25 @@ pub fn note_callers(backtrace: impl FnOnce() -> Vec<usize>) {
             slot.callers.iter().zip(backtrace()).map(|(cell, address)| cell.store(address as u64, Relaxed));
         slot.depth.store(stored.count() as u32, Relaxed);
     }
+}
+
+/// Readies [`await_order`], and says whether there is an agent to give one.
+pub fn expect_order() -> bool {
+    slot().order.fetch_and(!NOT_AWAITED, Relaxed);
+    !ptr::eq(slot(), &PRIVATE)
+}
+
+/// Sleeps until the agent gives an order, or until [`expect_no_order`].
+pub fn await_order() -> Option<Order> {
+    while slot().order.load(Relaxed) == 0 {
+        let _ = futex::wait(&slot().order, futex::Flags::empty(), 0, None);
+    }
+    slot().order()
+}
+
+/// Has [`await_order`] return.
+pub fn expect_no_order() {
+    slot().set_in_order(NOT_AWAITED);
 }
 
 static PRIVATE: Slot = Slot::empty();

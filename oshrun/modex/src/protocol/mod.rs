@@ -105,8 +105,6 @@ impl FromStr for Contact {
 pub struct Hello {
     /// [`Contact::local`].
     pub local: u32,
-    /// The signal that makes the sender flush its streams and exit, or 0.
-    pub exit_signal: i32,
 }
 
 /// What a PE learns when it connects.

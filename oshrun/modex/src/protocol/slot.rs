@@ -7,6 +7,8 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed};
 use std::sync::atomic::{AtomicU32, AtomicU64};
 use std::time::UNIX_EPOCH;
 
+use rustix::thread::futex;
+
 /// How far through its life with the library a PE is. Init may follow `Finalized` again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
@@ -20,7 +22,24 @@ pub enum Phase {
     Finalizing = 3,
     /// Finalize has returned.
     Finalized = 4,
+    /// The program has exited without finalizing, and the library has done that for it.
+    FinalizedAtExit = 5,
 }
+
+/// How the agent tells a PE to end.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// The job has failed: write out what is buffered, and go.
+    Abandon,
+    /// A PE has called `shmem_global_exit` with this status: exit as the program itself would.
+    Exit(u8),
+}
+
+/// The bits of a slot's order, above the status.
+const ABANDON: u32 = 1 << 8;
+const EXIT: u32 = 1 << 9;
+/// Set by the PE, to wake its own thread that awaits an order.
+pub(crate) const NOT_AWAITED: u32 = 1 << 10;
 
 /// Up to `8 * N` bytes, padded with zeros.
 #[repr(transparent)]
@@ -58,6 +77,8 @@ impl<const N: usize> Field<N> {
 #[repr(C, align(512))]
 pub struct Slot {
     pub(crate) phase: AtomicU32,
+    /// The one word that the agent writes: an [`Order`], and a futex.
+    pub(crate) order: AtomicU32,
     pub(crate) inits: AtomicU32,
     pub(crate) waiting: AtomicU32,
     pub(crate) call: Field<8>,
@@ -94,6 +115,7 @@ impl Slot {
     pub(crate) const fn empty() -> Self {
         Self {
             phase: AtomicU32::new(0),
+            order: AtomicU32::new(0),
             inits: AtomicU32::new(0),
             waiting: AtomicU32::new(0),
             call: Field::empty(),
@@ -115,13 +137,38 @@ impl Slot {
             1 => Phase::Initializing,
             3 => Phase::Finalizing,
             4 => Phase::Finalized,
+            5 => Phase::FinalizedAtExit,
             _ => Phase::Running,
         }
     }
 
     /// Whether the PE has begun an init and not finished its finalize, so that others depend on it.
     pub fn is_active(&self) -> bool {
-        !matches!(self.phase(), Phase::NotStarted | Phase::Finalized)
+        !matches!(self.phase(), Phase::NotStarted | Phase::Finalized | Phase::FinalizedAtExit)
+    }
+
+    /// Tells the PE to end. The order holds for any later program that is this PE.
+    pub fn give(&self, order: Order) {
+        self.set_in_order(match order {
+            Order::Abandon => ABANDON,
+            Order::Exit(status) => EXIT | u32::from(status),
+        });
+    }
+
+    pub(crate) fn set_in_order(&self, bits: u32) {
+        self.order.fetch_or(bits, Relaxed);
+        let _ = futex::wake(&self.order, futex::Flags::empty(), 1);
+    }
+
+    /// What the PE has been told, if anything.
+    #[inline]
+    pub fn order(&self) -> Option<Order> {
+        let word = self.order.load(Relaxed);
+        if word & ABANDON != 0 {
+            Some(Order::Abandon)
+        } else {
+            (word & EXIT != 0).then_some(Order::Exit(word as u8))
+        }
     }
 
     /// How many outermost inits the PE has begun, over all the programs that have been this PE.

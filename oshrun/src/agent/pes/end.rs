@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use libc::{SIGCONT, SIGHUP, SIGINT, SIGKILL, SIGTERM};
-use modex::status::{Phase, Slot};
+use modex::status::{Order, Phase, Slot};
 use rustix::process::WaitStatus;
 use symbols::Symbols;
 
@@ -13,7 +13,7 @@ use crate::agent::diagnosis;
 use crate::protocol::{Departure, Ending, Up};
 use crate::sys::signals;
 
-/// How long busy PEs get under [`Ending::Soon`], and how often they are looked at meanwhile.
+/// How long busy PEs get under [`Ending::Soon`] and [`Ending::Exit`], and how often they are looked at meanwhile.
 const SOON: Duration = Duration::from_millis(250);
 const RECHECK: Duration = Duration::from_millis(5);
 
@@ -23,7 +23,7 @@ const PATIENT: Duration = Duration::from_secs(5);
 /// PEs that were asked to exit are killed once none has done so for this long.
 const FLUSH: Duration = Duration::from_millis(600);
 
-/// The same, while a PE that called `shmem_global_exit` is running its exit handlers.
+/// The same, while PEs may be running their exit handlers.
 const EXIT_HANDLERS: Duration = Duration::from_secs(5);
 
 /// How long the PEs' own children may hold their output open after the last PE has gone.
@@ -36,21 +36,42 @@ const TICK: Duration = Duration::from_millis(200);
 #[derive(Clone, Copy)]
 pub enum Stage {
     Running,
-    /// The PEs may end by themselves until then, or with `while_busy` until all of them are waiting.
+    /// The PEs may end by themselves until then, or with `while_busy` until all of them are waiting. The `order` follows.
     Grace {
         until: Instant,
         while_busy: bool,
+        order: Order,
     },
-    /// The PEs have been asked to exit, and the last one to do so did it at `since`.
+    /// The PEs have had the `order`. The countdown starts again whenever one goes.
     Asked {
-        since: Instant,
+        order: Order,
+        countdown: Countdown,
     },
-    /// The PEs have gone. Their children have `left` to finish, on a clock that runs only while output is being read.
-    Lingering {
-        left: Duration,
-        running_since: Option<Instant>,
-    },
+    /// The PEs have gone, and their children may finish.
+    Lingering(Countdown),
     Killed,
+}
+
+/// The time until processes are killed. It can stand still, since one that waits for its output to be read is not stuck.
+#[derive(Clone, Copy)]
+pub struct Countdown {
+    left: Duration,
+    running_since: Option<Instant>,
+}
+
+impl Countdown {
+    fn new(left: Duration) -> Self {
+        Self { left, running_since: Some(Instant::now()) }
+    }
+
+    fn deadline(self) -> Option<Instant> {
+        self.running_since.map(|since| since + self.left)
+    }
+
+    fn advance(&mut self, now: Instant, runs: bool) {
+        self.left = self.left.saturating_sub(now - self.running_since.unwrap_or(now));
+        self.running_since = runs.then_some(now);
+    }
 }
 
 /// The things that only the passing of time reveals.
@@ -111,6 +132,9 @@ impl LocalPes {
         }
         self.note_progress();
         match self.pes[local].child {
+            Some(child) if child != connection.pid && matches!(self.stage, Stage::Asked { .. }) => {
+                signals::send(child, SIGTERM)
+            }
             Some(child) if child != connection.pid && self.status_file.slots[local].is_active() => {
                 self.watchdog.vanished.push(local);
                 self.watchdog.next_tick.get_or_insert(Instant::now() + TICK);
@@ -121,9 +145,14 @@ impl LocalPes {
     }
 
     fn note_progress(&mut self) {
-        if let Stage::Asked { since } = &mut self.stage {
-            *since = Instant::now();
+        if let Stage::Asked { order, .. } = self.stage {
+            self.start_countdown(order);
         }
+    }
+
+    fn start_countdown(&mut self, order: Order) {
+        let time = if self.connections > 0 && order != Order::Abandon { EXIT_HANDLERS } else { FLUSH };
+        self.stage = Stage::Asked { order, countdown: Countdown::new(time) };
     }
 
     /// Tells the job what the end of a PE means.
@@ -203,31 +232,40 @@ impl LocalPes {
     }
 
     pub(super) fn end(&mut self, ending: Ending) {
-        let grace = |length, while_busy| Stage::Grace { until: Instant::now() + length, while_busy };
+        let order = if let Ending::Exit(status) = ending { Order::Exit(status) } else { Order::Abandon };
+        let grace = |length, while_busy| Stage::Grace { until: Instant::now() + length, while_busy, order };
         match (ending, self.stage) {
             (Ending::Kill, _) => self.kill(),
-            (Ending::Now, Stage::Running | Stage::Grace { .. }) | (_, Stage::Lingering { .. }) => self.ask(),
-            (Ending::Soon, Stage::Running) => self.stage = grace(SOON, true),
+            (Ending::Now, Stage::Running | Stage::Grace { .. }) | (_, Stage::Lingering(_)) => self.ask(order),
+            (Ending::Soon | Ending::Exit(_), Stage::Running) => self.stage = grace(SOON, true),
             (Ending::Patient, Stage::Running) => self.stage = grace(PATIENT, false),
             _ => {}
         }
     }
 
-    /// Asks each PE to flush its output and exit, and its wrapper to go no further.
-    fn ask(&mut self) {
+    /// Gives the `order` to the PEs that are between init and finalize, and SIGTERM to the others. A wrapper gets its
+    /// SIGTERM once its program has gone, since it might pass it on.
+    fn ask(&mut self, order: Order) {
         self.starting = None;
-        self.stage = Stage::Asked { since: Instant::now() };
-        for pe in self.pes.iter().filter(|pe| !pe.has_aborted) {
-            let program = pe.connection.as_ref().filter(|it| it.exit_signal != 0);
-            program.iter().for_each(|it| signals::send(it.pid, it.exit_signal));
-            let other = pe.child.filter(|&child| program.is_none_or(|it| it.pid != child));
-            other.into_iter().for_each(|child| signals::send(child, SIGTERM));
+        self.start_countdown(order);
+        for (pe, slot) in self.pes.iter().zip(self.status_file.slots).filter(|(pe, _)| !pe.has_aborted) {
+            slot.give(order);
+            match &pe.connection {
+                Some(_) if slot.is_active() => {}
+                Some(program) => signals::send(program.pid, SIGTERM),
+                None => pe.child.into_iter().for_each(|child| signals::send(child, SIGTERM)),
+            }
         }
         self.group.signal(SIGCONT);
     }
 
-    fn linger(&mut self, left: Duration, now: Instant) {
-        self.stage = Stage::Lingering { left, running_since: (!self.output.is_paused()).then_some(now) };
+    /// Says which PE has not finished an exit that the user takes for a normal one.
+    fn note_unfinished_exit(&mut self) {
+        if let Some(local) = self.pes.iter().position(|pe| pe.connection.is_some()) {
+            let (who, seconds) = (self.who(local), EXIT_HANDLERS.as_secs());
+            let text = format!("killed {who}, which had not exited {seconds} s after shmem_global_exit");
+            self.outbox.push(Up::Notice { text });
+        }
     }
 
     fn kill(&mut self) {
@@ -242,11 +280,7 @@ impl LocalPes {
             Stage::Running => None,
             Stage::Grace { while_busy: true, .. } => Some(Instant::now() + RECHECK),
             Stage::Grace { until, .. } => Some(until),
-            Stage::Lingering { left, running_since } => running_since.map(|since| since + left),
-            Stage::Asked { since } => {
-                let is_exiting = self.pes.iter().any(|pe| pe.has_aborted && pe.connection.is_some());
-                Some(since + if is_exiting { EXIT_HANDLERS } else { FLUSH })
-            }
+            Stage::Asked { countdown, .. } | Stage::Lingering(countdown) => countdown.deadline(),
             Stage::Killed => (self.is_empty() && !self.output.is_paused()).then(Instant::now),
         }
     }
@@ -255,16 +289,24 @@ impl LocalPes {
         let is_due = self.stage_deadline().is_some_and(|deadline| deadline <= now);
         let is_idle = |(pe, slot): (&Pe, &Slot)| pe.child.is_none() || pe.has_aborted || slot.is_waiting();
         match self.stage {
-            Stage::Running if self.is_empty() => self.linger(LINGER, now),
-            Stage::Grace { until, .. } if until <= now || self.is_empty() => self.ask(),
-            Stage::Grace { while_busy: true, .. }
+            Stage::Running if self.is_empty() => self.stage = Stage::Lingering(Countdown::new(LINGER)),
+            Stage::Grace { until, order, .. } if until <= now || self.is_empty() => self.ask(order),
+            Stage::Grace { while_busy: true, order, .. }
                 if self.pes.iter().zip(self.status_file.slots).all(is_idle) =>
             {
-                self.ask()
+                self.ask(order)
             }
-            Stage::Asked { .. } | Stage::Lingering { .. } if is_due => self.kill(),
-            Stage::Lingering { left, running_since } => {
-                self.linger(left.saturating_sub(now - running_since.unwrap_or(now)), now);
+            Stage::Asked { order: Order::Exit(_), .. } if is_due => {
+                self.note_unfinished_exit();
+                self.kill();
+            }
+            Stage::Asked { .. } | Stage::Lingering(_) if is_due => self.kill(),
+            // After a failure, only the PEs' own last output is worth waiting for.
+            Stage::Asked { order: Order::Abandon, ref mut countdown } if self.connections == 0 => {
+                countdown.advance(now, true)
+            }
+            Stage::Asked { ref mut countdown, .. } | Stage::Lingering(ref mut countdown) => {
+                countdown.advance(now, !self.output.is_paused())
             }
             Stage::Killed if is_due && !self.output.read(&mut self.outbox)? => {
                 self.output.close_all(&mut self.outbox)

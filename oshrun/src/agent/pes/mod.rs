@@ -56,7 +56,6 @@ impl Pe {
 struct Program {
     socket: MessageSocket,
     pid: i32,
-    exit_signal: i32,
 }
 
 pub struct LocalPes {

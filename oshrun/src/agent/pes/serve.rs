@@ -54,7 +54,7 @@ impl LocalPes {
         pe.runs += 1;
         let has_strayed = pe.child != Some(pid) && self.group.stray(pid).is_some();
         pe.killer = has_strayed.then(|| KillOnDrop::new(pid).ok()).flatten();
-        let connection = Program { socket, pid, exit_signal: hello.exit_signal };
+        let connection = Program { socket, pid };
         self.connections += usize::from(pe.connection.replace(connection).is_none());
         Ok(())
     }

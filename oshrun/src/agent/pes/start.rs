@@ -27,7 +27,8 @@ use crate::{Mistake, reason};
 /// How many PEs are started between looks at everything else.
 const BATCH: usize = 16;
 
-/// Each PE costs its agent two pipes and a connection, and one more if the agent keeps its statics.
+/// Each PE costs its agent two pipes and a connection, two more if its output goes to files, and one more if the agent
+/// keeps its statics.
 const DESCRIPTORS_PER_PE: u64 = 3;
 
 pub struct Starting {
@@ -80,7 +81,7 @@ impl LocalPes {
         let ranks: Vec<u32> =
             (0..).zip(&hosts).filter(|(_, on)| **on == host.index).map(|(rank, _)| rank).collect();
         let (size, count) = (hosts.len() as u32, ranks.len());
-        let needed = DESCRIPTORS_PER_PE * count as u64 + 32;
+        let needed = (DESCRIPTORS_PER_PE + plan.streams.folder.as_ref().map_or(0, |_| 2)) * count as u64 + 32;
         if let Some(limit) = file_limit.maximum.filter(|&limit| limit < needed) {
             let report =
                 format!("{count} PEs on {name} need {needed} open files, but ulimit -Hn allows {limit}");

@@ -3,7 +3,8 @@
 //! | Module | Job |
 //! |---|---|
 //! | `call`, `call_site` | the routine that the program called, and from where |
-//! | `error`, `fatal` | why init failed; saying what went wrong, and ending the job |
+//! | `error`, `fatal` | why init failed; saying what went wrong |
+//! | `ending`, `streams` | ending the process, for any cause; writing out what the program has buffered |
 //! | `descriptors` | telling that a failure came from a want of them |
 //! | `launcher` | the connection to whatever started the job |
 //! | `log` | what `SHMEM_DEBUG` prints |
@@ -12,11 +13,13 @@
 mod call;
 pub mod call_site;
 pub mod descriptors;
+pub mod ending;
 mod error;
 pub mod fatal;
 mod launcher;
 pub mod log;
 pub mod pool;
+pub mod streams;
 pub mod table;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -45,31 +45,32 @@ pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Erro
     Ok(())
 }
 
-/// Completes all traffic, waits for every PE, and frees everything.
-///
-/// # Safety
-/// No other call may be under way.
-pub unsafe fn stop(call: Call) {
+/// Completes all traffic, and waits for every PE to have done so.
+pub fn complete(call: Call) {
     let runtime = Runtime::of(call);
     runtime.slots.notes().leaving.store(1, Relaxed);
     runtime.contexts.for_each(|state| runtime.quiet(call, &state.context));
     collectives::last_barrier(call);
     agreement::withdraw();
     runtime.tell(call, || Event::Finalizing);
-    let (mut blobs, mut endpoints) = (0, 0);
-    if let Some(network) = runtime.node.network() {
+    if runtime.node.network().is_some() {
         // Answering a PE for the first time takes its address, which PMI-1 cannot fetch during the launcher's barrier.
         // After this second barrier all have had their answers, and it uses no connection that the first did not.
         runtime.quiet_others(call);
         runtime.world.sync(runtime, call, scoll::Kind::Finalize);
         runtime.quiet_others(call);
+    }
+}
+
+/// Closes the network together with the other PEs, once they have all [completed](complete).
+pub fn close_network(call: Call) {
+    let (runtime, mut blobs, mut endpoints) = (Runtime::of(call), 0, 0);
+    if let Some(network) = runtime.node.network() {
         (blobs, endpoints) = (runtime.launcher.blobs_received(runtime.generation), network.endpoints());
         let barrier = || runtime.launcher.barrier().map_err(|cause| spml::net::Error(cause.0));
         network.shutdown(&barrier).unwrap_or_else(|cause| call.fail(cause));
     }
     tracing::debug!(blobs, endpoints, "finalized");
-    // SAFETY: the contract is the same.
-    unsafe { Runtime::uninstall() };
 }
 
 /// Makes this PE's memory, and the means to reach everyone else's.

@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::ptr;
 use std::sync::Mutex;
 
+use hooks::Uncancellable;
 use modex::status::{self, Phase};
 use settings::Settings;
 
-use super::build;
-use crate::base::{Call, Error, descriptors, fatal, launcher, locked, log};
+use super::{build, exit};
+use crate::base::{Call, Error, descriptors, ending, fatal, launcher, locked, log};
 use crate::ops::collectives;
 use crate::state::{Event, Runtime, set_lenient};
 use crate::{SPECIFICATION, VENDOR};
@@ -22,11 +23,12 @@ struct Lifecycle {
 
 static LIFECYCLE: Mutex<Lifecycle> = Mutex::new(Lifecycle { depth: 0, generation: 0 });
 
-/// Initializes the library, or counts one more init.
+/// Initializes the library, or counts one more init. Any thread level is provided; `threaded` only says whether
+/// the program asked for several threads in the library at once.
 pub fn try_init(call: Call, threaded: bool) -> Result<(), Error> {
-    let mut lifecycle = locked(&LIFECYCLE);
+    fatal::require_peers(call);
+    let (_whole, mut lifecycle) = (Uncancellable::begin(), locked(&LIFECYCLE));
     if lifecycle.depth == 0 {
-        fatal::require_peers(call);
         // After a failure the phase stays as it is, so that an exit ends the job: the other PEs may be waiting.
         start(call, &mut lifecycle.generation)
             .map_err(|cause| Error(format!("{cause}{}", descriptors::advice(&cause.0))))?;
@@ -38,10 +40,25 @@ pub fn try_init(call: Call, threaded: bool) -> Result<(), Error> {
     Ok(())
 }
 
+/// Like [`try_init`], ending the job if it fails.
+pub fn init(call: Call, threaded: bool) {
+    try_init(call, threaded).unwrap_or_else(|cause| call.fail(cause));
+}
+
+/// Initializes the library, unless that is done.
+pub fn start_pes(call: Call) {
+    if Runtime::current().is_none() {
+        init(call, false);
+        exit::finalize_early();
+    }
+}
+
 fn start(call: Call, generation: &mut u32) -> Result<(), Error> {
     let identity = launcher()?.identity();
     status::set_phase(Phase::Initializing);
     status::enter(call.0);
+    exit::register();
+    ending::start_watcher();
     let settings = Settings::from_environment().map_err(Error::new)?;
     set_lenient(!settings.strict);
     if *generation == 0 {
@@ -56,8 +73,11 @@ fn start(call: Call, generation: &mut u32) -> Result<(), Error> {
 /// What a process does the first time it initializes.
 fn first_init(settings: &Settings, pe: u32) {
     buffer_stdout_by_line();
-    fatal::detach_children();
-    fatal::report_once_a_host(|| {
+    hooks::at_fork(
+        hooks::Fork::Detach,
+        hooks::ForkHook { before: || {}, parent: || {}, child: ending::detach },
+    );
+    ending::report_once_a_host(|| {
         Runtime::current().is_none_or(|runtime| runtime.node.memory().claim_failure())
     });
     if settings.debug {
@@ -107,18 +127,22 @@ fn buffer_stdout_by_line() {
 /// # Safety
 /// No other call may overlap the last.
 pub unsafe fn finalize(call: Call) {
-    if fatal::is_detached() {
+    if ending::is_detached() {
         return;
     }
-    let mut lifecycle = locked(&LIFECYCLE);
+    let (_whole, mut lifecycle) = (Uncancellable::begin(), locked(&LIFECYCLE));
     if lifecycle.generation > 0 && lifecycle.depth == 0 {
         return;
     }
     if lifecycle.depth == 1 {
         status::set_phase(Phase::Finalizing);
+        build::complete(call);
+        build::close_network(call);
+        ending::yield_to_failure();
         // SAFETY: the contract is the same.
-        unsafe { build::stop(call) };
+        unsafe { Runtime::uninstall() };
         status::set_phase(Phase::Finalized);
+        ending::stop_watcher();
     } else {
         collectives::barrier_all(call);
     }
@@ -130,5 +154,5 @@ pub fn global_exit(status: i32) -> ! {
     if let Some(runtime) = Runtime::current() {
         runtime.tell(Call(c"shmem_global_exit"), || Event::Exiting(status));
     }
-    fatal::end_job(status)
+    ending::end_job(status)
 }

@@ -2,8 +2,8 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `entry` | the ways to initialize, and which of them have exit finalize |
 //! | `lifecycle` | counting inits and finalizes; global exit |
+//! | `exit` | finalizing for a program that exits without |
 //! | `build` | making the runtime, and taking it down |
 //! | `agreement` | finding neighbours whose settings differ |
 //! | `handover` | joining the neighbours' memory |
@@ -12,10 +12,9 @@
 mod add_procs;
 mod agreement;
 mod build;
-mod entry;
+mod exit;
 mod handover;
 mod lifecycle;
 
 pub use add_procs::network_config;
-pub use entry::{init, start_pes, try_init};
-pub use lifecycle::{finalize, global_exit};
+pub use lifecycle::{finalize, global_exit, init, start_pes, try_init};

@@ -25,6 +25,8 @@ const SCRATCH_LEN: usize = WORLD_SCRATCH + TEAMS_WITH_SCRATCH * TEAM_SCRATCH;
 pub struct Notes {
     /// Nonzero once it is on its way to finalize.
     pub leaving: AtomicU64,
+    /// How long its latest wait for other PEs had lasted when it last looked.
+    pub blocked_ms: AtomicU64,
     /// On a host's first PE: a bit for each kind of mistake that the host has warned of.
     pub warned: AtomicU64,
     /// A bit for each setting that must agree, if it is on.

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, fence};
 
 use spml::{Operations, address_map};
 
-use crate::base::{Call, locked};
+use crate::base::{Call, ending, locked};
 use crate::state::{Ctx, CtxState, Event, Mistake, Runtime, Team};
 
 impl CtxState {
@@ -117,7 +117,7 @@ impl Ctx {
             && (matches!(self, Self::DEFAULT | Self::INVALID) || self.entry().get().is_some())
     }
 
-    /// Runs `operation` on the context, unless it is the invalid one, and tells the tools of any `event`.
+    /// Runs `operation` on the context, unless it is the invalid one or no peer would answer, and tells the tools of any `event`.
     #[cold]
     #[inline(never)]
     fn apply<'a>(
@@ -126,6 +126,10 @@ impl Ctx {
         event: impl FnOnce(&'a CtxState) -> Option<Event<'a>>,
         operation: impl FnOnce(&CtxState, Operations) -> spml::Result<()>,
     ) {
+        // An exit handler may quiet whether or not the program has finalized.
+        if ending::is_detached() || (Runtime::current().is_none() && ending::is_exiting()) {
+            return;
+        }
         let runtime = Runtime::of(call);
         let state = self.state(runtime, call);
         if !runtime.tools.is_empty() {

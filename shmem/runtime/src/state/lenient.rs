@@ -22,7 +22,6 @@ pub enum Mistake {
     BadDestroy,
     UnheldLock,
     AfterFinalize,
-    NoFinalize,
 }
 
 /// Says whether mistakes are to be passed over.

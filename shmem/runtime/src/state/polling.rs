@@ -5,6 +5,7 @@
 //! launcher as waiting.
 
 use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use modex::status::{self, Watch};
@@ -13,7 +14,7 @@ use spml::BARE_POLL;
 use super::events::Event;
 use super::runtime::Runtime;
 use super::waiting::SUSPICIOUS;
-use crate::base::{Call, call_site, thread_time};
+use crate::base::{Call, call_site, ending, thread_time};
 
 /// A thread that polls quickly reads the clock once in so many polls. One whose polls are slower reads it each time.
 const POLLS_PER_LOOK: u32 = 64;
@@ -117,6 +118,7 @@ impl Runtime {
     /// Tells the launcher that the thread is waiting, if a window has ended in which it did nothing but poll.
     #[cold]
     fn look(&self, poller: &Poller, call: Call, variables: usize, watch: Option<Watch>) {
+        ending::exit_if_told();
         let (now, failures) = (Instant::now(), poller.failures.get());
         let is_quick = poller.last_look.replace(Some(now)).is_some_and(|last| now - last < SLOW_LOOK);
         poller.next_look.set(failures.wrapping_add(if is_quick { POLLS_PER_LOOK } else { 1 }));
@@ -128,6 +130,9 @@ impl Runtime {
         let (len, used) = (now - window.began, used.saturating_sub(window.used));
         let allowed = self.time_of_an_idle_poll(used < len / 10) + VARIABLE.mul_f64(variables as f64);
         if used / failures.wrapping_sub(window.failures) < allowed {
+            let blocked_ms = &self.slots.notes().blocked_ms;
+            let before = if status::slot().is_waiting() { blocked_ms.load(Relaxed) } else { 0 };
+            blocked_ms.store(before + len.as_millis() as u64, Relaxed);
             status::polling(call.0, watch, len, call_site::return_addresses);
         }
     }

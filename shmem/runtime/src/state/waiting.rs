@@ -1,6 +1,7 @@
 //! Waiting, and telling the launcher what for, so that a hang can explain itself.
 
 use std::cell::Cell;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use modex::status::{self, Watch};
@@ -8,7 +9,7 @@ use spml::{Backoff, Context, Operations, Stage};
 
 use super::events::Event;
 use super::runtime::Runtime;
-use crate::base::{Call, call_site};
+use crate::base::{Call, call_site, ending};
 
 /// A wait this long may be a hang, and is worth the cost of a backtrace.
 pub const SUSPICIOUS: Duration = Duration::from_millis(40);
@@ -81,6 +82,7 @@ impl<'a> Waiting<'a> {
 
     #[cold]
     fn publish(&mut self, waited: Duration, awaited: Awaited) {
+        ending::exit_if_told();
         if IS_TELLING.get() {
             return;
         }
@@ -98,9 +100,14 @@ impl<'a> Waiting<'a> {
         match awaited {
             // Waiting for an answer is no deadlock, and a tool must not start traffic in the middle of some.
             Awaited::Pe(pe) => return status::awaits(Some(pe)),
-            Awaited::Variable(watch) => status::holds(watch.holds),
+            Awaited::Variable(watch) => {
+                status::holds(watch.holds);
+                // SAFETY: the program's own waits hold nothing.
+                unsafe { hooks::cancellation_point() };
+            }
             Awaited::Unsaid => {}
         }
+        self.runtime.slots.notes().blocked_ms.store(waited.as_millis() as u64, Relaxed);
         unnoticed(|| self.runtime.tell(self.call, || Event::Blocked(waited)));
     }
 
@@ -151,6 +158,7 @@ impl Runtime {
         context: &Context,
         operation: impl FnOnce(Operations) -> spml::Result<T>,
     ) -> T {
+        let _whole = context.channel().map(|_| hooks::Uncancellable::begin());
         call.expect(operation(context.on(&self.node, &mut Waiting::new(self, call))))
     }
 

@@ -35,6 +35,7 @@ impl Channel {
     /// Says whether a short form that has just declined is worth another try.
     #[inline]
     pub fn make_ready(&self, pe: u32, is_atomic: bool) -> bool {
+        let _whole = hooks::Uncancellable::begin();
         let Some(mut guard) = self.engine.lock.lock_by_bias() else { return false };
         let (engine, context) = self.unlocked(&mut guard);
         let is_ready =

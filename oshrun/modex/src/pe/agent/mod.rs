@@ -17,7 +17,7 @@ use rustix::net::RecvFlags;
 
 use super::singleton::Singleton;
 use super::status::{self, Slot};
-use super::{FileStore, Identity, Launcher, Mode, exit_signal};
+use super::{FileStore, Identity, Launcher, Mode};
 use crate::protocol::wire::{self, Bytes, Decoder};
 use crate::protocol::{
     self, Contact, Hello, Key, MAX_BLOB, MAX_MESSAGE, Reply, Request, Welcome, table, transfer,
@@ -31,7 +31,7 @@ pub(crate) fn connect() -> Option<Result<Box<dyn Launcher>>> {
 }
 
 fn join(contact: &Contact) -> Result<Box<dyn Launcher>> {
-    let hello = Hello { local: contact.local, exit_signal: exit_signal::install() };
+    let hello = Hello { local: contact.local };
     let (socket, inherited) = hello::send(contact, &hello).map_err(|error| unreachable(contact, error))?;
     let mut reader = Reader { decoder: Decoder::new(MAX_MESSAGE), files: Vec::new() };
     let turned_away = |error: Error| match inherited {

@@ -1,16 +1,21 @@
 //! The [`Launcher`] over a launcher's key-value store.
 
 use std::collections::HashMap;
+use std::io::Write;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::{Delivery, Store, exit, mpi, neighbours};
+use super::{Delivery, Store, mpi, neighbours};
 use crate::{Identity, Launcher, Mode, Result};
 
 pub struct PmiClient {
-    store: &'static dyn Store,
+    store: Box<dyn Store>,
     identity: Identity,
     hosts: Vec<u32>,
     latest: Mutex<Generation>,
+    /// Whether the launcher has had its last word. It guards no data.
+    is_closed: AtomicBool,
 }
 
 /// What has arrived of one generation's blobs.
@@ -22,10 +27,10 @@ struct Generation {
 }
 
 impl PmiClient {
-    pub fn new(store: &'static dyn Store) -> Result<Self> {
-        let hosts = neighbours::hosts(store)?;
-        let identity = neighbours::identity(store, &hosts)?;
-        Ok(Self { store, identity, hosts, latest: Mutex::default() })
+    pub fn new(store: Box<dyn Store>) -> Result<Self> {
+        let hosts = neighbours::hosts(&*store)?;
+        let identity = neighbours::identity(&*store, &hosts)?;
+        Ok(Self { store, identity, hosts, latest: Mutex::default(), is_closed: false.into() })
     }
 
     fn latest(&self) -> MutexGuard<'_, Generation> {
@@ -86,6 +91,27 @@ impl Launcher for PmiClient {
     }
 
     fn abort(&self, status: i32, message: Option<&str>) {
-        exit::abort(self.store, status, message);
+        if self.is_closed.swap(true, Relaxed) {
+            return;
+        }
+        if let Some(message) = message {
+            // One write, so that the lines of several PEs do not mix.
+            let _ = std::io::stderr().write_all(format!("{}\n", message.trim_end()).as_bytes());
+        }
+        if !self.store.abort(status) && message.is_some() {
+            // MPI has told the launcher that this process is done, so no exit would make it end the PEs that wait for us.
+            // SAFETY: `raise` takes no pointers.
+            unsafe { libc::raise(libc::SIGKILL) };
+        }
+    }
+
+    fn notices_early_exits(&self) -> bool {
+        false
+    }
+
+    fn disconnect(&self) {
+        if !self.is_closed.swap(true, Relaxed) {
+            self.store.finalize();
+        }
     }
 }

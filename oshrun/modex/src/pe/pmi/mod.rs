@@ -4,12 +4,10 @@
 //! - `pmix`: PMIx, for `mpirun`, `prterun` and `srun --mpi=pmix`; `pmix_sys` loads the library
 //! - `client`: the [`Launcher`] over either
 //! - `neighbours`: who shares a host, and what the neighbours have between them
-//! - `exit`: what the launcher is told when the process exits
 //! - `unreachable`: launchers that offer neither
 //! - `mpi`: an MPI library in the same process, which uses the same launcher
 
 mod client;
-mod exit;
 mod mpi;
 mod neighbours;
 mod pmi1;
@@ -74,12 +72,7 @@ pub fn connect() -> Option<Result<Box<dyn Launcher>>> {
     } else {
         return unreachable::diagnose(&variable).map(Err);
     };
-    Some(store.and_then(|store| {
-        // The connection lasts until exit, since a launcher accepts only one from each process.
-        let store = Box::leak(store);
-        exit::register(store);
-        Ok(Box::new(client::PmiClient::new(store)?) as Box<dyn Launcher>)
-    }))
+    Some(store.and_then(|store| Ok(Box::new(client::PmiClient::new(store)?) as Box<dyn Launcher>)))
 }
 
 fn variable(name: &str) -> Option<String> {
