@@ -67,6 +67,8 @@ pub struct Streams {
     pub relay_input: bool,
     /// Whether a PE's errors join its output.
     pub merge: bool,
+    /// Whether output is passed on as it comes, and not in whole lines.
+    pub raw: bool,
     /// A folder for the PEs' output, which then does not go to the job.
     pub folder: Option<OsBytes>,
     /// The bytes of output that an agent may have sent and not yet heard were written.
@@ -83,6 +85,8 @@ pub struct Plan {
     pub sections: Vec<SectionPlan>,
     pub binding: Binding,
     pub report_bindings: bool,
+    /// Whether the user wants no notices.
+    pub is_quiet: bool,
     /// Where oshrun was started, which other hosts may lack.
     pub folder: OsBytes,
     /// An installation whose commands and libraries come first for the PEs.

@@ -72,11 +72,17 @@ pub fn assign(
     cpus: usize,
     divide: impl Fn(Level) -> Vec<Cpus>,
 ) -> Option<Vec<Cpus>> {
-    let (run, width) = (binding.run as usize, binding.width as usize);
+    let (run, width) = (binding.run as usize, binding.width.unwrap_or(1) as usize);
     if cpus == 0 || binding.to == Some(Level::Host) || (binding.to.is_none() && pes * width > cpus) {
         return None;
     }
-    let units = divide(binding.unit);
+    let mut units = divide(binding.unit);
+    if binding.width.is_none() && pes < units.len() {
+        // The kernel may number the cores of several sockets in turn. Each sort keeps the order of those before it.
+        for parts in [Level::L3Cache, Level::Numa, Level::Socket].map(&divide) {
+            units.sort_by_cached_key(|unit| parts.iter().position(|part| !part.is_disjoint(unit)));
+        }
+    }
     // A PE with several cores takes them side by side, and so cannot be confined to one.
     let spread = if width > 1 && matches!(binding.spread, Level::Thread | Level::Core) {
         Level::Host
@@ -87,13 +93,20 @@ pub fn assign(
     let domains: Vec<Vec<&Cpus>> = divide(spread).iter().map(within).collect();
     let targets = binding.to.map(&divide);
 
-    let mut taken = vec![0; domains.len()];
-    let places = (0..pes).map(|pe| {
-        let index = pe / run % domains.len();
-        let (domain, first) = (&domains[index], taken[index]);
-        taken[index] += width;
+    let (domain_of, mut counts) = (|pe| pe / run % domains.len(), vec![0; domains.len()]);
+    (0..pes).for_each(|pe| counts[domain_of(pe)] += 1);
+    let equal_share =
+        domains.iter().zip(&counts).filter_map(|(domain, &count)| domain.len().checked_div(count)).min();
+    let width = if binding.width.is_none() { equal_share.filter(|&share| share > 0)? } else { width };
+
+    let mut placed = vec![0; domains.len()];
+    let places = (0..pes).map(domain_of).map(|index| {
+        let (domain, turn) = (&domains[index], placed[index]);
+        placed[index] += 1;
+        // Equal shares are spaced evenly, so that they end where the sockets do whenever that is possible.
+        let first = if binding.width.is_none() { turn * domain.len() / counts[index] } else { turn * width };
         let own = (first..first + width).flat_map(|unit| domain[unit % domain.len()]).copied().collect();
-        (targets.is_some() || taken[index] <= domain.len()).then_some(own)
+        (targets.is_some() || first + width <= domain.len()).then_some(own)
     });
     let mut places: Vec<Cpus> = places.collect::<Option<_>>()?;
     if let Some(level) = binding.order {
@@ -122,7 +135,7 @@ mod tests {
     /// Two sockets of two cores, where processors `n` and `n + 4` share a core.
     fn bind(spread: Level, run: u32, width: u32, to: Option<Level>, pes: usize) -> Option<Vec<Vec<usize>>> {
         let unit = to.filter(|&to| to == Level::Thread).unwrap_or(Level::Core);
-        bind_as(Binding { spread, run, unit, width, to, order: None }, pes)
+        bind_as(Binding { spread, run, unit, width: Some(width), is_ordered: false, to, order: None }, pes)
     }
 
     fn bind_as(binding: Binding, pes: usize) -> Option<Vec<Vec<usize>>> {
@@ -148,6 +161,26 @@ mod tests {
     }
 
     #[test]
+    fn by_default_each_pe_gets_an_equal_share_of_cores_that_are_near_each_other() {
+        // Two sockets of four cores, of which the first has the even ones.
+        let divide = |level| match level {
+            Level::Core => (0..8).map(|cpu| Cpus::from([cpu])).collect(),
+            Level::Host => vec![(0..8).collect()],
+            _ => (0..2).map(|first| (first..8).step_by(2).collect()).collect(),
+        };
+        let shares = |spread, pes| {
+            let binding = Binding { spread, ..crate::placement::Request::default().binding() };
+            assign(binding, pes, 8, divide).map(|all| all.into_iter().map(Vec::from_iter).collect::<Vec<_>>())
+        };
+        assert_eq!(shares(Level::Host, 1).unwrap(), [Vec::from_iter(0..8)]);
+        assert_eq!(shares(Level::Host, 2).unwrap(), [[0, 2, 4, 6], [1, 3, 5, 7]]);
+        assert_eq!(shares(Level::Host, 3).unwrap(), [[0, 2], [4, 6], [3, 5]]);
+        assert_eq!(shares(Level::Host, 6).unwrap(), [[0], [2], [4], [1], [3], [5]]);
+        assert_eq!(shares(Level::Socket, 3).unwrap(), [[0, 2], [1, 3], [4, 6]]);
+        assert_eq!(shares(Level::Host, 9), None);
+    }
+
+    #[test]
     fn pes_are_spread_over_sockets_in_turn_or_in_runs() {
         assert_eq!(bind(Level::Socket, 1, 1, None, 3).unwrap(), [[0, 4], [2, 6], [1, 5]]);
         assert_eq!(bind(Level::Socket, 2, 1, None, 3).unwrap(), [[0, 4], [1, 5], [2, 6]]);
@@ -157,8 +190,15 @@ mod tests {
     #[test]
     fn pes_are_numbered_by_a_level_after_they_are_placed() {
         let first_cpus = |run, order| {
-            let binding =
-                Binding { spread: Level::Socket, run, unit: Level::Core, width: 1, to: None, order };
+            let binding = Binding {
+                spread: Level::Socket,
+                run,
+                unit: Level::Core,
+                width: Some(1),
+                is_ordered: false,
+                to: None,
+                order,
+            };
             bind_as(binding, 4).unwrap().iter().map(|cpus| cpus[0]).collect::<Vec<_>>()
         };
         assert_eq!(first_cpus(1, Some(Level::Core)), [0, 1, 2, 3]);

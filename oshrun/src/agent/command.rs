@@ -34,8 +34,8 @@ fn c_string(parts: &[&OsStr]) -> io::Result<CString> {
 }
 
 impl Command {
-    /// Prepares `section` on a host that has `local_pes` in all.
-    pub fn new(plan: &Plan, section: &SectionPlan, local_pes: usize) -> io::Result<Self> {
+    /// Prepares `section` on a host that has `local_pes` in all, which may be more than its cores.
+    pub fn new(plan: &Plan, section: &SectionPlan, local_pes: usize, is_crowded: bool) -> io::Result<Self> {
         let mut variables: BTreeMap<_, _> = env::vars_os().collect();
         variables
             .retain(|name, _| !WITHHELD.iter().any(|start| name.as_bytes().starts_with(start.as_bytes())));
@@ -43,6 +43,10 @@ impl Command {
             section.variables.iter().map(|(name, value)| (name.to_os_string(), value.to_os_string())),
         );
         variables.retain(|name, _| !RANK.iter().chain(&LOCAL_RANK).any(|own| name == own));
+        if is_crowded {
+            // OpenMP would give each PE a thread for every core.
+            variables.entry("OMP_NUM_THREADS".into()).or_insert("1".into());
+        }
         let pes = plan.pes() as usize;
         let sizes =
             [("OSHRUN_NPES", pes), ("OMPI_COMM_WORLD_SIZE", pes), ("OMPI_COMM_WORLD_LOCAL_SIZE", local_pes)];

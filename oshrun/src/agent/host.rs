@@ -10,35 +10,37 @@ pub struct ThisHost {
     pub name: String,
     /// The processors that the PEs have between them.
     pub cpus: Cpus,
-    /// Whether those are fewer than the agent's own, so that even a PE that is not bound must be kept to them.
-    is_narrowed: bool,
+    /// The units that the job's list of cores names, in its order. Even a PE that is not bound is kept to them.
+    listed: Option<Vec<Cpus>>,
     /// What a rank file gives each PE.
     pub pinned: Vec<Option<CoreList>>,
 }
 
 impl ThisHost {
     pub fn new() -> Self {
-        Self {
-            index: 0,
-            name: sys::host_name(),
-            cpus: binding::allowed(),
-            is_narrowed: false,
-            pinned: Vec::new(),
-        }
+        Self { index: 0, name: sys::host_name(), cpus: binding::allowed(), listed: None, pinned: Vec::new() }
     }
 
     /// Keeps the job to some `unit`s.
     pub fn narrow(&mut self, cores: &CoreList, unit: Level) -> Result<(), String> {
-        let cpus = binding::select(cores, &binding::sockets(&self.cpus, unit));
-        (self.cpus, self.is_narrowed) =
-            (cpus.map_err(|why| format!("--cpu-set: on {}, {why}", self.name))?, true);
+        let units = cores.select(&binding::sockets(&self.cpus, unit));
+        let units = units.map_err(|why| format!("--cpu-set: on {}, {why}", self.name))?;
+        self.cpus = self.listed.insert(units).iter().flatten().copied().collect();
         Ok(())
+    }
+
+    /// Whether so many PEs outnumber the cores. Counting those takes time, so it comes last.
+    pub fn is_crowded_by(&self, pes: usize) -> bool {
+        pes > self.cpus.len() || (pes > 1 && pes > binding::divide(&self.cpus, Level::Core).len())
     }
 
     /// The processors of each of the PEs with `ranks`, or `None` for one that is not bound.
     pub fn share_out(&self, binding: Binding, ranks: &[u32]) -> Result<Vec<Option<Cpus>>, String> {
-        let divide = |level| binding::divide(&self.cpus, level);
-        let unbound = || self.is_narrowed.then(|| self.cpus.clone());
+        let divide = |level| match &self.listed {
+            Some(units) if binding.is_ordered && level == binding.unit => units.clone(),
+            _ => binding::divide(&self.cpus, level),
+        };
+        let unbound = || self.listed.as_ref().map(|_| self.cpus.clone());
         if self.pinned.iter().any(Option::is_some) && binding.to != Some(Level::Host) {
             let sockets = binding::sockets(&self.cpus, binding.unit);
             let pin = |(rank, cores): (&u32, &Option<CoreList>)| {

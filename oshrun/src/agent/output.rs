@@ -61,8 +61,8 @@ pub struct Output {
     held: usize,
     due: Option<Instant>,
     terminal: bool,
-    /// A job of one PE has no lines to keep apart.
-    is_alone: bool,
+    /// Whether bytes are passed on as they come, as the user may ask. A job of one PE has no lines to keep apart.
+    is_raw: bool,
     merge: bool,
     /// Where the PEs' files go, if they write to files, and the digits of a rank in their names.
     folder: Option<PathBuf>,
@@ -82,7 +82,7 @@ impl Output {
             held: 0,
             due: None,
             terminal: plan.streams.terminal,
-            is_alone: plan.pes() == 1,
+            is_raw: plan.streams.raw || plan.pes() == 1,
             merge: plan.streams.merge,
             folder: plan.streams.folder.as_deref().map(PathBuf::from),
             digits: (plan.pes() - 1).to_string().len(),
@@ -177,7 +177,7 @@ impl Output {
         self.held += bytes.len();
         let whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(0, |at| before + at + 1);
         let rest = pipe.unfinished.len() - whole;
-        if self.is_alone || (rest > SHORT_LINE && self.held > BUDGET) {
+        if self.is_raw || (rest > SHORT_LINE && self.held > BUDGET) {
             return self.send(index, whole + rest, outbox);
         }
         let delay =

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use libc::{SIGCHLD, SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2};
+use libc::{SIGCHLD, SIGHUP, SIGINT, SIGTERM};
 use modex::protocol::wire::MAX_FRAME;
 
 use super::Agent;
@@ -17,7 +17,7 @@ use crate::sys::{self, MessageSocket, Poller, Source};
 pub fn serve() -> Result<()> {
     let invitation = Invitation::read(io::stdin().lock())?;
     let poller = Poller::new()?;
-    let signals = Signals::catch(&[SIGINT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2], &poller)?;
+    let signals = Signals::catch(&[&[SIGINT, SIGTERM, SIGHUP][..], &signals::PASSED_ON].concat(), &poller)?;
     let (stream, cipher) = invitation.accept()?;
     let mut job =
         MessageSocket::new(stream.into(), &poller, (Source::Agent, 0), MAX_FRAME)?.encrypted(cipher);
@@ -44,7 +44,9 @@ pub fn serve() -> Result<()> {
                     Some(SIGCHLD) => {
                         std::iter::from_fn(sys::reap).for_each(|(pid, status)| agent.reaped(pid, status))
                     }
-                    Some(signal @ (SIGUSR1 | SIGUSR2)) => agent.receive(Down::Signal { signal }),
+                    Some(signal) if signals::PASSED_ON.contains(&signal) => {
+                        agent.receive(Down::Signal { signal })
+                    }
                     // A scheduler signals every process of a job, and the PEs may want to save their work.
                     Some(signal) => {
                         let report =

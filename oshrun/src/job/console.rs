@@ -62,6 +62,8 @@ pub struct Console {
     /// One sink if both streams lead to the same file, so that their lines stay whole there.
     sinks: Vec<Sink>,
     prefix: Prefix,
+    /// Whether the PEs' unfinished lines may mix.
+    is_raw: bool,
     unwritten: usize,
     sender: EventSender,
     events: Receiver<Event>,
@@ -103,7 +105,7 @@ fn read(buffer: &mut [u8]) -> usize {
 }
 
 impl Console {
-    pub fn new(prefix: Prefix, poller: &Poller) -> io::Result<Self> {
+    pub fn new(prefix: Prefix, is_raw: bool, poller: &Poller) -> io::Result<Self> {
         let wake = rustix::event::eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?;
         poller.add(&wake, Source::Console, 0)?;
         let identity = |stream| rustix::fs::fstat(descriptor(stream)).map(|file| (file.st_dev, file.st_ino));
@@ -113,6 +115,7 @@ impl Console {
         Ok(Self {
             sinks,
             prefix,
+            is_raw,
             unwritten: 0,
             sender: EventSender(queue, Arc::new(wake)),
             events,
@@ -155,8 +158,8 @@ impl Console {
         let receipt = Some((host, output_cost(&bytes)));
         let open_line = (!bytes.ends_with(b"\n")).then_some(rank);
         let before = std::mem::replace(&mut self.sink(stream).open_line, open_line);
-        let interrupts = before.is_some_and(|other| other != rank);
         let prefix = self.prefix.text(rank);
+        let interrupts = before.is_some_and(|other| other != rank) && !(self.is_raw && prefix.is_empty());
         if !prefix.is_empty() || interrupts {
             let mut text = if interrupts { vec![b'\n'] } else { Vec::new() };
             for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {

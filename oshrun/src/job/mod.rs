@@ -27,7 +27,7 @@ use std::env;
 use std::io;
 use std::time::{Duration, Instant};
 
-use libc::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP, SIGUSR1, SIGUSR2};
+use libc::{SIGCHLD, SIGCONT, SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGSTOP, SIGTERM, SIGTSTP};
 use modex::server::{JobServer, Outgoing};
 
 use self::agents::Agents;
@@ -107,11 +107,15 @@ struct Job<'a> {
 pub fn run(options: &Options) -> Result<u8> {
     let job_hosts = JobHosts::new(options)?;
     let poller = Poller::new()?;
-    let caught = [SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2, SIGTSTP];
+    let caught = [&[SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP][..], &signals::PASSED_ON].concat();
     let signals = Signals::catch(&caught, &poller)?;
     let mut job = Job {
         options,
-        console: Console::new(Prefix { rank: options.tag_output, time: options.timestamp_output }, &poller)?,
+        console: Console::new(
+            Prefix { rank: options.tag_output, time: options.timestamp_output },
+            options.raw_output,
+            &poller,
+        )?,
         agents: Agents::start(options, &job_hosts, &poller)?,
         job_hosts,
         launched: None,
@@ -341,7 +345,7 @@ impl Job<'_> {
                 std::iter::from_fn(sys::reap).for_each(|(pid, status)| self.agents.reaped(pid, status))
             }
             SIGQUIT => self.start_query(Occasion::Curiosity),
-            SIGUSR1 | SIGUSR2 => self.agents.broadcast(Down::Signal { signal }),
+            _ if signals::PASSED_ON.contains(&signal) => self.agents.broadcast(Down::Signal { signal }),
             SIGTSTP => {
                 self.agents.broadcast(Down::Signal { signal: SIGSTOP });
                 signals::send(std::process::id() as i32, SIGSTOP);

@@ -28,6 +28,7 @@ pub fn make(options: &Options, job_hosts: &JobHosts, maps: Vec<RankMap>) -> Resu
         // The PEs are not in the terminal's foreground group, so they cannot read it themselves.
         relay_input: job_hosts.local != reader_host.transpose()? || io::stdin().is_terminal(),
         merge: options.merge_stderr_to_stdout,
+        raw: options.raw_output,
         folder: options.output_filename.as_ref().map(OsBytes::new),
         credit: if job_hosts.local.is_some() && job_hosts.hosts.len() == 1 {
             LOCAL_CREDIT
@@ -50,6 +51,7 @@ pub fn make(options: &Options, job_hosts: &JobHosts, maps: Vec<RankMap>) -> Resu
         sections: options.sections().zip(maps).map(section).collect::<Result<_>>()?,
         binding: job_hosts.request.binding(),
         report_bindings: options.report_bindings,
+        is_quiet: options.quiet,
         folder: OsBytes::new(env::current_dir().unwrap_or_default()),
         prefix: options.prefix.as_ref().map(OsBytes::new),
         streams,

@@ -2,13 +2,15 @@
 
 use std::fmt::Write;
 
-use Treatment::{As, Each, Ignored, Refused, Variable};
+use Treatment::{As, Each, Ignored, Like, Refused, Variable};
 
 #[derive(Clone, Copy)]
 pub enum Treatment {
     /// It stands for these options, in which `{}` is its value.
     As(&'static str),
-    /// The same, for each item of its value.
+    /// The same, but they are only the nearest, which a notice says.
+    Like(&'static str),
+    /// It stands for this option once for each item of its value.
     Each(&'static str),
     /// It is this option, with a name and a value that may be two words.
     Variable(&'static str),
@@ -40,12 +42,16 @@ const TABLE: &[Foreign] = &[
     Foreign("bind-to-socket", "", As("--bind-to=socket")),
     Foreign("display", "LIST", Each("--display-{}")),
     Foreign("display-bind display-bindings", "", As("--report-bindings")),
-    Foreign("display-devel-map display-map-devel display-diffable-map", "", As("--display-map")),
+    Foreign("display-devel-map display-map-devel display-diffable-map", "", Like("--display-map")),
     Foreign("output", "LIST", Each("--output-{}")),
-    Foreign("l prepend-rank output-tag output-tag-detailed output-tag-fullname", "", As("--tag-output")),
+    Foreign("l prepend-rank output-tag", "", As("--tag-output")),
+    Foreign("output-tag-detailed output-tag-fullname", "", Like("--tag-output")),
+    Foreign("output-raw", "", As("--raw-output")),
+    Foreign("output-nocopy", "", As("")),
     Foreign("output-timestamp", "", As("--timestamp-output")),
     Foreign("output-merge output-merge-stderr-to-stdout", "", As("--merge-stderr-to-stdout")),
-    Foreign("output-dir output-directory output-file", "DIR", As("--output-filename={}")),
+    Foreign("output-dir output-directory", "DIR", As("--output-filename={}")),
+    Foreign("output-file", "DIR", Like("--output-filename={}")),
     Foreign("env", "NAME VALUE", Variable("-x")),
     Foreign("genv", "NAME VALUE", Variable("--export")),
     Foreign("set-env", "NAME=VALUE", As("--export={}")),
@@ -57,7 +63,7 @@ const TABLE: &[Foreign] = &[
     Foreign("info", "", As("--version")),
 
     Foreign("v verbose d debug-devel debug-daemons debug-daemons-file leave-session-attached show-progress", "", Ignored),
-    Foreign("display-allocation display-devel-allocation display-topo display-cpus output-proctable", "", Ignored),
+    Foreign("display-allocation display-devel-allocation display-topo display-cpus output-proctable output-copy", "", Ignored),
     Foreign("display-comm display-comm-finalize get-stack-traces report-state-on-timeout parseable parsable", "", Ignored),
     Foreign("novm noprefix no-app-prefix do-not-resolve use-regexp hetero-nodes uniform-nodes disable-recovery", "", Ignored),
     Foreign("report-child-jobs-separately no-aggregate-help print-all-exitcodes", "", Ignored),
@@ -86,7 +92,7 @@ const TABLE: &[Foreign] = &[
     Foreign("index-argv-by-rank", "", Refused("read the variable OSHRUN_PE")),
     Foreign("gpus-per-proc", "N", Refused("pick GPUs by OSHRUN_LOCAL_PE in a wrapper")),
     Foreign("order-nodes arch soft max-vm-size", "VALUE", Refused("choose the hosts with -H, and the PEs with -n")),
-    Foreign("forward-signals", "LIST", Refused("SIGINT, SIGTERM, SIGHUP, SIGUSR1 and SIGUSR2 are always passed on")),
+    Foreign("forward-signals", "LIST", Refused("INT, TERM, HUP, USR1, USR2, ALRM, XCPU and URG are always passed on")),
     Foreign("runtime-options rtos", "LIST", Refused("use --timeout, or leave it out")),
     Foreign("report-pid", "FILE", Refused("start oshrun in the background, and read $!")),
     Foreign("dvm terminate", "", Refused("start each job with an oshrun of its own")),
@@ -112,8 +118,9 @@ pub fn help() -> String {
     let mut text = "Options of Open MPI's mpirun and Hydra's mpiexec, beyond those in --help:\n".to_owned();
     for Foreign(names, values, treatment) in TABLE {
         let effect = match treatment {
-            As("") => "changes nothing, since it is always allowed".into(),
+            As("") => "changes nothing, since it always holds".into(),
             As(options) => format!("is {}", options.replace("{}", values)),
+            Like(options) => format!("is taken as {}, with a notice", options.replace("{}", values)),
             Each(option) => format!("is {} for each item", option.replace("{}", "ITEM")),
             Variable(option) => format!("is {option} NAME=VALUE"),
             Ignored => "is ignored, with a notice".into(),

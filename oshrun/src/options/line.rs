@@ -20,6 +20,8 @@ pub struct Line {
     pub sections: Vec<Vec<OsString>>,
     /// The options that have no effect here.
     pub ignored: Vec<String>,
+    /// What is said about those that have only a near equivalent.
+    pub approximated: Vec<String>,
     /// The programs that follow a `:` which starts no section.
     pub unstarted: Vec<String>,
     /// What is wrong with each option that cannot be honoured.
@@ -51,6 +53,21 @@ fn fill(template: &str, value: &OsStr) -> OsString {
         Some((before, after)) => OsString::from_iter([before.as_ref(), value, after.as_ref()]),
         None => template.into(),
     }
+}
+
+/// The items of a list such as `tag,dir=logs:nocopy`, in which a qualifier is an item too.
+fn items(list: &OsStr) -> Vec<&OsStr> {
+    let mut items = Vec::new();
+    for mut item in list.as_bytes().split(|&byte| byte == b',') {
+        while let Some(at) = item.iter().rposition(|&byte| byte == b':')
+            && matches!(&item[at + 1..].to_ascii_lowercase()[..], b"raw" | b"copy" | b"nocopy")
+        {
+            items.push(OsStr::from_bytes(&item[at + 1..]));
+            item = &item[..at];
+        }
+        items.extend((!item.is_empty()).then(|| OsStr::from_bytes(item)));
+    }
+    items
 }
 
 impl Grammar {
@@ -166,11 +183,11 @@ impl Grammar {
                     .push(format!("{shown} takes {}", ["no value", "a value", "two values"][wanted]));
             }
             Treatment::As(options) => options.split_whitespace().map(|option| fill(option, &value)).collect(),
-            Treatment::Each(option) => value
-                .as_bytes()
-                .split(|&byte| byte == b',')
-                .map(|item| fill(option, OsStr::from_bytes(item)))
-                .collect(),
+            Treatment::Like(option) => {
+                line.approximated.push(format!("taking {shown} as {}", option.trim_end_matches("={}")));
+                vec![fill(option, &value)]
+            }
+            Treatment::Each(option) => items(&value).into_iter().map(|item| fill(option, item)).collect(),
             Treatment::Variable(option) => vec![option.into(), value],
         };
         replacement.into_iter().rev().for_each(|word| words.push_front(word));

@@ -28,7 +28,7 @@ use self::line::Grammar;
 use self::variables::Export;
 use crate::Mistake;
 use crate::cores::CoreList;
-use crate::placement::{self, Level, MAX_PES, MAX_PES_PER_HOST, MapBy, RankBy};
+use crate::placement::{self, BindTo, MAX_PES, MAX_PES_PER_HOST, MapBy, RankBy};
 
 const STREAMS: &str = "Input and output";
 const PLACEMENT: &str = "Placement";
@@ -99,9 +99,9 @@ pub struct Options {
     #[arg(long, value_name = "ORDER", help_heading = PLACEMENT)]
     rank_by: Option<RankBy>,
 
-    /// none, hwthread, core, l2cache, l3cache, numa or socket [default: core, if enough]
-    #[arg(long, value_name = "LEVEL", value_parser = placement::parse_bind_to, help_heading = PLACEMENT)]
-    bind_to: Option<Level>,
+    /// none, hwthread, core, l2cache, l3cache, numa or socket [default: an equal share of the cores]
+    #[arg(long, value_name = "LEVEL", help_heading = PLACEMENT)]
+    bind_to: Option<BindTo>,
 
     /// Use only these cores of each host, as in 0,2-3
     #[arg(long, value_name = "CORES", help_heading = PLACEMENT)]
@@ -139,6 +139,10 @@ pub struct Options {
     /// Prefix each line of output with the time
     #[arg(long, help_heading = STREAMS)]
     pub timestamp_output: bool,
+
+    /// Pass output on as it comes, and not in whole lines
+    #[arg(long, help_heading = STREAMS)]
+    pub raw_output: bool,
 
     /// Send each PE's errors where its output goes
     #[arg(long, help_heading = STREAMS)]
@@ -241,16 +245,49 @@ impl Options {
             let mut matches = grammar.section.try_get_matches_from_mut([words.clone(), section].concat())?;
             options.others.push(Section::from_arg_matches_mut(&mut matches)?);
         }
-        if !line.ignored.is_empty() {
-            options.remarks.push(format!("ignoring {}", line.ignored.join(", ")));
+        options.timeout = options.timeout.or_else(|| seconds(&env::var("MPIEXEC_TIMEOUT").ok()?).ok());
+        let ignored: Vec<_> = line.ignored.iter().map(String::as_str).chain(options.overruled()).collect();
+        if !ignored.is_empty() {
+            options.remarks.push(format!("ignoring {}", ignored.join(", ")));
         }
+        options.remarks.extend(line.approximated);
         options.remarks.extend(line.unstarted.first().map(|program| {
             format!(
                 "': {program}' is passed on as arguments (to start that program, write ': -n N {program}')"
             )
         }));
-        options.timeout = options.timeout.or_else(|| seconds(&env::var("MPIEXEC_TIMEOUT").ok()?).ok());
         Ok(options)
+    }
+
+    /// The words that have no effect, mostly because of another option.
+    fn overruled(&self) -> Vec<&'static str> {
+        let Ok(placement::Request { map, .. }) = self.placement() else { return Vec::new() };
+        let says = |word: &str| self.map_by.iter().any(|text| text.to_ascii_lowercase().contains(word));
+        let (to_files, by_file) = (self.output_filename.is_some(), map.rankfile.is_some());
+        let is_mapped = MapBy {
+            rankfile: None,
+            cores: None,
+            threads: false,
+            no_local: false,
+            oversubscribe: true,
+            ..map.clone()
+        } != MapBy::default();
+        let words = [
+            ("--tag-output (output goes to files)", to_files && self.tag_output),
+            ("--timestamp-output (output goes to files)", to_files && self.timestamp_output),
+            ("--map-by (the rank file places the PEs)", by_file && is_mapped),
+            ("--rank-by (the rank file places the PEs)", by_file && self.rank_by.is_some()),
+            ("--ppn (the rank file places the PEs)", by_file && self.ppn.is_some()),
+            ("ppr (--ppn gives the count)", !by_file && self.ppn.is_some() && map.per_level.is_some()),
+            ("PE-LIST (--cpu-set gives the cores)", self.cpu_set.is_some() && says("pe-list=")),
+            ("ORDERED (no cores are listed)", map.is_ordered && map.cores.is_none()),
+            ("INHERIT and NOINHERIT (a job starts no other)", says("inherit")),
+            (
+                "MPIEXEC_TIMEOUT (not a number of seconds)",
+                self.timeout.is_none() && env::var_os("MPIEXEC_TIMEOUT").is_some(),
+            ),
+        ];
+        words.into_iter().filter(|word| word.1).map(|word| word.0).collect()
     }
 
     pub fn sections(&self) -> impl Iterator<Item = &Section> {
@@ -265,6 +302,8 @@ impl Options {
         let mut map: MapBy = text.parse().map_err(|why| Mistake(format!("--map-by: {why}")))?;
         map.cores = self.cpu_set.clone().or(map.cores);
         map.rankfile = self.rankfile.clone().or(map.rankfile);
-        Ok(placement::Request { per_host: self.ppn, map, rank_by: self.rank_by, bind_to: self.bind_to })
+        map.is_ordered |= self.bind_to.is_some_and(|to| to.is_ordered);
+        let bind_to = self.bind_to.map(|to| to.level);
+        Ok(placement::Request { per_host: self.ppn, map, rank_by: self.rank_by, bind_to })
     }
 }

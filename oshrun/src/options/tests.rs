@@ -58,7 +58,7 @@ fn every_foreign_option_is_honoured_noticed_or_refused_by_name() {
         assert!(!command.get_arguments().any(|arg| arg.get_long() == Some(name)), "{name} is oshrun's own");
         let values = match (name, option.1) {
             ("display", _) => "map,BIND",
-            ("output", _) => "tag,dir=d:nocopy",
+            ("output", _) => "merge:RAW,dir=d:nocopy",
             (_, "N" | "CORES" | "SECONDS") => "2",
             (_, "N:LEVEL") => "2:node",
             (_, values) => values,
@@ -71,7 +71,7 @@ fn every_foreign_option_is_honoured_noticed_or_refused_by_name() {
                 assert_eq!(options.first.command, ["a"], "{name}");
                 assert_eq!(
                     options.remarks.len(),
-                    matches!(treatment, foreign::Treatment::Ignored).into(),
+                    matches!(treatment, foreign::Treatment::Ignored | foreign::Treatment::Like(_)).into(),
                     "{name}"
                 );
                 assert!(options.placement().is_ok() && !matches!(treatment, foreign::Treatment::Refused(_)));
@@ -89,7 +89,28 @@ fn modifiers_add_to_the_last_policy() {
         "node:pe=2,nolocal".parse().unwrap()
     );
     assert_eq!(map("--map-by RankFile:FILE=My,File a"), map("-rf My,File a"));
-    assert_eq!(map("--map-by pe-list=0,2:ordered a"), map("--cpu-set 0,2 a"));
+    assert_eq!(map("--map-by pe-list=0,2:ordered a"), map("--cpu-set 0,2 --bind-to cpu-list:ordered a"));
+}
+
+#[test]
+fn a_word_that_has_no_effect_is_named() {
+    for (line, word) in [
+        ("--output tag,dir=d", "--tag-output"),
+        ("--output dir=d:copy", "--output-copy"),
+        ("-rf f --map-by node", "--map-by"),
+        ("-rf f --rank-by node", "--rank-by"),
+        ("-N 2 --map-by ppr:1:socket", "ppr"),
+        ("--cpu-set 0 --map-by pe-list=1", "PE-LIST"),
+        ("--map-by core:ordered", "ORDERED"),
+        ("--map-by core:noinherit", "INHERIT"),
+    ] {
+        let remarks = parse(&format!("{line} a")).unwrap().remarks;
+        assert!(
+            remarks.len() == 1 && remarks[0].starts_with(&format!("ignoring {word}")),
+            "{line}: {remarks:?}"
+        );
+    }
+    assert!(parse("--map-by rankfile:file=f --cpu-set 0 a").unwrap().remarks.is_empty());
 }
 
 #[test]
@@ -101,7 +122,10 @@ fn open_mpi_spellings_are_understood() {
     let line = "-host a -H b:2 -machinefile f -npernode 2 -wd w -bind-to none -oversubscribe -allow-run-as-root \
                 -mca k -np -tag-output a -np 3";
     let options = parse(line).unwrap();
-    assert_eq!((options.first.pes, options.ppn, options.bind_to), (None, Some(2), Some(Level::Host)));
+    assert_eq!(
+        (options.first.pes, options.ppn, options.placement().unwrap().bind_to),
+        (None, Some(2), Some(placement::Level::Host))
+    );
     assert_eq!([options.first.host, options.mca], [["a", "b:2"], ["k", "-np"]]);
     assert_eq!(options.first.command, ["a", "-np", "3"]);
 }

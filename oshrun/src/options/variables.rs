@@ -11,7 +11,7 @@ use super::{Options, Section};
 use crate::Mistake;
 
 /// Variables that reach every host without `-x`.
-const FORWARDED: [&str; 4] = ["SHMEM_", "SMA_", "UCX_", "FI_"];
+const FORWARDED: [&str; 5] = ["SHMEM_", "SMA_", "UCX_", "FI_", "OMP_"];
 
 /// Variables that only a network transport reads.
 const NETWORK_ONLY: [&str; 4] = ["UCX_", "FI_", "SHMEM_OFI_", "SHMEM_SPML"];

@@ -7,7 +7,7 @@ mod tests;
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use self::policy::Turn;
-pub use self::policy::{Level, MapBy, RankBy, parse_bind_to};
+pub use self::policy::{BindTo, Level, MapBy, RankBy};
 use crate::Mistake;
 use crate::hosts::Host;
 
@@ -23,9 +23,11 @@ pub struct Binding {
     /// PEs are dealt to these in turn, `run` at a time.
     pub spread: Level,
     pub run: u32,
-    /// Each PE gets `width` of `unit`.
+    /// Each PE gets `width` of `unit`, or by default an equal share of them.
     pub unit: Level,
-    pub width: u32,
+    pub width: Option<u32>,
+    /// Whether the units are taken in the order of the job's list of cores.
+    pub is_ordered: bool,
     /// What each PE is bound to. By default that is its units, if no other PE needs them.
     pub to: Option<Level>,
     /// What the PEs are then numbered by, one on each in turn.
@@ -87,8 +89,12 @@ impl Request {
             Some(RankBy::Span(level)) => level.or(Some(self.map.level)),
             _ => None,
         };
-        let (run, width) = (self.map.per_level.unwrap_or(1), self.map.width);
-        Binding { spread: self.map.level, run, unit, width, to: self.bind_to, order }
+        let is_ordered = self.map.is_ordered && self.map.cores.is_some();
+        let takes_one =
+            is_ordered || self.bind_to.is_some() || matches!(self.map.level, Level::Thread | Level::Core);
+        let (run, width) = (self.map.per_level.unwrap_or(1), self.map.width.or(takes_one.then_some(1)));
+        let to = self.bind_to.or(is_ordered.then_some(unit));
+        Binding { spread: self.map.level, run, unit, width, is_ordered, to, order }
     }
 
     /// The turns in which hosts take ranks.
@@ -133,7 +139,7 @@ impl Request {
                 (.., Some(slots), _) => slots,
                 // Counting cores takes time, and here it would change nothing.
                 _ if hosts.len() == 1 && may_crowd && pes.is_some() => u32::MAX,
-                _ => (count(index, self.map.unit()) / width).max(1),
+                _ => (count(index, self.map.unit()) / width.unwrap_or(1)).max(1),
             };
             // A section with no number of PEs has one for each of its slots, whoever else is there.
             let taken = pes.map_or(0, |_| placed[index as usize]);

@@ -57,13 +57,15 @@ pub struct MapBy {
     /// PEs for each `level`, from `ppr:N`.
     pub per_level: Option<u32>,
     /// Cores for each PE, from `PE=N`.
-    pub width: u32,
+    pub width: Option<u32>,
     pub oversubscribe: bool,
     /// Whether hardware threads count as cores.
     pub threads: bool,
     /// Whether oshrun's own host is left out.
     pub no_local: bool,
     pub cores: Option<CoreList>,
+    /// Whether PEs take those cores in the order of the list.
+    pub is_ordered: bool,
     pub rankfile: Option<PathBuf>,
 }
 
@@ -73,11 +75,12 @@ impl Default for MapBy {
             turn: Turn::All,
             level: Level::Host,
             per_level: None,
-            width: 1,
+            width: None,
             oversubscribe: true,
             threads: false,
             no_local: false,
             cores: None,
+            is_ordered: false,
             rankfile: None,
         }
     }
@@ -124,7 +127,7 @@ impl MapBy {
     fn modify(&mut self, word: &str) -> Result<(), String> {
         let (key, value) = word.split_once('=').unwrap_or((word, ""));
         match (&*key.to_ascii_lowercase(), value) {
-            ("pe", _) => self.width = count(value)?,
+            ("pe", _) => self.width = Some(count(value)?),
             ("pe-list", _) => self.cores = Some(value.parse()?),
             ("file", _) => self.rankfile = Some(value.into()),
             ("span", "") => self.turn = Turn::OneEach(self.level),
@@ -133,10 +136,12 @@ impl MapBy {
             }
             (word @ ("hwtcpus" | "corecpus"), "") => self.threads = word == "hwtcpus",
             ("nolocal", "") => self.no_local = true,
-            // Cores are always given out in order, and a job starts no other.
-            ("ordered" | "inherit" | "noinherit", "") => {}
+            ("ordered", "") => self.is_ordered = true,
+            // These are about the jobs that a job starts, and it can start none.
+            ("inherit" | "noinherit", "") => {}
             _ => {
-                let known = "PE=N, PE-LIST=CORES, SPAN, HWTCPUS, NOLOCAL, OVERSUBSCRIBE and NOOVERSUBSCRIBE";
+                let known =
+                    "PE=N, PE-LIST=CORES, ORDERED, SPAN, HWTCPUS, NOLOCAL, OVERSUBSCRIBE and NOOVERSUBSCRIBE";
                 return Err(format!("'{word}' is not one of {known}"));
             }
         }
@@ -180,16 +185,32 @@ impl FromStr for RankBy {
     }
 }
 
-/// Reads the value of `--bind-to`, where `none` is the whole host.
-pub fn parse_bind_to(text: &str) -> Result<Level, String> {
-    let text = text.to_ascii_lowercase();
-    let mut words = text.split([':', ',']);
-    let level = match words.next().unwrap_or_default() {
-        "none" => Some(Level::Host),
-        "cpu-list" | "cpulist" => Some(Level::Core),
-        object => Level::parse(object),
-    };
-    let allowed =
-        words.all(|word| matches!(word, "overload-allowed" | "overload" | "if-supported" | "ordered"));
-    level.filter(|_| allowed).ok_or_else(|| format!("use none, {LEVELS}"))
+/// The value of `--bind-to`, where `none` is the whole host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BindTo {
+    pub level: Level,
+    /// As in [`MapBy`].
+    pub is_ordered: bool,
+}
+
+impl FromStr for BindTo {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let text = text.to_ascii_lowercase();
+        let mut words = text.split([':', ',']);
+        let level = match words.next().unwrap_or_default() {
+            "none" => Some(Level::Host),
+            "cpu-list" | "cpulist" => Some(Level::Core),
+            object => Level::parse(object),
+        };
+        let is_ordered = words.clone().any(|word| word == "ordered");
+        // PEs may always share processors, and binding is always supported.
+        let allowed =
+            words.all(|word| matches!(word, "overload-allowed" | "overload" | "if-supported" | "ordered"));
+        Ok(Self {
+            level: level.filter(|_| allowed).ok_or_else(|| format!("use none, {LEVELS}"))?,
+            is_ordered,
+        })
+    }
 }

@@ -109,7 +109,7 @@ proptest! {
     #[test]
     fn a_policy_parses_to_usable_counts_or_is_refused(text in "((ppr|node|NUMA|pe=|[0-9]{1,7}|.)[:,]?){0,5}") {
         if let Ok(map) = text.parse::<MapBy>() {
-            prop_assert!(map.width > 0 && map.per_level != Some(0));
+            prop_assert!(map.width != Some(0) && map.per_level != Some(0));
         }
     }
 }

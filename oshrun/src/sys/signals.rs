@@ -9,6 +9,9 @@ use nix::sys::signalfd::{SfdFlags, SignalFd};
 
 use super::{Poller, Source};
 
+/// The signals that are meant for the PEs alone. Schedulers warn by them that a job's time is running out.
+pub const PASSED_ON: [c_int; 5] = [libc::SIGUSR1, libc::SIGUSR2, libc::SIGALRM, libc::SIGXCPU, libc::SIGURG];
+
 /// Signals that are blocked in every thread, and read from a descriptor instead.
 pub struct Signals(SignalFd);
 

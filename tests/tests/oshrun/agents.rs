@@ -13,13 +13,18 @@ fn arguments_variables_and_folders_arrive_as_typed() {
     let (folder, text) = (scratch(), "a b 'c' \"d\" $HOME `id` \\ * ;\n-np");
     let wdir = folder.path().join(text);
     fs::create_dir(&wdir).unwrap();
-    let show = r#"printf '%s|' "$0" "$1" "$A" "$UCX_B" "$FI_C" "${PWD##*/}" "${PRIVATE-unset}""#;
+    let show = r#"printf '%s|' "$0" "$1" "$A" "$UCX_B" "$FI_C" "$OMP_D" "${PWD##*/}" "${PRIVATE-unset}""#;
     let job =
         script(1, show).args([text, ""]).options(["-H", "node1", "-x", &format!("A={text}"), "--no-shm"]);
-    let job = job.options(["--wdir".into(), wdir]).env("UCX_B", text).env("FI_C", text).env("PRIVATE", "1");
+    let job = job
+        .options(["--wdir".into(), wdir])
+        .env("UCX_B", text)
+        .env("FI_C", text)
+        .env("OMP_D", text)
+        .env("PRIVATE", "1");
     assert_eq!(
         ends(cluster.launch(job), 0, &[]).stdout,
-        format!("{text}||{text}|{text}|{text}|{text}|unset|")
+        format!("{text}||{text}|{text}|{text}|{text}|{text}|unset|")
     );
 }
 

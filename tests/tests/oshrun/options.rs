@@ -89,6 +89,11 @@ fn a_set_of_cores_and_a_rank_file_choose_the_processors() {
     };
     let crowded = ends(script(2, SHOW_CPUS).options(["--cpu-set", "1"]), 0, &[]).stdout;
     assert_eq!(sorted(&crowded), [format!("0 {second}"), format!("1 {second}")]);
+    for options in ["--map-by pe-list=1,0:ordered", "--cpu-list 1,0 --bind-to cpu-list:ordered"] {
+        let ordered = ends(script(2, SHOW_CPUS).options(options.split(' ')), 0, &[]).stdout;
+        assert_eq!(sorted(&ordered), [format!("0 {second}"), format!("1 {first}")]);
+    }
+    ends(script(2, "true").options(["--map-by", ":PE=9999"]), 0, &["ignoring PE=9999", "too few cores"]);
 
     let folder = scratch();
     let file = folder.path().join("ranks");

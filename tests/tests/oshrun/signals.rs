@@ -13,6 +13,15 @@ fn wait_for_lines(running: &mut Running, line: &str, count: usize) {
 }
 
 fn check_signals_reach_every_pe(launch: impl Fn(Job) -> Job) {
+    for (signal, name) in [(libc::SIGALRM, "ALRM"), (libc::SIGXCPU, "XCPU"), (libc::SIGURG, "URG")] {
+        let text = format!(
+            "trap 'echo saved; exit 0' {name}; (trap '' {name}; echo ready; exec sleep 1000 >&- 2>&-) & wait"
+        );
+        let mut running = launch(script(3, &text)).spawn();
+        wait_for_lines(&mut running, "ready", 3);
+        running.signal(signal);
+        assert_eq!(running.wait(TIME_LIMIT).succeeds_quietly().stdout.matches("saved").count(), 3);
+    }
     for (signal, name) in [(SIGINT, "INT"), (SIGTERM, "TERM")] {
         let (mark, text) =
             (Mark::new(), format!("trap 'echo saved; exit 0' {name}; echo ready; sleep 1000 & wait"));

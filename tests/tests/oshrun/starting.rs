@@ -75,18 +75,27 @@ fn what_cannot_start_is_one_clear_error() {
 }
 
 #[test]
-fn pes_get_a_core_each_unless_there_are_too_few() {
+fn pes_share_the_cores_out_unless_there_are_too_few() {
     let cpus = |job: Job| job.run().succeeds().stdout;
     let show = "grep Cpus_allowed_list /proc/self/status | cut -f2";
     let all = run(command("sh").args(["-c", show])).stdout;
     let bound = script(1, show).options(["--report-bindings"]).run().succeeds();
     assert!(bound.stderr.ends_with(&format!("bound to CPUs {}", bound.stdout)), "{bound}");
+    assert_eq!(bound.stdout, all);
     // With no count, there is a PE for each core.
     let each = cpus(Job::new("sh").args(["-c", show]));
     let cores = sorted(&each);
     assert!(cores.windows(2).all(|pair| pair[0] != pair[1]), "{each}");
     assert_eq!(cpus(script(cores.len() + 1, show)), all.repeat(cores.len() + 1));
     assert_eq!(cpus(script(1, show).options(["--bind-to", "none"])), all);
+    assert!(cores.contains(&cpus(script(1, show).options(["--bind-to", "core"])).trim_end()));
+
+    let threads = |pes| {
+        script(pes, "[ $OSHRUN_PE != 0 ] || echo ${OMP_NUM_THREADS-unset}")
+            .under(["env", "-uOMP_NUM_THREADS"])
+    };
+    assert_eq!([cores.len(), cores.len() + 1].map(|pes| cpus(threads(pes))), ["unset\n", "1\n"]);
+    assert_eq!(cpus(threads(cores.len() + 1).options(["-x", "OMP_NUM_THREADS=3"])), "3\n");
 }
 
 #[test]

@@ -18,6 +18,12 @@ fn lines_written_in_pieces_never_mix() {
 }
 
 #[test]
+fn raw_output_is_neither_held_back_nor_kept_apart() {
+    let mut running = script(3, "printf x; sleep 1000").options(["--output", ":raw"]).spawn();
+    assert_eq!(running.wait_for("xxx"), "xxx");
+}
+
+#[test]
 fn tags_start_every_line_of_both_streams() {
     let outcome = script(2, r"printf 'a\nb'; echo c >&2").options(["--tag-output"]).run().succeeds();
     assert_eq!(sorted(&outcome.stdout), ["[0] a", "[0] b", "[1] a", "[1] b"]);

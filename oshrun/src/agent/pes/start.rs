@@ -55,7 +55,7 @@ fn cannot_run(program: &OsStr, host: &str, error: io::Error) -> Up {
 /// The commands of the sections that have PEs on `host`, which has `pes` in all. `ends` is the rank after each
 /// section's last.
 fn commands(plan: &Plan, ends: &[u32], host: &ThisHost, pes: usize) -> Result<BTreeMap<u32, Command>, Up> {
-    let mut commands = BTreeMap::new();
+    let (mut commands, is_crowded) = (BTreeMap::new(), host.is_crowded_by(pes));
     for (section, &end) in plan.sections.iter().zip(ends) {
         if section.ranks.0.iter().all(|share| share.host != host.index) {
             continue;
@@ -68,7 +68,7 @@ fn commands(plan: &Plan, ends: &[u32], host: &ThisHost, pes: usize) -> Result<BT
                 format!("cannot enter {} on {}: {}", wdir.display(), host.name, reason(error)),
             ));
         }
-        let command = Command::new(plan, section, pes);
+        let command = Command::new(plan, section, pes, is_crowded);
         commands.insert(end, command.map_err(|error| cannot_run(&section.command[0], &host.name, error))?);
     }
     Ok(commands)
@@ -110,7 +110,16 @@ impl LocalPes {
             let share = share.map_or("not bound".into(), |cpus| format!("bound to CPUs {cpus}"));
             Up::Notice { text: format!("PE {rank} on {name}: {share}") }
         };
-        let outbox = ranks.iter().enumerate().filter(|_| plan.report_bindings).map(describe).collect();
+        let mut outbox: Vec<_> =
+            ranks.iter().enumerate().filter(|_| plan.report_bindings).map(describe).collect();
+        if let Some(width @ 2..) = plan.binding.width.filter(|_| plan.binding.to.is_none() && !plan.is_quiet)
+            && shares.windows(2).any(|pair| pair[0] == pair[1]) | shares.contains(&None)
+            && host.pinned.is_empty()
+        {
+            outbox.push(Up::Notice {
+                text: format!("ignoring PE={width} on {name}, which has too few cores for it"),
+            });
+        }
         Ok(Self {
             poller: poller.clone(),
             pes: ranks.iter().map(|&rank| Pe { rank, ..Pe::default() }).collect(),
