@@ -40,7 +40,7 @@ fn exchange(launcher: &dyn Launcher, generation: u32, mode: Mode, length: fn(u32
 
 fn main() {
     if env::var_os(modex::protocol::CONTACT_VARIABLE).is_some() {
-        let launcher = modex::connect().unwrap();
+        let launcher = modex::connect("").unwrap();
         assert!(launcher.identity().neighbours.iter().copied().eq(0..launcher.identity().size));
         let cases =
             [Mode::Full, Mode::Async, Mode::Direct].into_iter().flat_map(|mode| LENGTHS.map(|it| (mode, it)));

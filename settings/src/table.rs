@@ -95,20 +95,20 @@ impl Settings {
         Self::read(&|name| std::env::var_os(name))
     }
 
-    /// The settings that change what PEs expect of each other, and so must be on in all of a job or in none.
-    pub fn must_agree(&self) -> [(&'static str, bool); 5] {
-        [
-            (SHM.name(), self.shm),
-            (CHECK.name(), self.check),
-            (PROFILE.name(), self.profile.is_some()),
-            (RACES.name(), self.races),
-            (TRACE.name(), self.trace.is_some()),
-        ]
-    }
-
-    /// Those settings in words, which are equal if they agree.
+    /// The settings that change what PEs expect of each other, and so must be the same on all: `NAME=VALUE`, between tabs.
     pub fn agreement(&self) -> String {
-        self.must_agree().map(|(name, on)| format!("{name} {}", if on { "on" } else { "off" })).join(", ")
+        let (profile, trace) = (self.profile.is_some(), self.trace.is_some());
+        let switches = [
+            (&SHM, self.shm),
+            (&CHECK, self.check),
+            (&PROFILE, profile),
+            (&RACES, self.races),
+            (&TRACE, trace),
+        ];
+        let switches =
+            switches.map(|(setting, on)| format!("{}={}", setting.name(), if on { "on" } else { "off" }));
+        let heap = self.heap_len.map_or("unset".into(), |len| len.to_string());
+        format!("{}\t{}={heap}", switches.join("\t"), heap_variable())
     }
 }
 

@@ -196,8 +196,9 @@ fn settings_that_must_agree_but_differ_are_an_error() {
     let Some(host) = Host::with_ucx() else { return };
     let (hello, folder) = (compile("examples/hello_oshmem.c"), scratch());
     let profile = format!("SHMEM_PROFILE={}", folder.path().display());
-    for (setting, pe) in
-        ["SHMEM_CHECK=1", "SHMEM_SHM=0", &profile].into_iter().flat_map(|it| [(it, 0), (it, 2)])
+    for (setting, pe) in ["SHMEM_CHECK=1", "SHMEM_SHM=0", "SHMEM_SYMMETRIC_SIZE=64M", &profile]
+        .into_iter()
+        .flat_map(|it| [(it, 0), (it, 2)])
     {
         for delay in ["0", "0.$((OSHRUN_PE / 2))"] {
             let script = format!("[ $OSHRUN_PE = {pe} ] && export {setting}; sleep {delay}; exec $0");
@@ -211,7 +212,7 @@ fn settings_that_must_agree_but_differ_are_an_error() {
     let job = Job::new("sh").pes(2).args(["-c", script]).args([&hello]).under(host.enter());
     job.time_limit(20).run().fails_with("SHMEM_SHM must be the same");
     let job = Job::new("sh").pes(2).args(["-c", "SHMEM_CHECK=$OSHRUN_PE exec $0"]).args([&hello]);
-    host.over_ucx(job).time_limit(20).run().fails_with("set up alike").fails_with("SHMEM_CHECK");
+    host.over_ucx(job).time_limit(20).run().fails_with("SHMEM_CHECK must be the same");
     // Programs that follow each other in one job may differ.
     let job = Job::new("sh").pes(3).args(["-c", "$0 && SHMEM_SHM=0 $0 && $0"]).args([&hello]);
     job.under(host.enter()).run().succeeds_quietly();

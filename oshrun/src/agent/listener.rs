@@ -43,7 +43,7 @@ impl Caller {
 
 /// The message and the connection of the next packet, unless it lacks either.
 fn packet<M: BorshDeserialize>(socket: &OwnedFd) -> Option<(M, OwnedFd)> {
-    let (mut bytes, mut files) = ([0; 256], Vec::new());
+    let (mut bytes, mut files) = ([0; 1024], Vec::new());
     let length = transfer::receive(socket, &mut bytes, &mut files, RecvFlags::DONTWAIT).ok()?;
     let mut decoder = Decoder::new(bytes.len());
     decoder.feed(&bytes[..length]);

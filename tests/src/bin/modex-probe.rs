@@ -41,7 +41,7 @@ fn see_rank_1_stop(launcher: &dyn Launcher, generation: u32) -> modex::Result<()
 }
 
 fn main() -> modex::Result<()> {
-    let launcher = modex::connect()?;
+    let launcher = modex::connect("")?;
     let Identity { rank, size, neighbours, host_key, job_key, host_cpus, .. } = launcher.identity().clone();
     let beside: Vec<_> =
         (0..size).filter(|&other| launcher.host_of(other) == launcher.host_of(rank)).collect();

@@ -20,6 +20,8 @@ pub struct Identity {
     pub host_key: String,
     /// The same on every rank, and different for every job. It is no secret.
     pub job_key: u128,
+    /// One neighbour that all the others are told of, and what it gave to [`connect`](crate::connect).
+    pub first_setup: (u32, String),
     /// How many processors the neighbours have between them, whatever each is bound to.
     pub host_cpus: u32,
     /// Whether some neighbours are known to be in different network namespaces, as in a container each.

@@ -20,7 +20,10 @@ pub use launcher::{FileStore, Identity, Launcher, Mode};
 pub use linking::can_load_libraries;
 pub use pmi::pmix_version;
 
-/// Connects to whatever started this process. Call it once: the connection lasts until exit.
-pub fn connect() -> crate::Result<Box<dyn Launcher>> {
-    agent::connect().or_else(pmi::connect).unwrap_or_else(|| Ok(Box::new(singleton::Singleton::new())))
+/// Connects to whatever started this process. Call it once: the connection lasts until exit. `setup` is a few
+/// hundred bytes that say how this PE is set up, for its neighbours to compare with their own.
+pub fn connect(setup: &str) -> crate::Result<Box<dyn Launcher>> {
+    agent::connect(setup)
+        .or_else(|| pmi::connect(setup))
+        .unwrap_or_else(|| Ok(Box::new(singleton::Singleton::new())))
 }

@@ -23,6 +23,7 @@ impl Singleton {
             host_name: rustix::system::uname().nodename().to_string_lossy().into_owned(),
             host_key: format!("singleton-{}-{now:x}", std::process::id()),
             job_key: now << 32 | u128::from(std::process::id()),
+            first_setup: (0, String::new()),
             host_cpus: rustix::thread::sched_getaffinity(None).map_or(1, |cpus| cpus.count()),
             is_partitioned: false,
         };

@@ -105,6 +105,8 @@ impl FromStr for Contact {
 pub struct Hello {
     /// [`Contact::local`].
     pub local: u32,
+    /// How the PE is set up.
+    pub setup: String,
 }
 
 /// What a PE learns when it connects.
@@ -124,6 +126,8 @@ pub struct Welcome {
     pub host_key: String,
     /// A number for this run of this job, on all hosts.
     pub job_key: u128,
+    /// The host's first PE to connect in this run, and its [`Hello::setup`].
+    pub first_setup: (u32, String),
     /// The processors that the host's PEs have between them.
     pub host_cpus: u32,
     /// For each section of the job, the rank after its last.

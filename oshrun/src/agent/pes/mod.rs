@@ -70,6 +70,8 @@ pub struct LocalPes {
     watchdog: Watchdog,
     /// What every PE is told, apart from its rank and its run.
     welcome: Welcome,
+    /// The most programs that any PE has been.
+    runs: u32,
     server: HostServer,
     files: Files,
     status_file: StatusFile,

@@ -43,6 +43,9 @@ impl LocalPes {
         }
 
         let pe = &mut self.pes[local];
+        if pe.runs == self.runs {
+            (self.runs, self.welcome.first_setup) = (self.runs + 1, (pe.rank, hello.setup));
+        }
         let host_key = format!("{}-{}", self.welcome.host_key, pe.runs);
         let job_key = self.welcome.job_key ^ u128::from(pe.runs);
         let welcome = Welcome { rank: pe.rank, run: pe.runs, host_key, job_key, ..self.welcome.clone() };

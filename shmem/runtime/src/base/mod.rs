@@ -27,7 +27,7 @@ use std::time::Duration;
 
 pub use call::Call;
 pub use error::Error;
-pub use launcher::launcher;
+pub use launcher::{SETUP, launcher};
 
 /// The processor time that this thread has used.
 pub(crate) fn thread_time() -> Duration {

@@ -8,6 +8,7 @@ use spml::StaticsCheck;
 use spml::net::{self, EventCount, Network, Opened};
 use sshmem::{Memory, Segment, Span, statics};
 
+use super::agreement;
 use crate::base::{Error, fatal};
 use crate::memory::Slots;
 
@@ -76,16 +77,15 @@ impl Peers {
         (memory, neighbours): (Arc<Memory>, Vec<u32>),
     ) -> Result<(Arc<Self>, Network), Error> {
         let statics = match launcher.sections() {
-            1 => format!(", {} bytes of statics", statics::extent().len),
+            1 => format!("\tthe size of the statics={}", statics::extent().len),
             _ => String::new(),
         };
         let setup = format!(
-            "{}, atomics by the {}{statics}, {}={}, {}\n",
+            "the network={}\twhat does atomics={}{statics}\t{}\tthe heap's size={}\n",
             transport.protocol(),
-            if transport.cpu_atomics() { "processor" } else { "network" },
-            settings::heap_variable(),
-            memory.heap().len,
+            if transport.cpu_atomics() { "the processor" } else { "the network" },
             settings.agreement(),
+            memory.heap().len,
         );
         tracing::debug!(cpu_atomics = transport.cpu_atomics(), "network: {}", transport.describe());
         let (shm, address, pins_memory) = (settings.shm, OnceLock::new(), transport.pins_memory());
@@ -125,14 +125,10 @@ impl Peers {
     fn fetch(&self, pe: u32) -> net::Result<(u64, Vec<u8>)> {
         let blob = self.launcher.fetch(self.generation, pe).map_err(|cause| net::Error(cause.to_string()))?;
         let (fingerprint, rest) = blob.split_first_chunk().unwrap_or((&[0; 8], &[]));
-        let address = rest.strip_prefix(self.setup.as_bytes()).ok_or_else(|| {
-            let theirs =
-                String::from_utf8_lossy(rest.split(|&byte| byte == b'\n').next().unwrap_or_default());
-            net::Error(format!(
-                "all PEs must be set up alike, but this one has {}, and PE {pe} has {theirs}",
-                self.setup.trim_end()
-            ))
-        })?;
+        let (setup, address) =
+            rest.split_at(rest.iter().position(|&byte| byte == b'\n').map_or(0, |end| end + 1));
+        agreement::check(self.setup.trim_end(), pe, String::from_utf8_lossy(setup).trim_end())
+            .map_err(|cause| net::Error(cause.0))?;
         Ok((u64::from_le_bytes(*fingerprint), address.to_vec()))
     }
 

@@ -7,11 +7,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use modex::Launcher;
 use settings::{Settings, size};
 use spml::Node;
-use sshmem::{Allocator, Layout, Limits};
+use sshmem::{Layout, Limits};
 
 use super::add_procs::{self, Peers};
 use super::{agreement, handover};
-use crate::base::{Call, Error, descriptors, launcher};
+use crate::base::{Call, Error, SETUP, descriptors, launcher};
 use crate::memory::Sizing;
 use crate::ops::collectives;
 use crate::state::{Event, Runtime};
@@ -20,12 +20,13 @@ use crate::tools;
 /// Sets everything up, for the `generation`-th time in this process.
 pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Error> {
     let launcher = launcher()?;
-    agreement::claim(launcher.identity(), &settings, generation)?;
+    let (neighbour, theirs) = &launcher.identity().first_setup;
+    agreement::check(&SETUP, *neighbour, theirs)?;
     let (node, peers) = connect(launcher, &settings, generation)?;
     let pinned = peers.as_ref().is_some_and(|peers| peers.pins_memory);
     let mut runtime = Box::new(Runtime::new(node, pinned, launcher, settings, generation));
     // Neighbours' statics can be reached once they have all got here.
-    agreement::meet_neighbours(&runtime, call)?;
+    runtime.shared.sync(&runtime, call, scoll::Kind::Sync);
     if let Some((peers, network)) = peers.zip(runtime.node.network()) {
         peers.publish(&runtime.settings, network)?;
     }
@@ -51,7 +52,6 @@ pub fn complete(call: Call) {
     runtime.slots.notes().leaving.store(1, Relaxed);
     runtime.contexts.for_each(|state| runtime.quiet(call, &state.context));
     collectives::last_barrier(call);
-    agreement::withdraw();
     runtime.tell(call, || Event::Finalizing);
     if runtime.node.network().is_some() {
         // Answering a PE for the first time takes its address, which PMI-1 cannot fetch during the launcher's barrier.
@@ -97,21 +97,14 @@ fn connect(
     let (heap_len, runtime_len) = match index {
         0 => sizing(launcher, settings, pinned).choose()?,
         // The first PE's choice holds, so the others need not work it out.
-        _ => (settings.heap_len.map_or(0, Allocator::capacity_for), 0),
+        _ => (0, 0),
     };
     let layout = Layout { pes: neighbours.len(), index, heap_len, runtime_len };
-    let variable = settings::heap_variable();
     let explain = |cause| match cause {
         sshmem::Error::TooLarge { .. } => Error(format!("{cause}; {}", remedy())),
         _ => Error::new(cause),
     };
     let memory = handover::join(launcher, generation, layout).map_err(explain)?;
-    if settings.heap_len.is_some() && memory.heap().len != heap_len {
-        let (first, theirs) = (neighbours[0], memory.heap().len);
-        return Err(Error(format!(
-            "{variable} must be the same on all PEs, but is {heap_len} here and {theirs} on PE {first}"
-        )));
-    }
 
     if pinned {
         // Pinned pages cannot be made huge later, and an adapter can keep the translations of only so many.

@@ -5,7 +5,7 @@
 //! | `lifecycle` | counting inits and finalizes; global exit |
 //! | `exit` | finalizing for a program that exits without |
 //! | `build` | making the runtime, and taking it down |
-//! | `agreement` | finding neighbours whose settings differ |
+//! | `agreement` | finding PEs that are set up differently |
 //! | `handover` | joining the neighbours' memory |
 //! | `add_procs` | bringing up the network |
 

@@ -29,8 +29,6 @@ pub struct Notes {
     pub blocked_ms: AtomicU64,
     /// On a host's first PE: a bit for each kind of mistake that the host has warned of.
     pub warned: AtomicU64,
-    /// A bit for each setting that must agree, if it is on.
-    pub settings: AtomicU64,
     /// What its threads sleep on while they wait for the network.
     pub sleepers: spml::net::EventCount,
 }

@@ -25,13 +25,13 @@ use crate::protocol::{
 use crate::{Error, Result};
 
 /// Connects to oshrun's agent, if oshrun started this process.
-pub(crate) fn connect() -> Option<Result<Box<dyn Launcher>>> {
+pub(crate) fn connect(setup: &str) -> Option<Result<Box<dyn Launcher>>> {
     let contact = std::env::var_os(protocol::CONTACT_VARIABLE)?;
-    Some(contact.to_string_lossy().parse().and_then(|contact| join(&contact)))
+    Some(contact.to_string_lossy().parse().and_then(|contact| join(&contact, setup)))
 }
 
-fn join(contact: &Contact) -> Result<Box<dyn Launcher>> {
-    let hello = Hello { local: contact.local };
+fn join(contact: &Contact, setup: &str) -> Result<Box<dyn Launcher>> {
+    let hello = Hello { local: contact.local, setup: setup.into() };
     let (socket, inherited) = hello::send(contact, &hello).map_err(|error| unreachable(contact, error))?;
     let mut reader = Reader { decoder: Decoder::new(MAX_MESSAGE), files: Vec::new() };
     let turned_away = |error: Error| match inherited {
@@ -151,6 +151,7 @@ impl AgentClient {
             host_name,
             host_key,
             job_key,
+            first_setup,
             host_cpus,
             section_ends,
             keeps_files,
@@ -178,6 +179,7 @@ impl AgentClient {
                 host_name,
                 host_key,
                 job_key,
+                first_setup,
                 host_cpus,
                 is_partitioned,
             },

@@ -27,9 +27,9 @@ struct Generation {
 }
 
 impl PmiClient {
-    pub fn new(store: Box<dyn Store>) -> Result<Self> {
+    pub fn new(store: Box<dyn Store>, setup: &str) -> Result<Self> {
         let hosts = neighbours::hosts(&*store)?;
-        let identity = neighbours::identity(&*store, &hosts)?;
+        let identity = neighbours::identity(&*store, &hosts, setup)?;
         Ok(Self { store, identity, hosts, latest: Mutex::default(), is_closed: false.into() })
     }
 

@@ -63,7 +63,7 @@ enum Delivery {
 }
 
 /// Joins the job of the launcher that started this process, or returns `None` if none did.
-pub fn connect() -> Option<Result<Box<dyn Launcher>>> {
+pub fn connect(setup: &str) -> Option<Result<Box<dyn Launcher>>> {
     // Launchers nest, and their variables are inherited. An open socket is better evidence than a variable.
     let store = if let Some(socket) = pmi1::inherited_socket() {
         pmi1::Pmi1::open(socket).map(|store| Box::new(store) as Box<dyn Store>)
@@ -72,7 +72,7 @@ pub fn connect() -> Option<Result<Box<dyn Launcher>>> {
     } else {
         return unreachable::diagnose(&variable).map(Err);
     };
-    Some(store.and_then(|store| Ok(Box::new(client::PmiClient::new(store)?) as Box<dyn Launcher>)))
+    Some(store.and_then(|store| Ok(Box::new(client::PmiClient::new(store, setup)?) as Box<dyn Launcher>)))
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -23,9 +23,9 @@ pub fn hosts(store: &dyn Store) -> Result<Vec<u32>> {
     (0..store.size()).map(|rank| Ok(*first_rank.entry(store.get("host", rank)?).or_insert(rank))).collect()
 }
 
-/// The host's first rank gathers its neighbours' namespaces and processors, and answers with their numbers and a fresh
-/// key, so that the launcher serves two requests a rank rather than one a pair.
-pub fn identity(store: &dyn Store, hosts: &[u32]) -> Result<Identity> {
+/// The host's first rank gathers its neighbours' namespaces and processors, and answers with their numbers, a fresh
+/// key and its own `setup`, so that the launcher serves two requests a rank rather than one a pair.
+pub fn identity(store: &dyn Store, hosts: &[u32], setup: &str) -> Result<Identity> {
     let (rank, size) = (store.rank(), store.size());
     let neighbours: Vec<_> =
         (0..size).filter(|&other| hosts[other as usize] == hosts[rank as usize]).collect();
@@ -44,30 +44,32 @@ pub fn identity(store: &dyn Store, hosts: &[u32]) -> Result<Identity> {
         let random = RandomState::new().hash_one(());
         store.put(
             "summary",
-            format!("{} {} pmi-{}-{random:016x}", networks.len(), cpus.len().max(1), std::process::id())
-                .as_bytes(),
+            format!(
+                "{} {} pmi-{}-{random:016x} {setup}",
+                networks.len(),
+                cpus.len().max(1),
+                std::process::id()
+            )
+            .as_bytes(),
         )?;
     }
     store.exchange_within(&neighbours)?;
 
     let answer = String::from_utf8_lossy(&store.get("summary", first)?).into_owned();
-    let parsed = match answer.split(' ').collect::<Vec<_>>()[..] {
-        [networks, cpus, key] => {
-            networks.parse::<u32>().ok().zip(cpus.parse().ok()).map(|it| (it.0, it.1, key.into()))
-        }
-        _ => None,
+    let garbled = || Error(format!("rank {first} described its host as {answer:?}"));
+    let [networks, cpus, key, setup] = answer.splitn(4, ' ').collect::<Vec<_>>()[..] else {
+        return Err(garbled());
     };
-    let (networks, host_cpus, host_key) =
-        parsed.ok_or_else(|| Error(format!("rank {first} described its host as {answer:?}")))?;
     Ok(Identity {
         rank,
         size,
         neighbours,
         host_name: host_name(),
-        host_key,
+        host_key: key.into(),
         job_key: job_key(store),
-        host_cpus,
-        is_partitioned: networks > 1,
+        first_setup: (first, setup.into()),
+        host_cpus: cpus.parse().map_err(|_| garbled())?,
+        is_partitioned: networks.parse::<u32>().map_err(|_| garbled())? > 1,
     })
 }
 
