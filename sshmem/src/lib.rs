@@ -4,7 +4,6 @@
 //! |---|---|
 //! | `segment` | the kinds of symmetric memory, and who may name each |
 //! | `memory` | the segments of every PE on a host, in one mapping |
-//! | `handover` | how the PEs of a host get each other's memory files |
 //! | `allocator` | which parts of the heap are in use, recorded outside it |
 //! | [`statics`] | moving the executable's writable data into shared memory |
 //! | `atomic`, `copy`, `bulk` | atomics and copies on mapped memory; the best copy for a large transfer |
@@ -18,7 +17,6 @@ mod atomic;
 mod bulk;
 mod capacity;
 mod copy;
-mod handover;
 mod mapping;
 mod memory;
 mod pages;
@@ -30,7 +28,6 @@ pub use allocator::{Allocator, Block};
 pub use atomic::{Atomic, AtomicOp};
 pub use capacity::Limits;
 pub use copy::{copy, copy_strided, load, opaque, store};
-pub use handover::Keeper;
 pub use mapping::{HUGE_PAGE, Mapping};
 pub use memory::{Layout, MAX_ALIGNMENT, Memory};
 pub use pages::{Pages, commit_huge, release};

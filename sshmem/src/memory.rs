@@ -1,8 +1,8 @@
 //! The segments of every PE on a host, in one mapping.
 //!
 //! The host's file is sparse: a header, then each PE's runtime segment and heap at a fixed stride. Statics
-//! live in a file for each PE (see [`statics`]), which a neighbour maps when it first needs it, or at
-//! init if it could get that file later neither from a [`Keeper`] nor through `/proc`.
+//! live in a file for each PE (see [`statics`]), which a neighbour maps at init, or else when it first needs it.
+//! How the files get from PE to PE is the launcher's business.
 
 use std::fs::File;
 use std::io;
@@ -11,8 +11,6 @@ use std::os::unix::fs::FileExt;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
-use crate::handover::procfs::Place;
-use crate::handover::{Keeper, socket};
 use crate::mapping::{self, HUGE_PAGE, Mapping};
 use crate::pages::Pages;
 use crate::segment::{Caller, Segment};
@@ -21,8 +19,8 @@ use crate::{Error, Span, statics};
 /// The alignment of each PE's own heap, and so the largest that an allocation can have on every PE.
 pub const MAX_ALIGNMENT: usize = 1 << 30;
 
-const GIVE: &str = "share memory with the other PEs on this host";
-const TAKE: &str = "get memory from the other PEs on this host";
+/// Gives the files behind the statics of the first one or more of the PEs with these indices.
+type FetchStatics = Box<dyn Fn(&[usize]) -> io::Result<Vec<OwnedFd>> + Send + Sync>;
 
 /// The shape of a host's memory, and one PE's place in it.
 #[derive(Clone, Copy, Debug)]
@@ -94,70 +92,25 @@ pub struct Memory {
     stride: usize,
     statics: Box<[OnceLock<Mapping>]>,
     /// Where the statics that are not mapped yet can be had, and how often that has been asked.
-    keeper: Option<Box<dyn Keeper>>,
+    fetch: Option<FetchStatics>,
     fetches: AtomicUsize,
 }
 
 impl Memory {
-    /// Joins the PEs that pass the same `name`, which must share a user and a network namespace.
-    ///
-    /// A neighbour's statics can be reached only once that neighbour has returned from here.
-    pub fn join(name: &str, layout: Layout) -> Result<Self, Error> {
-        let own = statics::backing_file();
-        let own = own.as_ref().map(|file| file.as_fd());
-        let place = Place::of(own);
-        if layout.index == 0 {
-            let (memory, file) = Self::create(layout)?;
-            memory.description(0).announce(own.is_some(), place);
-            if layout.pes > 1 {
-                let theirs =
-                    socket::give(name, file.as_fd(), own, layout.pes - 1).map_err(Error::during(GIVE))?;
-                theirs
-                    .into_iter()
-                    .try_for_each(|(index, file)| memory.adopt_statics(index, file))
-                    .map_err(Error::during(GIVE))?;
-            }
-            Ok(memory)
-        } else {
-            let memory = Self::open(socket::take_heap(name, layout.index, own, place), layout)?;
-            memory.description(layout.index).announce(own.is_some(), place);
-            socket::take_statics(name, memory.description(0).place(), |index, file| {
-                memory.adopt_statics(index, file)
-            })
-            .map_err(Error::during(TAKE))?;
-            Ok(memory)
-        }
-    }
-
-    /// Like [`join`](Self::join), for all the PEs that `keeper` serves, which need have nothing in common.
-    pub fn join_through(keeper: Box<dyn Keeper>, layout: Layout) -> Result<Self, Error> {
-        let own = statics::backing_file();
-        own.iter().try_for_each(|file| keeper.deposit_statics(file.as_fd())).map_err(Error::during(GIVE))?;
-        let mut memory = if layout.index == 0 {
-            let (memory, file) = Self::create(layout)?;
-            keeper.deposit_heap(file.as_fd()).map_err(Error::during(GIVE))?;
-            memory
-        } else {
-            Self::open(keeper.withdraw_heap(), layout)?
-        };
-        memory.description(layout.index).announce(own.is_some(), Place::default());
-        memory.keeper = Some(keeper);
-        Ok(memory)
-    }
-
-    /// Makes the host's file.
-    fn create(layout: Layout) -> Result<(Self, File), Error> {
+    /// Makes the host's file, for its first PE. A neighbour's statics can be reached only once it has its own `Memory`.
+    pub fn create(layout: Layout) -> Result<(Self, File), Error> {
         let (_, len) = layout.extent().ok_or_else(|| layout.too_large(io::ErrorKind::OutOfMemory.into()))?;
         let file = mapping::memory_file(c"shmem-heaps", len).map_err(|cause| layout.too_large(cause))?;
         let lengths = [layout.heap_len, layout.runtime_len].map(usize::to_ne_bytes);
-        file.write_all_at(lengths.as_flattened(), 0).map_err(Error::during(GIVE))?;
+        file.write_all_at(lengths.as_flattened(), 0).map_err(Error::during("make the symmetric heap"))?;
         Ok((Self::map(&file, layout)?, file))
     }
 
     /// Maps the host's file, as its first PE laid it out.
-    fn open(file: io::Result<OwnedFd>, mut layout: Layout) -> Result<Self, Error> {
-        let (file, mut lengths) = (File::from(file.map_err(Error::during(TAKE))?), [0usize.to_ne_bytes(); 2]);
-        file.read_exact_at(lengths.as_flattened_mut(), 0).map_err(Error::during(TAKE))?;
+    pub fn open(file: OwnedFd, mut layout: Layout) -> Result<Self, Error> {
+        let (file, mut lengths) = (File::from(file), [0usize.to_ne_bytes(); 2]);
+        file.read_exact_at(lengths.as_flattened_mut(), 0)
+            .map_err(Error::during("read the symmetric heap's file"))?;
         [layout.heap_len, layout.runtime_len] = lengths.map(usize::from_ne_bytes);
         Self::map(&file, layout)
     }
@@ -172,16 +125,15 @@ impl Memory {
         let statics = (0..layout.pes).map(|_| OnceLock::new()).collect();
         let pages =
             Pages::new(file, mapping.start()).map_err(Error::during("keep the symmetric heap's file"))?;
-        Ok(Self {
-            layout,
-            mapping,
-            pages,
-            first_pe,
-            stride,
-            statics,
-            keeper: None,
-            fetches: AtomicUsize::new(0),
-        })
+        let memory =
+            Self { layout, mapping, pages, first_pe, stride, statics, fetch: None, fetches: 0.into() };
+        memory.description(layout.index).announce();
+        Ok(memory)
+    }
+
+    /// Has `fetch` asked for the statics that have not been [adopted](Self::adopt_statics) when they are first needed.
+    pub fn fetching(self, fetch: FetchStatics) -> Self {
+        Self { fetch: Some(fetch), ..self }
     }
 
     /// This PE's heap.
@@ -292,7 +244,7 @@ impl Memory {
     }
 
     /// Maps the statics of `index`. A PE that keeps coming here gets ever more of the others near it too, or a host
-    /// whose PEs all talk to each other would make as many requests of its one keeper as it has pairs.
+    /// whose PEs all talk to each other would make as many requests of its one agent as it has pairs.
     #[cold]
     fn fetch_statics(&self, index: usize) -> io::Result<()> {
         let _whole = hooks::Uncancellable::begin();
@@ -301,20 +253,19 @@ impl Memory {
                 statics::backing_file().ok_or_else(|| io::Error::other("the program closed their file"))?;
             return self.adopt_statics(index, own.as_fd().try_clone_to_owned()?);
         }
-        let Some(keeper) = &self.keeper else {
-            return self.adopt_statics(index, self.description(index).place().open()?.into());
-        };
+        let Some(fetch) = &self.fetch else { return Ok(()) };
         // Relaxed: the count is only a guess at what will be wanted.
         let block = 1 << self.fetches.fetch_add(1, Ordering::Relaxed).saturating_sub(1).min(5);
         let near = (index / block * block..self.layout.pes).take(block).filter(|&other| {
             other != index && self.statics[other].get().is_none() && self.description(other).check().is_ok()
         });
         let wanted: Vec<usize> = [index].into_iter().chain(near).collect();
-        let files = keeper.withdraw_statics(&wanted)?;
+        let files = fetch(&wanted)?;
         wanted.into_iter().zip(files).try_for_each(|(index, file)| self.adopt_statics(index, file))
     }
 
-    fn adopt_statics(&self, index: usize, file: OwnedFd) -> io::Result<()> {
+    /// Maps `file` as the statics of the PE at `index`.
+    pub fn adopt_statics(&self, index: usize, file: OwnedFd) -> io::Result<()> {
         let file = File::from(file);
         let mapping = Mapping::new(&file, file.metadata()?.len() as usize)?;
         self.statics[index].get_or_init(|| mapping);
@@ -356,13 +307,10 @@ mod tests {
 
     #[test]
     fn neighbours_see_each_others_heaps_at_the_first_pes_size() {
-        let name = format!("memory-test-{}", std::process::id());
-        let (first, second) = std::thread::scope(|scope| {
-            let second = scope.spawn(|| {
-                Memory::join(&name, Layout { index: 1, heap_len: 1, runtime_len: 1 << 30, ..LAYOUT }).unwrap()
-            });
-            (Memory::join(&name, LAYOUT).unwrap(), second.join().unwrap())
-        });
+        let (first, file) = Memory::create(LAYOUT).unwrap();
+        let second =
+            Memory::open(file.into(), Layout { index: 1, heap_len: 1, runtime_len: 1 << 30, ..LAYOUT })
+                .unwrap();
         assert_eq!(second.heap().len, 5 << 20);
         assert_eq!(second.heap().start % (8 << 20), 0);
         let last = second.heap().end() - 1;
@@ -382,7 +330,7 @@ mod tests {
     #[test]
     fn impossible_sizes_are_errors() {
         for heap_len in [1 << 60, 1 << 62, usize::MAX] {
-            let outcome = Memory::join("unused", Layout { heap_len, ..LAYOUT });
+            let outcome = Memory::create(Layout { heap_len, ..LAYOUT });
             assert!(matches!(outcome, Err(Error::TooLarge { .. })));
         }
     }

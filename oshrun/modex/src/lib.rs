@@ -12,4 +12,4 @@ pub mod protocol;
 pub mod server;
 
 pub use error::{Error, Result};
-pub use pe::{FileStore, Identity, Launcher, Mode, can_load_libraries, connect, pmix_version, status};
+pub use pe::{FileStore, Identity, Launcher, Mode, can_load_libraries, connect, pmix_version, relay, status};

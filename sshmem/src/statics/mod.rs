@@ -17,7 +17,6 @@ use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64};
 
 use rustix::mm::MapFlags;
 
-use crate::handover::procfs::Place;
 use crate::mapping;
 use crate::{Error, Span};
 pub use fork::fork;
@@ -74,7 +73,7 @@ fn image() -> Option<&'static Image> {
 }
 
 /// The file behind the data, if there is one and the program has not closed it.
-pub(crate) fn backing_file() -> Option<std::mem::ManuallyDrop<File>> {
+pub fn backing_file() -> Option<std::mem::ManuallyDrop<File>> {
     image()?;
     // SAFETY: the file is never dropped here, and only its metadata is read until it is known to be ours.
     let file = std::mem::ManuallyDrop::new(unsafe { File::from_raw_fd(DESCRIPTOR.load(Relaxed)) });
@@ -117,24 +116,17 @@ pub fn is_constant(address: usize, len: usize) -> bool {
     image().is_some_and(|image| image.read_only.iter().any(|span| span.offset_of(address, len).is_some()))
 }
 
-/// What a PE tells its neighbours of its statics. Accesses are relaxed: the barrier that ends init orders
-/// them, or for the first PE's, the message that brings the host's file.
+/// What a PE tells its neighbours of its statics. Accesses are relaxed: the barrier that ends init orders them.
 #[repr(C)]
 pub(crate) struct Description {
     fingerprint: AtomicU64,
     has_file: AtomicBool,
-    place: [AtomicU64; 4],
 }
 
 impl Description {
-    pub(crate) fn announce(&self, has_file: bool, place: Place) {
+    pub(crate) fn announce(&self) {
         self.fingerprint.store(fingerprint(), Relaxed);
-        self.has_file.store(has_file, Relaxed);
-        self.place.iter().zip(place.0).for_each(|(word, value)| word.store(value, Relaxed));
-    }
-
-    pub(crate) fn place(&self) -> Place {
-        Place(self.place.each_ref().map(|word| word.load(Relaxed)))
+        self.has_file.store(backing_file().is_some(), Relaxed);
     }
 
     /// Fails unless these are statics like ours, whose file was handed over.

@@ -7,12 +7,14 @@
 //! | `pmi` | other launchers, through PMI-1 or PMIx |
 //! | `singleton` | a process that no launcher started |
 //! | [`status`] | what the PE is doing, for oshrun's reports, and oshrun's order to end |
+//! | [`relay`] | passing memory files among neighbours, where the launcher keeps none |
 //! | `linking` | whether the program can load libraries |
 
 mod agent;
 mod launcher;
 mod linking;
 mod pmi;
+pub mod relay;
 mod singleton;
 pub mod status;
 
