@@ -127,6 +127,17 @@ pub struct Departure {
     pub inits: u32,
 }
 
+/// What an agent finds when it looks at its PEs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+pub struct Findings {
+    /// Whether PEs are left, and each is in the same wait as at the last survey, with nothing in flight.
+    pub is_stalled: bool,
+    /// The ranks that a signal or a debugger has stopped.
+    pub stopped: Vec<u32>,
+    /// What the PEs are doing, if that was asked for: each description with its ranks.
+    pub states: Option<Vec<(String, Vec<u32>)>>,
+}
+
 /// From the job to an agent.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Down {
@@ -163,13 +174,9 @@ pub enum Down {
         departure: Departure,
         host_name: String,
     },
-    /// Asks for [`Up::States`].
-    Query,
-    /// Asks for [`Up::Stalled`].
-    Sample,
-    /// Asks for [`Up::Stopped`], about a PE of the agent's.
-    IsStopped {
-        rank: u32,
+    /// Asks for [`Up::Findings`]. Putting them in words takes time, since it reads the programs' symbols.
+    Survey {
+        in_words: bool,
     },
     /// Answers [`Up::IsStopped`].
     Stopped {
@@ -220,21 +227,10 @@ pub enum Up {
     Left {
         departure: Departure,
     },
-    /// What the PEs are doing: each description with its ranks.
-    States {
-        states: Vec<(String, Vec<u32>)>,
-    },
-    /// Whether PEs are left, and each is in the same wait as at the last sample, with nothing in flight.
-    Stalled {
-        is_stalled: bool,
-    },
+    Findings(Findings),
     /// A PE wants to know whether another is stopped.
     IsStopped {
         rank: u32,
-    },
-    Stopped {
-        rank: u32,
-        is_stopped: bool,
     },
     /// No process is left and all output has been sent.
     Done,

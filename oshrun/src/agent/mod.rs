@@ -64,7 +64,11 @@ impl Agent {
 
     /// When [`advance`](Self::advance) must be called, even if nothing happens.
     pub fn deadline(&self) -> Option<Instant> {
-        self.pes.as_ref().and_then(LocalPes::deadline)
+        if self.outbox.is_empty() {
+            self.pes.as_ref().and_then(LocalPes::deadline)
+        } else {
+            Some(Instant::now())
+        }
     }
 
     pub fn receive(&mut self, message: Down) {

@@ -40,29 +40,24 @@ pub fn serve() -> Result<()> {
                         Err(error) => return Err(format!("the agent lost oshrun: {error}").into()),
                     }
                 },
-                Source::Signals => match signals.next() {
-                    Some(SIGCHLD) => {
-                        std::iter::from_fn(sys::reap).for_each(|(pid, status)| agent.reaped(pid, status))
-                    }
-                    Some(signal) if signals::PASSED_ON.contains(&signal) => {
-                        agent.receive(Down::Signal { signal })
-                    }
-                    // A scheduler signals every process of a job, and the PEs may want to save their work.
-                    Some(signal) => {
-                        let report =
-                            format!("the agent on {} was sent {}", agent.host.name, signals::name(signal));
-                        job.send(&Up::Failed {
-                            status: 128 + signal as u8,
-                            report,
-                            ending: Some(Ending::Patient),
-                        });
-                        agent.receive(Down::Signal { signal });
-                    }
-                    None => {}
-                },
+                Source::Signals => {
+                    signals.take().into_iter().for_each(|signal| signalled(signal, &mut agent, &mut job))
+                }
                 _ => agent.ready(source, index),
             }
         }
         agent.advance().iter().for_each(|message| job.send(message));
     }
+}
+
+fn signalled(signal: i32, agent: &mut Agent, job: &mut MessageSocket) {
+    if signal == SIGCHLD {
+        return std::iter::from_fn(sys::reap).for_each(|(pid, status)| agent.reaped(pid, status));
+    }
+    // A scheduler signals every process of a job, and the PEs may want to save their work.
+    if !signals::PASSED_ON.contains(&signal) {
+        let report = format!("the agent on {} was sent {}", agent.host.name, signals::name(signal));
+        job.send(&Up::Failed { status: 128 + signal as u8, report, ending: Some(Ending::Patient) });
+    }
+    agent.receive(Down::Signal { signal });
 }

@@ -136,6 +136,11 @@ impl Agents {
         !matches!(self.hosts[host as usize].state, State::Closed)
     }
 
+    /// Those hosts.
+    pub fn active(&self) -> impl Iterator<Item = u32> {
+        (0..self.hosts.len() as u32).filter(|&host| self.is_active(host))
+    }
+
     /// How many of `level` a host has.
     pub fn topology(&self, host: u32, level: Level) -> u32 {
         match (&self.hosts[host as usize].topology, &self.local) {

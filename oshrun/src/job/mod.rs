@@ -7,8 +7,7 @@
 //! | `agents` | their agents, and the messages to and from them |
 //! | `launch`, `listener` | ssh or srun on the way out, and the socket on which agents call back |
 //! | `console` | the user's standard streams |
-//! | `stall` | noticing that every PE has sat in the same wait for long |
-//! | `stopped` | one PE's question whether another is stopped |
+//! | `survey` | asking the agents what their PEs are doing |
 //! | `verdict`, `report` | the exit status, and what is said about a failure or a hang |
 
 mod agents;
@@ -18,11 +17,10 @@ mod launch;
 mod listener;
 mod plan;
 mod report;
-mod stall;
-mod stopped;
+mod survey;
 mod verdict;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::env;
 use std::io;
 use std::time::{Duration, Instant};
@@ -33,9 +31,7 @@ use modex::server::{JobServer, Outgoing};
 use self::agents::Agents;
 use self::allocation::JobHosts;
 use self::console::{Console, Event, Prefix};
-use self::report::States;
-use self::stall::StallDetector;
-use self::stopped::StopQuestions;
+use self::survey::{Occasion, Survey};
 use self::verdict::Verdict;
 use crate::options::Options;
 use crate::protocol::{Down, Ending, Up};
@@ -46,10 +42,7 @@ use crate::{Result, reason};
 /// The exit status after `--timeout`, as from `timeout`.
 const TIMED_OUT: u8 = 124;
 
-/// How long agents get to say what their PEs are doing.
-const QUERY_TIMEOUT: Duration = Duration::from_secs(5);
-
-/// The same after `--timeout`, and then again how long the job gets to end, whatever its agents and its reader do.
+/// How long a job that has timed out gets to end, whatever its agents and its reader do.
 const OVERTIME: Duration = Duration::from_secs(2);
 
 /// How long a report waits for the PEs' last output.
@@ -58,28 +51,12 @@ const REPORT_DELAY: Duration = Duration::from_millis(900);
 /// How long a job that is ending waits for a silent agent, or for a stalled reader if the user wants out.
 const SILENCE: Duration = Duration::from_secs(8);
 
-/// A question to all agents about what their PEs are doing.
-struct StateQuery {
-    answered: BTreeSet<u32>,
-    states: States,
-    deadline: Instant,
-    occasion: Occasion,
-}
-
-/// Why the agents are asked, from the least pressing reason to the most.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Occasion {
-    Curiosity,
-    Stall(Duration),
-    TimeLimit,
-}
-
 /// What exists once the agents have their plan.
 struct Launched {
     job_server: JobServer,
-    /// The host of each rank.
-    hosts: Vec<u32>,
-    stall_detector: StallDetector,
+    /// The host of the PE that reads the input.
+    reader: Option<u32>,
+    survey: Survey,
 }
 
 struct Job<'a> {
@@ -89,8 +66,6 @@ struct Job<'a> {
     console: Console,
     launched: Option<Launched>,
     verdict: Verdict,
-    query: Option<StateQuery>,
-    stop_questions: StopQuestions,
     time_limit: Option<Instant>,
     /// When oshrun returns in any case, once the time limit has passed.
     last_moment: Option<Instant>,
@@ -120,8 +95,6 @@ pub fn run(options: &Options) -> Result<u8> {
         job_hosts,
         launched: None,
         verdict: Verdict::default(),
-        query: None,
-        stop_questions: StopQuestions::default(),
         time_limit: options.timeout.map(|timeout| Instant::now() + timeout),
         last_moment: None,
         fewest_inits: None,
@@ -138,7 +111,7 @@ pub fn run(options: &Options) -> Result<u8> {
         }
         for (source, index) in poller.wait(job.deadline())? {
             match source {
-                Source::Signals => signals.next().into_iter().for_each(|signal| job.signalled(signal)),
+                Source::Signals => signals.take().into_iter().for_each(|signal| job.signalled(signal)),
                 Source::Console => job.console_events(),
                 _ => job.agents.ready(source, index)?,
             }
@@ -157,7 +130,7 @@ impl Job<'_> {
         )?;
         let hosts = plan.hosts();
         let notice = options.notice(&env::vars_os().collect(), hosts.iter().all(|&host| host == hosts[0]))?;
-        let stall_detector = StallDetector::new(options.hang_time(&env::vars_os().collect())?);
+        let survey = Survey::new(hosts.clone(), options.hang_time(&env::vars_os().collect())?);
         let map = options.display_map.then(|| plan::describe(&plan, job_hosts));
         for (host, cores) in (0..).zip(job_hosts.pinned()) {
             self.agents.send(host, Down::Pin { cores });
@@ -167,42 +140,28 @@ impl Job<'_> {
             .iter()
             .chain(map.iter().flatten())
             .for_each(|line| self.console.say(&format!("oshrun: {line}")));
-        self.launched = Some(Launched { job_server: JobServer::new(hosts.clone()), hosts, stall_detector });
+        let reader = options.stdin.map(|rank| hosts[rank as usize]);
+        self.launched = Some(Launched { job_server: JobServer::new(hosts), reader, survey });
         Ok(())
     }
 
     fn deadline(&self) -> Option<Instant> {
         let report =
             self.verdict.ending_since.filter(|_| self.verdict.has_reports()).map(|at| at + REPORT_DELAY);
-        let query = self.query.as_ref().map(|query| query.deadline);
-        let sample =
-            self.launched.as_ref().filter(|_| self.is_running()).and_then(|it| it.stall_detector.deadline());
-        [
+        let survey = self.launched.as_ref().and_then(|it| it.survey.deadline(self.is_running()));
+        let times = [
             self.agents.deadline(),
-            sample,
+            survey,
             self.time_limit,
             self.last_moment,
-            query,
             report,
             self.silence_deadline(),
-        ]
-        .into_iter()
-        .flatten()
-        .min()
+        ];
+        times.into_iter().flatten().min()
     }
 
     fn is_running(&self) -> bool {
         self.verdict.ending_since.is_none() && !self.agents.is_finished()
-    }
-
-    fn look_for_stall(&mut self) {
-        if self.is_running()
-            && let Some(Launched { stall_detector, .. }) = &mut self.launched
-            && stall_detector.advance(self.job_hosts.hosts.len() as u32, &mut self.agents)
-        {
-            let time = stall_detector.time;
-            self.start_query(Occasion::Stall(time));
-        }
     }
 
     fn silence_deadline(&self) -> Option<Instant> {
@@ -217,14 +176,13 @@ impl Job<'_> {
             self.time_limit = None;
         } else if is_due(self.time_limit) {
             self.time_limit = None;
-            self.start_query(Occasion::TimeLimit);
+            self.describe(Occasion::TimeLimit);
         }
         loop {
             if self.launched.is_none() && self.agents.is_ready() && self.verdict.ending_since.is_none() {
                 self.launch()?;
             }
-            self.look_for_stall();
-            self.finish_query();
+            self.advance_survey();
             let messages = self.agents.advance();
             if messages.is_empty() {
                 break;
@@ -232,8 +190,7 @@ impl Job<'_> {
             self.last_progress = Instant::now();
             messages.into_iter().try_for_each(|(host, message)| self.receive(host, message))?;
         }
-        self.stop_questions.answer_for_closed_hosts(&mut self.agents);
-        self.finish_query();
+        self.advance_survey();
         if self.agents.is_finished() || is_due(self.verdict.ending_since.map(|at| at + REPORT_DELAY)) {
             self.verdict.take_reports().iter().for_each(|line| self.console.say(line));
         }
@@ -274,22 +231,13 @@ impl Job<'_> {
                     self.agents.broadcast(Down::Left { departure, host_name: self.agents.name(host).into() });
                 }
             }
-            Up::States { states } => {
-                if let Some(query) = &mut self.query
-                    && query.answered.insert(host)
-                {
-                    query.states.add(states);
+            Up::Findings(findings) => {
+                if let Some(launched) = &mut self.launched {
+                    launched.survey.receive(host, findings, &mut self.agents);
                 }
             }
-            Up::Stalled { is_stalled } => {
-                self.launched.iter_mut().for_each(|it| it.stall_detector.receive(host, is_stalled))
-            }
             Up::IsStopped { rank } => {
-                let owner = self.launched.as_ref().and_then(|it| it.hosts.get(rank as usize).copied());
-                self.stop_questions.ask(host, rank, owner, &mut self.agents);
-            }
-            Up::Stopped { rank, is_stopped } => {
-                self.stop_questions.answer(rank, is_stopped, &mut self.agents)
+                self.launched.iter_mut().for_each(|it| it.survey.ask(host, rank, &mut self.agents))
             }
             // `Agents` keeps these to itself.
             Up::Topology { .. } | Up::Done => {}
@@ -317,8 +265,8 @@ impl Job<'_> {
         for event in self.console.events() {
             match event {
                 Event::Read(bytes) => {
-                    if let (Some(launched), Some(reader)) = (&self.launched, self.options.stdin) {
-                        self.agents.send(launched.hosts[reader as usize], Down::Input { bytes });
+                    if let Some(host) = self.launched.as_ref().and_then(|it| it.reader) {
+                        self.agents.send(host, Down::Input { bytes });
                     }
                 }
                 Event::Written(receipt, outcome) => {
@@ -344,7 +292,7 @@ impl Job<'_> {
             SIGCHLD => {
                 std::iter::from_fn(sys::reap).for_each(|(pid, status)| self.agents.reaped(pid, status))
             }
-            SIGQUIT => self.start_query(Occasion::Curiosity),
+            SIGQUIT => self.describe(Occasion::Curiosity),
             _ if signals::PASSED_ON.contains(&signal) => self.agents.broadcast(Down::Signal { signal }),
             SIGTSTP => {
                 self.agents.broadcast(Down::Signal { signal: SIGSTOP });
@@ -370,35 +318,24 @@ impl Job<'_> {
         }
     }
 
-    fn start_query(&mut self, occasion: Occasion) {
-        let deadline =
-            Instant::now() + if occasion == Occasion::TimeLimit { OVERTIME } else { QUERY_TIMEOUT };
-        if let Some(query) = &mut self.query {
-            return (query.occasion, query.deadline) =
-                (query.occasion.max(occasion), query.deadline.min(deadline));
+    /// Has the user told what the PEs are doing, as soon as that is known.
+    fn describe(&mut self, occasion: Occasion) {
+        match &mut self.launched {
+            Some(launched) => launched.survey.describe(occasion, &mut self.agents),
+            None => self.show(occasion, "\n  waiting for hosts to answer"),
         }
-        self.query =
-            Some(StateQuery { answered: BTreeSet::new(), states: States::default(), deadline, occasion });
-        self.agents.broadcast(Down::Query);
     }
 
-    fn finish_query(&mut self) {
-        let is_over = |query: &mut StateQuery| {
-            let is_complete = (0..self.job_hosts.hosts.len() as u32)
-                .all(|host| query.answered.contains(&host) || !self.agents.is_active(host));
-            is_complete || self.launched.is_none() || query.deadline <= Instant::now()
-        };
-        let Some(StateQuery { answered, mut states, occasion, .. }) = self.query.take_if(is_over) else {
-            return;
-        };
-        let hosts = self.launched.iter().flat_map(|launched| &launched.hosts);
-        states.add((0..).zip(hosts).filter(|(_, host)| !answered.contains(host)).map(|(rank, host)| {
-            let silence =
-                self.agents.is_active(*host).then(|| format!("no answer from {}", self.agents.name(*host)));
-            (silence.unwrap_or_else(|| "exited".into()), vec![rank])
-        }));
-        let table =
-            if self.launched.is_some() { states.table() } else { "\n  waiting for hosts to answer".into() };
+    fn advance_survey(&mut self) {
+        let is_running = self.is_running();
+        if let Some((occasion, table)) =
+            self.launched.as_mut().and_then(|it| it.survey.advance(is_running, &mut self.agents))
+        {
+            self.show(occasion, &table);
+        }
+    }
+
+    fn show(&mut self, occasion: Occasion, table: &str) {
         if occasion == Occasion::TimeLimit {
             let seconds = self.options.timeout.unwrap_or_default().as_secs_f64();
             let line = format!("oshrun: the job timed out after {seconds} s{table}");

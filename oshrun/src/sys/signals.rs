@@ -36,9 +36,9 @@ impl Signals {
         Ok(Self(file))
     }
 
-    /// A signal that has arrived.
-    pub fn next(&self) -> Option<c_int> {
-        self.0.read_signal().ok()?.map(|info| info.ssi_signo as c_int)
+    /// The signals that have arrived. Taking all at once keeps one that is repeated from starving those behind it.
+    pub fn take(&self) -> Vec<c_int> {
+        std::iter::from_fn(|| self.0.read_signal().ok()?).map(|info| info.ssi_signo as c_int).collect()
     }
 }
 

@@ -26,7 +26,7 @@ use super::output::Output;
 use super::status_file::StatusFile;
 
 use crate::Result;
-use crate::protocol::{Down, Up};
+use crate::protocol::{Down, Findings, Up};
 use crate::sys::{Group, KillOnDrop, MessageSocket, Poller, Source, process};
 
 #[derive(Default)]
@@ -101,13 +101,7 @@ impl LocalPes {
             }
             Down::Signal { signal } => self.forward(signal),
             Down::Left { departure, host_name } => self.watchdog.note_departure(departure, host_name),
-            Down::Query => self.outbox.push(Up::States { states: self.states() }),
-            Down::Sample => self.outbox.push(Up::Stalled { is_stalled: self.sample() }),
-            Down::IsStopped { rank } => {
-                let local = self.pes.binary_search_by_key(&rank, |pe| pe.rank);
-                let is_stopped = local.is_ok_and(|local| self.pes[local].is_stopped());
-                self.outbox.push(Up::Stopped { rank, is_stopped });
-            }
+            Down::Survey { in_words } => self.outbox.push(Up::Findings(self.survey(in_words))),
             Down::Stopped { rank, is_stopped } => {
                 for local in self.askers.remove(&rank).unwrap_or_default() {
                     self.reply(local, &Reply::Stopped { is_stopped });
@@ -159,33 +153,34 @@ impl LocalPes {
         format!("PE {} on {}", self.pes[local].rank, self.welcome.host_name)
     }
 
-    fn state(&self, local: usize, symbols: &mut Symbols) -> String {
+    fn state(&self, local: usize, stopped: &[u32], symbols: &mut Symbols) -> String {
         match &self.pes[local] {
             Pe { child: None, connection: None, .. } if self.is_unstarted(local) => "not started yet".into(),
             Pe { child: None, connection: None, .. } => "exited".into(),
             pe => {
                 let pid = pe.connection.as_ref().map(|it| it.pid);
-                diagnosis::state(&self.status_file.slots[local], pid, pe.is_stopped(), symbols)
+                diagnosis::state(&self.status_file.slots[local], pid, stopped.contains(&pe.rank), symbols)
             }
         }
     }
 
-    /// See [`Up::Stalled`]. A wait for one PE is for an operation that is under way.
-    fn sample(&self) -> bool {
-        let pes = || {
-            self.pes
-                .iter()
-                .zip(self.status_file.slots.iter())
-                .filter(|(pe, _)| pe.child.is_some() || pe.connection.is_some())
-        };
-        let moved = pes().filter(|(_, slot)| !slot.mark_wait() || slot.awaited().is_some()).count();
-        moved == 0 && self.starting.is_none() && !self.is_empty() && !pes().any(|(pe, _)| pe.is_stopped())
+    fn survey(&self, in_words: bool) -> Findings {
+        let stopped: Vec<u32> = self.pes.iter().filter(|pe| pe.is_stopped()).map(|pe| pe.rank).collect();
+        let live = self
+            .pes
+            .iter()
+            .zip(self.status_file.slots)
+            .filter(|(pe, _)| pe.child.is_some() || pe.connection.is_some());
+        // A wait for one PE is for an operation that is under way.
+        let moved = live.filter(|(_, slot)| !slot.mark_wait() || slot.awaited().is_some()).count();
+        let is_stalled = moved == 0 && stopped.is_empty() && self.starting.is_none() && !self.is_empty();
+        Findings { is_stalled, states: in_words.then(|| self.states(&stopped)), stopped }
     }
 
-    fn states(&self) -> Vec<(String, Vec<u32>)> {
+    fn states(&self, stopped: &[u32]) -> Vec<(String, Vec<u32>)> {
         let (mut states, mut symbols) = (BTreeMap::<_, Vec<_>>::new(), Symbols::default());
         for (local, pe) in self.pes.iter().enumerate() {
-            states.entry(self.state(local, &mut symbols)).or_default().push(pe.rank);
+            states.entry(self.state(local, stopped, &mut symbols)).or_default().push(pe.rank);
         }
         states.into_iter().collect()
     }
