@@ -122,7 +122,7 @@ pub enum Ending {
 
 /// A PE that has exited in good order, after taking part in this many inits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
-pub struct Departure {
+pub struct CleanExit {
     pub rank: u32,
     pub inits: u32,
 }
@@ -171,7 +171,7 @@ pub enum Down {
     },
     /// Of all PEs that have left, this one took part in the fewest inits.
     Left {
-        departure: Departure,
+        exit: CleanExit,
         host_name: String,
     },
     /// Asks for [`Up::Findings`]. Putting them in words takes time, since it reads the programs' symbols.
@@ -225,7 +225,7 @@ pub enum Up {
         message: Option<String>,
     },
     Left {
-        departure: Departure,
+        exit: CleanExit,
     },
     Findings(Findings),
     /// A PE wants to know whether another is stopped.

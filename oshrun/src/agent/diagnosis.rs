@@ -1,8 +1,6 @@
 //! Puts what a PE is doing, or how it ended, into words.
 
 use std::fmt::Write;
-use std::fs::File;
-use std::io::Read;
 
 use modex::status::{Phase, Slot};
 use rustix::process::WaitStatus;
@@ -53,10 +51,8 @@ fn wait(call: String, slot: &Slot, pid: Option<i32>, symbols: &mut Symbols) -> S
 }
 
 /// How many processes the kernel has killed for want of memory since it booted.
-pub fn oom_kills() -> Option<u64> {
-    let mut counters = String::with_capacity(8192);
-    File::open("/proc/vmstat").ok()?.read_to_string(&mut counters).ok()?;
-    counters.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
+pub fn oom_kills() -> Option<i64> {
+    procfs::vmstat().ok()?.remove("oom_kill")
 }
 
 /// How a process ended, as in "was killed by SIGSEGV", and the exit status that a shell would give it.
@@ -81,7 +77,7 @@ pub fn failure(
     who: &str,
     slot: &Slot,
     status: Option<WaitStatus>,
-    oom_kills_before: Option<u64>,
+    oom_kills_before: Option<i64>,
 ) -> Option<Up> {
     let (mut how, code) = status.map_or(("ended".into(), 0), fate);
     if code == 0 && !slot.is_active() {

@@ -30,8 +30,10 @@ impl TextFile {
     }
 
     pub fn new(name: &str, bytes: &[u8]) -> Self {
-        // Files joined by `cat` have byte-order marks in the middle too.
-        Self { name: name.into(), text: decode(bytes).replace(BYTE_ORDER_MARK, "").replace("\r\n", "\n") }
+        // A byte-order mark may say that it is UTF-16, and files joined by `cat` have marks in the middle too. Bytes that
+        // are not UTF-8 do no harm in a comment, and are refused in a name.
+        let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+        Self { name: name.into(), text: text.replace(BYTE_ORDER_MARK, "").replace("\r\n", "\n") }
     }
 
     /// Hands `parse` each line that is not blank, less its comment, and says where any error was.
@@ -49,17 +51,5 @@ impl TextFile {
     /// An error about the file as a whole.
     pub fn error(&self, why: String) -> Error {
         Error(format!("{}: {why}", self.name))
-    }
-}
-
-/// Windows tools save UTF-16. Bytes that are not UTF-8 do no harm in a comment, and are refused in a name.
-fn decode(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    match bytes {
-        [0xff, 0xfe, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
     }
 }

@@ -225,10 +225,10 @@ impl Job<'_> {
                 let ending = if message.is_some() { Ending::Now } else { Ending::Exit(status) };
                 self.end(status, message, ending);
             }
-            Up::Left { departure } => {
-                if self.fewest_inits.is_none_or(|fewest| departure.inits < fewest) {
-                    self.fewest_inits = Some(departure.inits);
-                    self.agents.broadcast(Down::Left { departure, host_name: self.agents.name(host).into() });
+            Up::Left { exit } => {
+                if self.fewest_inits.is_none_or(|fewest| exit.inits < fewest) {
+                    self.fewest_inits = Some(exit.inits);
+                    self.agents.broadcast(Down::Left { exit, host_name: self.agents.name(host).into() });
                 }
             }
             Up::Findings(findings) => {

@@ -1,30 +1,23 @@
 //! What `/proc` says about other processes.
 
-use std::fs;
-use std::path::PathBuf;
+use procfs::process::{Process, Task};
 
-fn threads(pid: i32) -> impl Iterator<Item = PathBuf> {
-    fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten().map(|entry| entry.path())
+fn threads(pid: i32) -> impl Iterator<Item = Task> {
+    Process::new(pid).and_then(|process| process.tasks()).into_iter().flatten().flatten()
 }
 
 /// Whether `pid` is running, or has yet to be reaped.
 pub fn exists(pid: i32) -> bool {
-    threads(pid).next().is_some()
+    Process::new(pid).is_ok()
 }
 
 /// Whether a signal or a debugger has stopped any thread of `pid`.
 pub fn is_stopped(pid: i32) -> bool {
-    threads(pid).flat_map(|thread| fs::read(thread.join("stat"))).any(|stat| {
-        // The state follows the program's name, which is in brackets and may hold any bytes.
-        matches!(stat.rsplit(|&byte| byte == b')').next(), Some([b' ', b'T' | b't', ..]))
-    })
+    threads(pid).flat_map(|thread| thread.stat()).any(|stat| matches!(stat.state, 'T' | 't'))
 }
 
 /// `pid` and its descendants.
 pub fn tree(pid: i32) -> Vec<i32> {
-    let mut found = vec![pid];
-    for list in threads(pid).flat_map(|thread| fs::read_to_string(thread.join("children"))) {
-        found.extend(list.split_whitespace().flat_map(str::parse).flat_map(tree));
-    }
-    found
+    let children = threads(pid).flat_map(|thread| thread.children()).flatten();
+    [pid].into_iter().chain(children.flat_map(|child| tree(child as i32))).collect()
 }

@@ -36,7 +36,12 @@ fn a_kill_while_the_kernel_counts_one_for_want_of_memory_says_so() {
             .args([&counters])
     };
     assert!(ends(job("kill -9 $$"), 137, &["PE 0 on"]).stderr.ends_with("was killed by SIGKILL\n"));
-    ends(job(r#"echo oom_kill 5 >"$0"; kill -9 $$"#), 137, &["PE 0 on", "SIGKILL", "ran out of memory"]);
+    // oshrun reads the count as the PE starts.
+    ends(
+        job(r#"sleep 0.5; echo oom_kill 5 >"$0"; kill -9 $$"#),
+        137,
+        &["PE 0 on", "SIGKILL", "ran out of memory"],
+    );
 }
 
 #[test]

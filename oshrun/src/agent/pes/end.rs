@@ -10,7 +10,7 @@ use symbols::Symbols;
 use super::{Files, LocalPes, Pe};
 use crate::Result;
 use crate::agent::diagnosis;
-use crate::protocol::{Departure, Ending, Up};
+use crate::protocol::{CleanExit, Ending, Up};
 use crate::sys::signals;
 
 /// How long busy PEs get under [`Ending::Soon`] and [`Ending::Exit`], and how often they are looked at meanwhile.
@@ -81,12 +81,12 @@ pub struct Watchdog {
     /// PEs whose program has gone unfinalized, while their wrapper has yet to say how.
     vanished: Vec<usize>,
     /// The PE that left the job after the fewest inits, and its host.
-    departure: Option<(Departure, String)>,
-    /// The fewest inits that this host has reported a departure after.
+    exit: Option<(CleanExit, String)>,
+    /// The fewest inits that this host has reported a clean exit after.
     reported: Option<u32>,
     /// For how many ticks in a row some PE has seemed to be waiting for the one that left.
     suspicion: u32,
-    oom_kills: Option<u64>,
+    oom_kills: Option<i64>,
 }
 
 impl Watchdog {
@@ -95,8 +95,8 @@ impl Watchdog {
         self.oom_kills = diagnosis::oom_kills();
     }
 
-    pub fn note_departure(&mut self, departure: Departure, host_name: String) {
-        self.departure = Some((departure, host_name));
+    pub fn note_clean_exit(&mut self, exit: CleanExit, host_name: String) {
+        self.exit = Some((exit, host_name));
         self.next_tick.get_or_insert(Instant::now() + TICK);
     }
 
@@ -165,7 +165,7 @@ impl LocalPes {
         let inits = slot.inits();
         if !slot.is_active() && self.watchdog.reported.is_none_or(|fewest| inits < fewest) {
             self.watchdog.reported = Some(inits);
-            self.outbox.push(Up::Left { departure: Departure { rank: self.pes[local].rank, inits } });
+            self.outbox.push(Up::Left { exit: CleanExit { rank: self.pes[local].rank, inits } });
         }
     }
 
@@ -176,15 +176,14 @@ impl LocalPes {
         for local in std::mem::take(&mut self.watchdog.vanished) {
             self.judge(local, None);
         }
-        if let (Some((departure, host_name)), Stage::Running) = (self.watchdog.departure.clone(), self.stage)
-        {
+        if let (Some((exit, host_name)), Stage::Running) = (self.watchdog.exit.clone(), self.stage) {
             self.watchdog.next_tick = Some(now + TICK);
-            self.look_for_stranded(departure, &host_name);
+            self.look_for_stranded(exit, &host_name);
         }
     }
 
     /// Reports a PE that is waiting for one that has left.
-    fn look_for_stranded(&mut self, Departure { rank, inits }: Departure, host_name: &str) {
+    fn look_for_stranded(&mut self, CleanExit { rank, inits }: CleanExit, host_name: &str) {
         // For each suspect, how many ticks make it certain. Init and finalize are collective, so nobody can finish
         // an init that another missed, or should still be at work when another has finalized.
         let suspects =

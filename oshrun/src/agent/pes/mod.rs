@@ -100,7 +100,7 @@ impl LocalPes {
                 self.input.iter_mut().for_each(|input| input.feed(&bytes, &mut self.outbox))
             }
             Down::Signal { signal } => self.forward(signal),
-            Down::Left { departure, host_name } => self.watchdog.note_departure(departure, host_name),
+            Down::Left { exit, host_name } => self.watchdog.note_clean_exit(exit, host_name),
             Down::Survey { in_words } => self.outbox.push(Up::Findings(self.survey(in_words))),
             Down::Stopped { rank, is_stopped } => {
                 for local in self.askers.remove(&rank).unwrap_or_default() {
