@@ -4,9 +4,9 @@ use std::fs;
 
 use libc::{SIGABRT, SIGKILL, SIGSEGV};
 use shmem_tests::beds::Cluster;
-use shmem_tests::{Job, command, compile, have_root, run, scratch};
+use shmem_tests::{Job, compile, have_root, scratch};
 
-use crate::{ends, scenario, script, sorted};
+use crate::{Mark, ends, scenario, script, sorted};
 
 const NO_CORE: [&str; 4] = ["sh", "-c", r#"ulimit -c 0 && exec "$@""#, "sh"];
 
@@ -44,20 +44,26 @@ fn a_kill_while_the_kernel_counts_one_for_want_of_memory_says_so() {
     );
 }
 
+/// Many systems forbid core dumps or keep them elsewhere, so this asks the kernel what it would put in one.
 #[test]
-fn a_core_dump_holds_only_what_the_pe_uses() {
-    let is_allowed = run(command("sh").args(["-c", "ulimit -c 500000"])).status.success();
-    if !is_allowed || fs::read_to_string("/proc/sys/kernel/core_pattern").unwrap().contains(['|', '/', '@']) {
-        return eprintln!("skipped: this system forbids core dumps, or keeps them elsewhere");
+fn a_core_dump_holds_only_the_symmetric_memory_that_the_pe_uses() {
+    let mark = Mark::new();
+    let mut running = mark.on(scenario(8, &["hang"])).env("SHMEM_SYMMETRIC_SIZE", "1G").spawn();
+    running.wait_for("ready");
+    let pe = mark.processes().into_iter().find(|&pid| pid != running.child.id() as i32).unwrap();
+    let (mut kibibytes, mut size, mut is_symmetric) = ([0, 0], 0, false);
+    for line in fs::read_to_string(format!("/proc/{pe}/smaps")).unwrap().lines() {
+        is_symmetric |= line.contains("memfd:shmem-");
+        match line.split_whitespace().collect::<Vec<_>>()[..] {
+            ["Size:", count, "kB"] => size = count.parse::<u64>().unwrap(),
+            ["VmFlags:", ref flags @ ..] if std::mem::take(&mut is_symmetric) => {
+                kibibytes[usize::from(flags.contains(&"dd"))] += size
+            }
+            _ => {}
+        }
     }
-    let folder = scratch();
-    let job = scenario(8, &["raise", "11"])
-        .env("SHMEM_SYMMETRIC_SIZE", "1G")
-        .options(["--wdir".as_ref(), folder.path()]);
-    ends(job.under(["sh", "-c", r#"ulimit -c 500000 && exec "$@""#, "sh"]), 139, &["SIGSEGV (core dumped)"]);
-    let sizes: Vec<_> =
-        fs::read_dir(&folder).unwrap().map(|core| core.unwrap().metadata().unwrap().len()).collect();
-    assert!(matches!(sizes[..], [size] if size < 64 << 20), "{sizes:?}");
+    let [dumped, left_out] = kibibytes;
+    assert!((1..64 << 10).contains(&dumped) && left_out > 7 << 20, "{kibibytes:?}");
 }
 
 #[test]
