@@ -32,6 +32,7 @@ pub fn has_interrupted_library() -> bool {
             visit: extern "C" fn(*mut c_void, &mut Search) -> c_int,
             search: &mut Search,
         ) -> c_int;
+        fn _Unwind_FindEnclosingFunction(address: *const u8) -> *const u8;
         fn _Unwind_GetIPInfo(frame: *mut c_void, was_interrupted: &mut c_int) -> *const c_void;
     }
     extern "C" fn visit(frame: *mut c_void, search: &mut Search) -> c_int {
@@ -43,8 +44,13 @@ pub fn has_interrupted_library() -> bool {
         search.has_found_library.into()
     }
     let mut search = Search::default();
-    // SAFETY: the unwinder only hands `search` back to `visit`.
-    unsafe { _Unwind_Backtrace(visit, &mut search) };
+    // SAFETY: the first call takes any address, and the second only hands `search` back to `visit`.
+    unsafe {
+        // The unwinder aborts if it has no tables, as in the first constructors of a wholly static program.
+        if !_Unwind_FindEnclosingFunction((signal_later as *const u8).wrapping_add(1)).is_null() {
+            _Unwind_Backtrace(visit, &mut search);
+        }
+    }
     search.has_found_library
 }
 

@@ -47,6 +47,17 @@ static void *finish(void *unused) {
 
 static void *malloc_a_little(void *unused) { return unused ? unused : malloc(1); }
 
+/* One thread holds a stream's lock for a while, which keeps another from reporting its mistake until then. */
+static void *hold_stdout(void *unused) {
+    flockfile(stdout), printf("held"), *(volatile long *)block = 1, usleep(400000), funlockfile(stdout);
+    return unused;
+}
+static void *make_a_mistake(void *unused) {
+    while (*(volatile long *)block == 0) usleep(1000);
+    *(volatile long *)block = 2, shmem_long_p(&word, 1, 99);
+    return unused;
+}
+
 static void leave(int number) { exit(number != SIGALRM); }
 
 static void fork_a_child(int number) {
@@ -82,6 +93,15 @@ int main(int argc, char **argv) {
         if (me == 1) shmem_barrier_all();
         if (me == 2) wait_for_ever(NULL);
         compute_for_ever();
+    }
+
+    if (strncmp(argv[1], "a failure, and then", 19) == 0) {
+        CHECK(pthread_create(&thread, NULL, hold_stdout, NULL) == 0 && pthread_create(&thread, NULL, make_a_mistake, NULL) == 0);
+        while (*(volatile long *)block != 2) usleep(1000);
+        usleep(200000);
+        CASE("a failure, and then finalize") shmem_finalize(), _exit(0);
+        CASE("a failure, and then a global exit") shmem_global_exit(0);
+        return 0;
     }
 
     CASE("a reduction in an early handler") return 0;

@@ -105,6 +105,14 @@ fn correct_programs_succeed_however_they_end() {
 }
 
 #[test]
+fn no_ending_overtakes_a_failure_that_has_yet_to_be_reported() {
+    let folder = scratch();
+    for next in ["finalize", "a global exit", "a return"] {
+        ends(case(&format!("a failure, and then {next}"), 1, &folder), 1, &["there is no PE 99"]);
+    }
+}
+
+#[test]
 fn a_pe_that_exits_while_others_wait_for_it_is_reported() {
     let folder = scratch();
     let parts = ["PE 1 on", "status 0 without calling shmem_finalize, leaving PE 2 to wait for ever"];

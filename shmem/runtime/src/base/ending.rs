@@ -197,6 +197,16 @@ pub fn finish(status: i32) {
     detach();
 }
 
+/// Has this PE exit with 1 where it would have exited with 0.
+pub fn fail_at_exit() {
+    hooks::at_exit(hooks::Exit::ChangeStatus, |status| {
+        if status == 0 {
+            // SAFETY: called from a handler, glibc's `exit` goes on with the others and the new status.
+            unsafe { libc::exit(1) }
+        }
+    });
+}
+
 /// Starts the watcher, if oshrun started this process. Without one, oshrun can only kill it.
 pub fn start_watcher() {
     let mut watcher = locked(&WATCHER);

@@ -6,7 +6,6 @@ use std::io::{self, Write};
 use modex::status;
 
 use super::call::Call;
-pub(crate) use super::ending::is_detached;
 use super::launcher::launcher;
 use super::{call_site, descriptors, ending};
 
@@ -71,7 +70,7 @@ pub(crate) fn fail_with(status: i32, text: impl Display) -> ! {
 /// Ends the process if it is detached, since `call` wants a result from its peers. The job is left alone.
 #[inline]
 pub(crate) fn require_peers(call: Call) {
-    if is_detached() {
+    if ending::is_detached() {
         refuse(call);
     }
 }

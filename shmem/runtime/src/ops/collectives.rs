@@ -7,7 +7,7 @@ pub use scoll::Over;
 use scoll::{AlltoallShape, Kernel, Kind};
 use sshmem::statics;
 
-use crate::base::{Call, fatal};
+use crate::base::{Call, ending};
 use crate::state::{ActiveSet, Argument, Effect, Mistake, Pattern, Runtime, Team, TeamState, finish};
 
 /// Who takes part in a collective.
@@ -63,7 +63,7 @@ pub(crate) fn last_barrier(call: Call) {
 }
 
 fn barrier_of_all(call: Call, kind: Kind) {
-    if fatal::is_detached() {
+    if ending::is_detached() {
         return;
     }
     let runtime = Runtime::of(call);
@@ -73,7 +73,7 @@ fn barrier_of_all(call: Call, kind: Kind) {
 
 /// Quiets the default context and waits for the group.
 pub fn barrier(call: Call, group: Group) {
-    if !fatal::is_detached() {
+    if !ending::is_detached() {
         Runtime::of(call).complete(call);
         // SeqCst: the barrier publishes stores only to its members, and a quiet must complete them all.
         fence(SeqCst);
@@ -83,7 +83,7 @@ pub fn barrier(call: Call, group: Group) {
 
 /// Waits for the group.
 pub fn sync(call: Call, group: Group) {
-    if !fatal::is_detached() {
+    if !ending::is_detached() {
         meet(call, group, Effect::Sync);
     }
 }

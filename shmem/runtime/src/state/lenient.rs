@@ -8,7 +8,7 @@ use modex::status::{self, Phase};
 use scoll::TeamOps;
 
 use super::runtime::Runtime;
-use crate::base::{Call, fatal, launcher};
+use crate::base::{Call, ending, fatal, launcher};
 use crate::memory::Notes;
 
 /// It outlasts the runtime, for calls after finalize. It guards no data.
@@ -61,7 +61,7 @@ impl Call {
     /// The runtime, for a call that only gives something up; none if there is nothing left to do.
     #[inline]
     pub(crate) fn runtime_to_release(self) -> Option<&'static Runtime> {
-        if fatal::is_detached() {
+        if ending::is_detached() {
             return None;
         }
         if Runtime::current().is_none() && status::phase() == Phase::Finalized {

@@ -9,7 +9,7 @@ use scoll::{Kernel, Kind};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::base::{Call, Error};
+use crate::base::{Call, Error, ending};
 use crate::state::Runtime;
 
 /// Gives PE 0 every PE's `record`, in order. A collective of all PEs.
@@ -88,20 +88,10 @@ impl Folder {
         if let Err(cause) = &written {
             let _ = fs::remove_file(&partial);
             call.report(format_args!("cannot write {} to {}: {cause}", self.contents, self.path.display()));
-            fail_at_exit();
+            ending::fail_at_exit();
         }
         written.is_ok()
     }
-}
-
-/// Has this PE exit with 1 where it would have exited with 0.
-pub fn fail_at_exit() {
-    hooks::at_exit(hooks::Exit::ChangeStatus, |status| {
-        if status == 0 {
-            // SAFETY: called from an exit handler, glibc's `exit` goes on with the remaining ones and the new status.
-            unsafe { libc::exit(1) }
-        }
-    });
 }
 
 /// A time for people to read.

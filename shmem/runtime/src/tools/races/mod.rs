@@ -21,8 +21,7 @@ use std::sync::Arc;
 use job::Job;
 use sshmem::Block;
 
-use super::output;
-use crate::base::{Call, Error, fatal, locked};
+use crate::base::{Call, Error, ending, fatal, locked};
 use crate::state::{Event, Runtime, Tool};
 
 pub struct RaceFinder(Arc<Job>);
@@ -53,7 +52,7 @@ impl Tool for RaceFinder {
         let (job, runtime) = (&self.0, Runtime::of(call));
         match *event {
             // A forked child has its parent's thread, but is not that thread.
-            _ if fatal::is_detached() => {}
+            _ if ending::is_detached() => {}
             Event::Transfer(ref transfer) => threads::in_call(job, |it| it.transfer(call, transfer)),
             Event::Fetched(ref transfer) => threads::in_call(job, |it| it.fetched(transfer)),
             Event::Observed { address, len } => {
@@ -78,7 +77,7 @@ impl Tool for RaceFinder {
             }),
             Event::Finalizing if let (0, Some(summary)) = (runtime.pe(), self.summary()) => {
                 fatal::print(format_args!("shmem: {summary}"));
-                output::fail_at_exit();
+                ending::fail_at_exit();
             }
             Event::Exiting(status) if let (0, Some(summary)) = (status & 0xff, self.summary()) => {
                 fatal::fail(summary)

@@ -14,7 +14,7 @@ use races::{MOST_THREADS, Thread};
 use super::job::Job;
 use super::report;
 use crate::base::call_site::CallSites;
-use crate::base::{fatal, locked};
+use crate::base::{ending, fatal, locked};
 
 /// A new thread takes over from one that has ended only once the PE has had this many, since it then seems to come
 /// after that one.
@@ -111,7 +111,7 @@ pub fn set_job(job: Option<Arc<Job>>) {
 pub fn in_program<F: FnOnce(&mut Watcher)>(may_begin: bool, step: F) -> Option<F> {
     // SAFETY: it has no destructor, and so lasts as long as this thread.
     let local = unsafe { &*LOCAL.with(std::ptr::from_ref) };
-    if fatal::is_detached() {
+    if ending::is_detached() {
         return Some(step);
     }
     if local.generation.get() != GENERATION.load(Relaxed) {
@@ -136,7 +136,7 @@ pub fn in_call(job: &Arc<Job>, step: impl FnOnce(&mut Watcher)) {
 
 /// Leaves this thread's watcher for a later thread.
 pub fn end() {
-    let Some(watcher) = LOCAL.with(|local| local.watcher.take()).filter(|_| !fatal::is_detached()) else {
+    let Some(watcher) = LOCAL.with(|local| local.watcher.take()).filter(|_| !ending::is_detached()) else {
         return;
     };
     let mut pool = locked(&POOL);
