@@ -178,7 +178,7 @@ impl Kernel {
                 return (0..len).step_by(ZEROS.len()).for_each(zero);
             };
             let total = arrays.fold(first, |total, array| {
-                self.apply(out, total, array, len);
+                ops.apply(self, out, total, array, len);
                 out
             });
             if total != out {

@@ -46,7 +46,7 @@ pub use kernel::Kernel;
 pub use members::{HostMap, Members};
 pub use plan::Model;
 pub use slot::Slot;
-pub use team::{AlltoallShape, Over, Team};
+pub use team::{AlltoallShape, Over, Scratch, Team};
 
 /// What the other members gave makes no sense, so some must be in another collective.
 #[derive(Debug, PartialEq, Eq)]
@@ -77,6 +77,16 @@ pub trait TeamOps {
     /// # Safety
     /// Both ranges must be valid.
     unsafe fn copy(&self, dest: *mut u8, source: *const u8, len: usize);
+
+    /// Combines `len` bytes of two arrays that this process can address.
+    ///
+    /// # Safety
+    /// As for [`Kernel::apply`].
+    #[inline]
+    unsafe fn apply(&self, kernel: Kernel, out: *mut u8, a: *const u8, b: *const u8, len: usize) {
+        // SAFETY: the caller vouches for the arrays.
+        unsafe { kernel.apply(out, a, b, len) }
+    }
 
     /// Starts to send the `count` elements of `shape` to `pe`, on another host. A signal to that PE must follow.
     ///

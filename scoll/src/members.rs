@@ -151,3 +151,24 @@ impl HostMap {
         ranks.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[0] + run.len() as u32).collect()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn selections_follow_the_split_rules() {
+        let parent = Members::from_list(&[1, 2, 4, 8, 9]);
+        let selected = |start, stride, size| {
+            parent.select(start, stride, size).map(|team| team.iter().collect::<Vec<_>>())
+        };
+        assert_eq!(selected(4, -2, 3), Some(vec![9, 4, 1]));
+        assert_eq!(selected(3, 0, 1), Some(vec![8]));
+        assert_eq!(
+            [selected(0, 0, 2), selected(0, 2, 4), selected(-1, 1, 1), selected(0, 1, 0)],
+            [const { None }; 4]
+        );
+        let reversed = Members::all(9).select(8, -2, 5).unwrap().select(1, 2, 2).unwrap();
+        assert_eq!([6, 2, 4, 8].map(|pe| reversed.rank_of(pe)), [Some(0), Some(1), None, None]);
+    }
+}

@@ -12,9 +12,12 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use crate::atomic::{AtomicU32, AtomicU64};
 use crate::kernel::Sum;
-use crate::{AlltoallShape, HostMap, Kernel, Kind, Members, Model, Over, Slot, Team, TeamOps};
+use crate::{AlltoallShape, HostMap, Kernel, Kind, Members, Model, Over, Scratch, Slot, Team, TeamOps};
 
 const WORDS: usize = 12;
+
+/// Words fit a slot, so it is never borrowed.
+const NO_SCRATCH: Scratch = Scratch::Shared(NonNull::slice_from_raw_parts(NonNull::dangling(), 4096));
 
 #[derive(Default)]
 struct Memory {
@@ -76,7 +79,9 @@ fn check(hosts: &'static [u32], body: fn(&Pe, &Team)) {
             let host_map = HostMap::new(&members, |pe| hosts[pe as usize]);
             let slot = NonNull::from(&pe.job.memories[pe.number as usize].slot);
             // SAFETY: each member has a fresh slot, at the same place in its memory.
-            body(&pe, &unsafe { Team::new((members, pe.number), host_map, Model::CLUSTER, slot, None) });
+            body(&pe, &unsafe {
+                Team::new((members, pe.number), host_map, Model::CLUSTER, slot, NO_SCRATCH)
+            });
         };
         let pe = |number| Pe { job: job.clone(), number };
         let others: Vec<_> = (1..hosts.len() as u32).map(pe).map(|pe| spawn(move || run(pe))).collect();
@@ -243,7 +248,7 @@ fn a_member_that_is_alone_in_a_barrier_still_completes_its_stores() {
             let (alone, slot) = (Members::all(1), NonNull::from(&pe.job.memories[0].slot));
             // SAFETY: the slot is fresh.
             let team = unsafe {
-                Team::new((alone.clone(), 0), HostMap::one_host(&alone), Model::CLUSTER, slot, None)
+                Team::new((alone.clone(), 0), HostMap::one_host(&alone), Model::CLUSTER, slot, NO_SCRATCH)
             };
             flags[number].store(1, Release);
             finish(team.sync(&pe, Kind::Sync));

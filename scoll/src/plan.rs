@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use std::iter::successors;
 use std::sync::{Mutex, PoisonError};
 
+use crate::between::{fan_in, fan_out};
 use crate::slot::{MAILBOX_LEN, ROUNDS};
 use crate::{HostMap, Kernel};
 
@@ -113,8 +114,8 @@ pub enum Exchange {
     Bruck(u32),
     /// Each host sends each other one bundle.
     Bundles,
-    /// Each block goes straight to its place.
-    Direct,
+    /// Each block goes straight to its place, and is worth a copy to share a put with others if it `packs`.
+    Direct { packs: bool },
 }
 
 /// Plans that have been made, by the power of two that their size rounds up to.
@@ -188,24 +189,32 @@ impl Planner {
     /// The lanes and the way for a broadcast of `len` bytes.
     pub fn broadcast(&self, len: usize) -> (u32, Spread) {
         self.spreads.get(len, |len| {
-            let lanes = self.lanes(len, 1024);
+            let lanes = self.lanes(len, 256);
             let (model, len, others) = (self.model.shared_by(lanes), len / lanes as usize, self.hosts - 1);
+            let fan_in = fan_in(others).min(others);
+            let upward = model.round(fan_in, 0)
+                + model.round((others - fan_in).min(fan_in), 0) * usize::from(others > fan_in);
             let with_trees = |trees: u32| {
-                let fan_out = crate::between::fan_out(others, trees) as usize;
+                let fan_out = fan_out(others, trees);
                 let reached = successors(Some(1), |reached| Some(reached * fan_out + 1));
-                let depth = reached.take_while(|&reached| reached < others as usize).count();
+                let depth = reached.take_while(|&reached| reached < others).count();
                 let counts = successors(Some(trees), |pieces| pieces.checked_mul(2));
-                counts.take_while(move |&pieces| pieces as usize <= len).map(move |pieces| {
-                    let piece = len.div_ceil(pieces as usize);
-                    // The busiest is the root, or one that sends a piece on more often than it skips one.
-                    let busiest = model.round(pieces / trees * trees.max(fan_out as u32), piece);
-                    (Spread::Trees { trees, pieces }, busiest + depth * model.round(fan_out as u32, piece))
-                })
+                // A piece that is passed on must be short enough to travel with its signal on RDMA.
+                let fewest = if depth > 0 { len.div_ceil(32 * model.gap) } else { 0 };
+                counts
+                    .take_while(move |&pieces| pieces as usize <= len)
+                    .filter(move |&pieces| pieces as usize >= fewest)
+                    .map(move |pieces| {
+                        let piece = len.div_ceil(pieces as usize);
+                        // The busiest is the root, or a peer that has more children than there are trees.
+                        let busiest = model.round(pieces / trees * trees.max(fan_out), piece);
+                        let last_piece = busiest.max(upward + model.round(1, piece));
+                        (Spread::Trees { trees, pieces }, last_piece + depth * model.round(fan_out, piece))
+                    })
             };
             let (radices, time) = model.best_butterfly(self.hosts, |_| len);
-            // Only the butterfly synchronizes, which can spare the next call a barrier. It gets the benefit of the doubt.
-            let butterfly = (Spread::Butterfly(radices), time - time / 4);
-            (lanes, fastest((1..=others.min(32)).flat_map(with_trees).chain([butterfly])).0)
+            let all = (1..=others.min(32)).flat_map(with_trees);
+            (lanes, fastest(all.chain([(Spread::Butterfly(radices), time)])).0)
         })
     }
 
@@ -272,7 +281,7 @@ impl Planner {
             // Unbundled, each member would get a message from every host, after a barrier.
             let is_worth_copies = len * most < 8 * model.gap || self.is_eager(bundle * others as usize);
             if !fits(others.div_ceil(self.fewest)) || !is_worth_copies {
-                return Exchange::Direct;
+                return Exchange::Direct { packs: len < 16 * model.gap };
             }
             let brucks = Radices::candidates(self.hosts).filter_map(|radices| {
                 let (radix, rounds) = (radices.iter().next()?, radices.iter().count() as u32);

@@ -26,10 +26,10 @@ pub struct Slot {
     pub(crate) departed: AtomicU32,
     /// The length that this member gives to a collect.
     pub(crate) contribution: AtomicU64,
-    /// Signals from other hosts, by turn. A sender is at most three turns ahead.
-    pub(crate) flags: [Flags; 4],
-    /// The scratch space of a team that is given no other.
-    pub(crate) scratch: Bytes<1920>,
+    /// Signals from other hosts, by turn. A sender is at most one turn ahead.
+    pub(crate) flags: [Flags; 2],
+    /// The scratch space of a team that has no other of its own.
+    pub(crate) scratch: Bytes<2240>,
 }
 
 #[cfg(not(test))]

@@ -48,6 +48,8 @@ usage: cargo xtask CHORE
   stage                   install in target/install, as `run` and the tests do
   bench [NAME [PREFIX...]]
                           run a benchmark beside other implementations; `bench help` lists them
+  simulate [--hosts N] [--each N] [--seed N] [CASE...]
+                          time collectives and batches on a simulated cluster; `simulate --help` says more
   dist [--native]         make a tarball, a .deb and a wheel in target/dist, for glibc 2.28 or this machine's
   packages [ARGUMENTS]    test the portable packages and the conda recipe; the arguments filter the tests
   verbs [PROGRAM.c...]    run test programs over RDMA verbs, on Soft-RoCE in a virtual machine
@@ -72,6 +74,9 @@ fn chore(args: &[OsString]) -> Result<()> {
         Some("run") => run::run(rest),
         Some("test") => test(rest),
         Some("bench") => bench(rest),
+        Some("simulate") => shell::run(
+            shell::cargo().args(["run", "--quiet", "--release", "--package", "simulator", "--"]).args(rest),
+        ),
         Some("verbs") => verbs::run(rest),
         Some("psm3") => psm3::run(rest),
         Some("install") => install(rest),

@@ -11,7 +11,7 @@ mod trees;
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed};
 
-pub use trees::fan_out;
+pub use trees::{fan_in, fan_out};
 
 use crate::TeamOps;
 use crate::atomic::AtomicU64;

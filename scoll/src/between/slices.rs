@@ -51,7 +51,7 @@ impl<F: TeamOps> Peers<'_, F> {
             let mut total = part(0);
             for from in 1..size {
                 let through = if from + 1 == size && !is_scan { out } else { box_of(from) };
-                kernel.apply(through, total, part(from), len);
+                self.ops.apply(kernel, through, total, part(from), len);
                 total = through;
             }
             if is_scan && place == 0 && size > 1 {
@@ -74,7 +74,7 @@ impl<F: TeamOps> Peers<'_, F> {
                 (true, None, _) => (carry, len),
                 (true, Some(before), 0) => (box_of(before), len),
                 (true, Some(before), _) => {
-                    kernel.apply(box_of(before), carry, box_of(before), len);
+                    self.ops.apply(kernel, box_of(before), carry, box_of(before), len);
                     (box_of(before), len)
                 }
             };

@@ -2,6 +2,9 @@
 //!
 //! The root deals the pieces out to the trees in turn. Each tree is a heap of all the other peers, and no peer has
 //! children in more than one tree. One tree is a chain, and as many trees as peers are a scatter and an allgather.
+//!
+//! Meanwhile word that each peer has begun goes up another tree to the root, whose inward link is idle. The root holds a
+//! piece back until it has that word, so nobody finishes before everybody has begun.
 
 use super::{Peers, slice};
 use crate::TeamOps;
@@ -11,8 +14,14 @@ pub fn fan_out(others: u32, trees: u32) -> u32 {
     (others - 1).div_ceil(others / trees)
 }
 
+/// The children that a peer has in the tree that leads up to the root, which has two levels at most.
+pub fn fan_in(others: u32) -> u32 {
+    (others.isqrt() + 1).max(8)
+}
+
 impl<F: TeamOps> Peers<'_, F> {
-    /// Copies `len` bytes of `source`, any readable memory of the peer at `root`, to `dest` of every other.
+    /// Copies `len` bytes of `source`, any readable memory of the peer at `root`, to `dest` of every other. Unless the
+    /// broadcast `is_eager`, the root holds every piece back, and `dest` need be free only once its peer has begun.
     ///
     /// # Safety
     /// See the module above.
@@ -21,9 +30,10 @@ impl<F: TeamOps> Peers<'_, F> {
         (trees, pieces): (u32, u32),
         (dest, source, len): (*mut u8, *const u8, usize),
         root: u32,
+        is_eager: bool,
     ) {
         let each = len.div_ceil(pieces as usize).next_multiple_of(16);
-        let (pieces, others) = (len.div_ceil(each.max(1)) as u32, self.size - 1);
+        let (pieces, others) = (len.div_ceil(each.max(1)).max(1) as u32, self.size - 1);
         // Counting from the root, the first so many peers are the parents in the first tree, and so on.
         let (parents, fan_out) = (others / trees, fan_out(others, trees));
         let send = |piece: u32, node: u32, source: *const u8| {
@@ -33,10 +43,17 @@ impl<F: TeamOps> Peers<'_, F> {
             // SAFETY: the piece lies within both arrays, and has arrived here.
             unsafe { self.send(to, flag, dest.add(bytes.start), source.add(bytes.start), bytes.len()) }
         };
-        if self.index == root {
-            return (0..pieces).for_each(|piece| send(piece, 0, source));
-        }
-        let behind = (self.index + others - root) % self.size;
+        let (distance, fan_in) = ((self.index + self.size - root) % self.size, fan_in(others));
+        let early = if distance == 0 && is_eager { pieces - 1 } else { 0 };
+        (0..early).for_each(|piece| send(piece, 0, source));
+        let begun = &self.flags.rounds[0];
+        self.receive(begun, others.saturating_sub(distance.saturating_mul(fan_in)).min(fan_in)).await;
+        let Some(behind) = distance.checked_sub(1) else {
+            return (early..pieces).for_each(|piece| send(piece, 0, source));
+        };
+        // SAFETY: there are no bytes.
+        unsafe { self.send((root + behind / fan_in) % self.size, begun, dest, source, 0) };
+
         let (tree, node) = (behind / parents, behind % parents);
         let mut relayed = 0;
         for piece in (tree..pieces).step_by(trees as usize).filter(|_| tree < trees) {

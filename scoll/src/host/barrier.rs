@@ -18,15 +18,15 @@ pub const FAN_IN: u32 = if cfg!(test) { 2 } else { 8 };
 
 impl<F: TeamOps> Host<'_, F> {
     /// Waits for every member. What each wrote before is then visible to all.
-    #[inline]
-    pub fn barrier(&self) -> impl Future<Output = ()> {
+    #[inline(always)]
+    pub fn barrier(self) -> impl Future<Output = ()> {
         self.climb(|_, _| {})
     }
 
     /// A barrier in which the last to arrive in each group below the top calls `full`. That is told which members the
     /// group covers, and how many of them each of its arrivals stands for.
-    #[inline]
-    pub(super) fn climb(&self, full: impl Fn(Range<u32>, u32)) -> impl Future<Output = ()> {
+    #[inline(always)]
+    pub(super) fn climb(self, full: impl Fn(Range<u32>, u32)) -> impl Future<Output = ()> {
         let (size, neighbours) = (self.size(), self.neighbours);
         if size == 1 {
             // SeqCst: a barrier also completes this PE's stores to PEs outside the team, before any later load.

@@ -18,75 +18,69 @@ const MAX_MEMBERS: u32 = 32;
 const SIGNED: u32 = 20;
 
 impl<F: TeamOps> Host<'_, F> {
-    /// Whether the members can [`exchange`](Self::exchange) or [`announce`](Self::announce) `len` bytes.
+    /// Whether `len` bytes are few enough, and the members too, for all to read all mailboxes.
     #[inline]
     pub fn can_exchange(&self, len: usize) -> bool {
         len <= MAILBOX_LEN && self.size() <= MAX_MEMBERS
     }
 
-    /// Posts `len` bytes, then calls `read` with each member's index and bytes, in order.
+    /// Posts `len` bytes. Then calls `read` with the index and the bytes of `count` members in turn, from the `first` and
+    /// round the host. It waits for no others, and the bytes stay until this member's next exchange.
     ///
     /// # Safety
-    /// `source` must be readable for `len` bytes, few enough to exchange.
-    #[inline]
-    pub async unsafe fn exchange(&self, source: *const u8, len: usize, mut read: impl FnMut(u32, *const u8)) {
-        // SAFETY: the caller vouches for the bytes.
-        let number = unsafe { self.post(source, len) }.await;
-        for index in 0..self.size() {
-            let mailbox = self.mailbox(index, number);
-            self.await_stamp(mailbox, number).await;
-            read(index, mailbox.bytes.as_ptr());
-        }
-        self.neighbours.finished.set(number - 1);
-    }
-
-    /// Gives every member the `len` bytes of `source` on the one at `root`, until their next exchange.
-    /// The root waits for nobody, and the others only for the root.
-    ///
-    /// # Safety
-    /// As for [`exchange`](Self::exchange).
-    #[inline]
-    pub async unsafe fn announce(&self, source: *const u8, len: usize, root: u32) -> *const u8 {
-        // SAFETY: the caller vouches for the bytes.
-        let number = unsafe { self.post(source, if self.index() == root { len } else { 0 }) }.await;
-        let mailbox = self.mailbox(root, number);
-        self.await_stamp(mailbox, number).await;
-        mailbox.bytes.as_ptr()
+    /// `source` must be readable for `len` bytes, which must fit a mailbox.
+    #[inline(always)]
+    pub unsafe fn exchange(
+        self,
+        (source, len): (*const u8, usize),
+        (first, count): (u32, u32),
+        mut read: impl FnMut(u32, *const u8),
+    ) -> impl Future<Output = ()> {
+        let number = self.neighbours.exchanges.add(1);
+        let (mut has_posted, mut next, mut left) = (false, first, count);
+        self.ops.wait(
+            #[inline(always)]
+            move || {
+                if !has_posted {
+                    let own = &self.slot.mailboxes[number as usize % 2];
+                    if len > 0 {
+                        if self.neighbours.finished.get() + 2 < number && !self.have_all_entered(number - 1) {
+                            return false;
+                        }
+                        // SAFETY: the bytes fit, and nobody still reads this mailbox (see above).
+                        unsafe { self.ops.copy(own.bytes.as_ptr(), source, len) };
+                    }
+                    // Release, and Acquire below: the stamp publishes the bytes, and ends this member's earlier reads.
+                    own.stamp.store(self.stamp(number), Release);
+                    has_posted = true;
+                }
+                while left > 0 {
+                    let mailbox = self.mailbox(next, number);
+                    // The member must be in the same call, unless it has gone on to an exchange in which it posts nothing.
+                    let stamp = mailbox.stamp.load(Acquire);
+                    if stamp != self.stamp(number) && stamp >> SIGNED <= number {
+                        return false;
+                    }
+                    read(next, mailbox.bytes.as_ptr());
+                    (next, left) = (if next + 1 == self.size() { 0 } else { next + 1 }, left - 1);
+                }
+                if count == self.size() {
+                    self.neighbours.finished.set(number - 1);
+                }
+                true
+            },
+        )
     }
 
     /// Calls `read` with each member's index once that one has arrived, and returns when all members have finished.
     /// This member's own comes first, and so fills the time that the others' stamps take to arrive.
-    #[inline]
-    pub async fn read_each(&self, mut read: impl FnMut(u32)) {
+    pub async fn read_each(self, mut read: impl FnMut(u32)) {
         if !self.can_exchange(0) {
             return self.together(|| self.staggered().for_each(read)).await;
         }
         // SAFETY: there are no bytes.
-        let number = unsafe { self.post(ptr::null(), 0) }.await;
-        for index in self.staggered() {
-            self.await_stamp(self.mailbox(index, number), number).await;
-            read(index);
-        }
+        unsafe { self.exchange((ptr::null(), 0), (self.index(), self.size()), |index, _| read(index)) }.await;
         self.barrier().await;
-    }
-
-    /// Enters the next exchange with `len` bytes, which must fit a mailbox, and returns its number.
-    #[inline]
-    pub(super) unsafe fn post(&self, source: *const u8, len: usize) -> impl Future<Output = u64> {
-        let number = self.neighbours.exchanges.add(1);
-        let own = &self.slot.mailboxes[number as usize % 2];
-        async move {
-            if len > 0 {
-                if self.neighbours.finished.get() + 2 < number {
-                    self.ops.wait(|| self.have_all_entered(number - 1)).await;
-                }
-                // SAFETY: the bytes fit, and nobody still reads this mailbox (see above).
-                unsafe { self.ops.copy(own.bytes.as_ptr(), source, len) };
-            }
-            // Release, and Acquire below: the stamp publishes the bytes, and ends this member's earlier reads.
-            own.stamp.store(self.stamp(number), Release);
-            number
-        }
     }
 
     #[inline]
@@ -101,17 +95,8 @@ impl<F: TeamOps> Host<'_, F> {
         &slot.mailboxes[number as usize % 2]
     }
 
-    fn have_all_entered(&self, number: u64) -> bool {
+    #[inline(never)]
+    fn have_all_entered(self, number: u64) -> bool {
         (0..self.size()).all(|index| self.mailbox(index, number).stamp.load(Acquire) >> SIGNED >= number)
-    }
-
-    /// Waits until the owner of `mailbox` has entered an exchange in the same call as this member, or a later exchange.
-    #[inline]
-    fn await_stamp(&self, mailbox: &Mailbox, number: u64) -> impl Future<Output = ()> {
-        let wanted = self.stamp(number);
-        self.ops.wait(move || {
-            let stamp = mailbox.stamp.load(Acquire);
-            stamp == wanted || stamp >> SIGNED > number
-        })
     }
 }

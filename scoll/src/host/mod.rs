@@ -48,7 +48,15 @@ pub struct Host<'a, F> {
     pub signature: u32,
 }
 
-impl<F: TeamOps> Host<'_, F> {
+impl<F> Clone for Host<'_, F> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<F> Copy for Host<'_, F> {}
+
+impl<'a, F: TeamOps> Host<'a, F> {
     #[inline]
     pub fn size(&self) -> u32 {
         self.neighbours.pes.size()
@@ -66,7 +74,7 @@ impl<F: TeamOps> Host<'_, F> {
     }
 
     #[inline]
-    pub fn slot_of(&self, index: u32) -> &Slot {
+    pub fn slot_of(&self, index: u32) -> &'a Slot {
         // SAFETY: every member has the team's slot at the same symmetric address.
         unsafe { &*self.at(index, std::ptr::from_ref(self.slot).cast()).cast() }
     }
@@ -78,7 +86,7 @@ impl<F: TeamOps> Host<'_, F> {
 
     /// Runs `work` once every member has arrived, and returns once every member has done its own.
     #[inline]
-    pub async fn together(&self, work: impl FnOnce()) {
+    pub async fn together(self, work: impl FnOnce()) {
         self.barrier().await;
         work();
         self.barrier().await;

@@ -105,7 +105,7 @@ impl<F: TeamOps> Host<'_, F> {
                 for index in 1..self.size() {
                     // The last step has read all it needs of this range, so it can write straight to a `dest`.
                     let out = if index + 1 == self.size() { result } else { piece.as_ptr() };
-                    kernel.apply(out, total, self.at(index, source).add(offset), len);
+                    self.ops.apply(kernel, out, total, self.at(index, source).add(offset), len);
                     total = out;
                 }
                 if total != result {
@@ -146,7 +146,7 @@ impl<F: TeamOps> Host<'_, F> {
                     if index == 0 && carry.is_none() {
                         self.ops.copy(through, own, len);
                     } else {
-                        kernel.apply(through, before, own, len);
+                        self.ops.apply(kernel, through, before, own, len);
                     }
                     let result = if inclusive { through } else { before };
                     self.ops.copy(self.at(index, dest).add(offset), result, len);

@@ -14,13 +14,14 @@ impl<F: TeamOps> Host<'_, F> {
     /// The bytes must be readable, and fit a mailbox.
     pub async unsafe fn sweep_up(&self, source: *const u8, len: usize, kernel: Kernel) -> u64 {
         // SAFETY: the caller vouches for the bytes.
-        let number = unsafe { self.post(source, len) }.await;
+        unsafe { self.exchange((source, len), (0, 0), |_, _| {}) }.await;
+        let number = self.neighbours.exchanges.get();
         let ending_at = |end: u32| self.mailbox(end - 1, number).bytes.as_ptr();
         self.climb(|group, span| {
             let subtotal = ending_at(group.end);
             for end in (group.start + span..group.end).step_by(span as usize).rev() {
                 // SAFETY: all of the group have posted, and nobody else reads their mailboxes before the barrier ends.
-                unsafe { kernel.apply(subtotal, ending_at(end), subtotal, len) }
+                unsafe { self.ops.apply(kernel, subtotal, ending_at(end), subtotal, len) }
             }
         })
         .await;

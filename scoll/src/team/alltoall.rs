@@ -3,11 +3,18 @@
 //! Between hosts, small blocks travel in *bundles*, each of which has all the blocks that one host sends another. Any
 //! member can pack or unpack one, since it reaches its neighbours' arrays.
 
-use super::hosts::{Across, Hosts, apart};
-use super::{Team, arguments};
+use std::iter::once;
+
+use either::Either::{Left, Right};
+
+use super::hosts::{Across, Hosts};
+use super::{Team, apart, arguments};
 use crate::between::Peers;
 use crate::plan::Exchange;
 use crate::{Kind, TeamOps};
+
+/// The most that a member packs before it waits for its buffer to be sent.
+const PACKED: usize = 1 << 20;
 
 /// The shape of an all-to-all: each pair of members trades `count` elements of `size` bytes.
 #[derive(Clone, Copy, Debug)]
@@ -72,26 +79,26 @@ impl Team {
     /// # Safety
     /// See [`Team`].
     #[inline]
-    pub async unsafe fn alltoall(
-        &self,
-        ops: &impl TeamOps,
+    pub unsafe fn alltoall<'a>(
+        &'a self,
+        ops: &'a impl TeamOps,
         dest: *mut u8,
         source: *const u8,
         shape: AlltoallShape,
-    ) {
+    ) -> impl Future<Output = ()> {
         let host = self.begin(ops, Kind::Alltoall, arguments(shape.len(), 0));
         let all = host.size() as usize * shape.len();
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
-            let pull = |rank, theirs| {
+            let pull = move |rank, theirs| {
                 shape.copy(ops, shape.block_from(dest, rank), shape.block_for(theirs, self.rank))
             };
-            if let Some(across) = self.across(&host) {
-                apart(move || Alltoall { across, dest, source, shape }.run()).await;
+            if let Some(across) = self.across(host) {
+                Right(apart(move || Alltoall { across, dest, source, shape }.run()))
             } else if shape.source == shape.size && host.can_exchange(all) {
-                host.exchange(source, all, pull).await;
+                Left(host.exchange((source, all), (0, host.size()), pull))
             } else {
-                host.read_each(|from| pull(from, host.at(from, source))).await;
+                Right(apart(move || host.read_each(move |from| pull(from, host.at(from, source)))))
             }
         }
     }
@@ -108,10 +115,9 @@ struct Alltoall<'a, F> {
 impl<F: TeamOps> Alltoall<'_, F> {
     async unsafe fn run(self) {
         let Self { across, dest, source, shape } = &self;
-        let (host, Hosts { map, index, plans, .. }) = (&across.host, across.hosts);
-        let plan = plans.alltoall(shape.len());
-        let landing = across.turn_into(*dest, !matches!(plan, Exchange::Direct)).await;
-        let everyone = (across.members.size(), across.rank);
+        let (host, Hosts { map, index, .. }) = (&across.host, across.hosts);
+        let plan = across.space.plans.alltoall(shape.len());
+        let landing = across.turn_into(*dest, matches!(plan, Exchange::Bruck(_) | Exchange::Bundles)).await;
         host.barrier().await;
         // SAFETY: the caller vouches for the arrays, which all neighbours leave alone between the two barriers.
         unsafe {
@@ -119,11 +125,9 @@ impl<F: TeamOps> Alltoall<'_, F> {
                 Exchange::Bruck(radix) => {
                     across.in_lanes(1, async |leaders| self.relay(leaders, radix, landing).await).await
                 }
-                Exchange::Bundles => {
-                    across.among(everyone, |rank| rank, async |all| self.bundle(all, landing).await).await
-                }
-                Exchange::Direct => {
-                    across.among(everyone, |rank| rank, async |all| self.direct(all).await).await
+                Exchange::Bundles => across.among_all(async |all| self.bundle(all, landing).await).await,
+                Exchange::Direct { packs } => {
+                    across.among_all(async |all| self.direct(all, packs).await).await
                 }
             }
             for from in host.staggered() {
@@ -142,22 +146,22 @@ impl<F: TeamOps> Alltoall<'_, F> {
 
     /// The bytes of a bundle between the largest hosts.
     fn bundle_len(&self) -> usize {
-        (self.across.hosts.plans.most as usize).pow(2) * self.shape.len()
+        (self.across.space.plans.most as usize).pow(2) * self.shape.len()
     }
 
-    /// Packs the bundle for the host at index `to`, in the order of receivers and then of senders. Gives its length.
-    unsafe fn pack(&self, to: u32, bundle: *mut u8) -> usize {
-        let (host, receivers) = (&self.across.host, self.across.hosts.map.ranks(to));
-        let packing = AlltoallShape { dest: self.shape.size, ..self.shape };
-        for sender in 0..host.size() {
-            let source = host.at(sender, self.source);
-            for (receiver, rank) in (0..).zip(receivers.iter()) {
-                let place = packing.block_from(bundle, receiver * host.size() + sender);
-                // SAFETY: the block is in the sender's source, and the caller has room for the bundle.
-                unsafe { packing.copy(host.ops, place, packing.block_for(source, rank)) };
+    /// Packs this host's blocks for the members at these ranks, in the order of receivers and then of senders. Gives their length.
+    unsafe fn pack(&self, receivers: impl Iterator<Item = u32>, packed: *mut u8) -> usize {
+        let (host, packing, mut count) =
+            (&self.across.host, AlltoallShape { dest: self.shape.size, ..self.shape }, 0);
+        for receiver in receivers {
+            for sender in 0..host.size() {
+                let block = packing.block_for(host.at(sender, self.source), receiver);
+                // SAFETY: the block is in the sender's source, and the caller has room for all.
+                unsafe { packing.copy(host.ops, packing.block_from(packed, count), block) };
+                count += 1;
             }
         }
-        (receivers.size() * host.size()) as usize * packing.len()
+        count as usize * packing.len()
     }
 
     /// Hands out the bundle that has come from the host at index `from`.
@@ -181,7 +185,10 @@ impl<F: TeamOps> Alltoall<'_, F> {
         // SAFETY: each bundle has room, and the plan has room for all in each round.
         unsafe {
             for (distance, bundle) in (0..).zip(bundles.chunks_mut(len)).skip(1) {
-                self.pack(self.at_distance(distance).0, bundle.as_mut_ptr());
+                self.pack(
+                    self.across.hosts.map.ranks(self.at_distance(distance).0).iter(),
+                    bundle.as_mut_ptr(),
+                );
             }
             leaders.alltoall(radix, &mut bundles, len, scratch).await;
             for (distance, bundle) in (0..).zip(bundles.chunks(len)).skip(1) {
@@ -202,7 +209,7 @@ impl<F: TeamOps> Alltoall<'_, F> {
                 let (turn, place) =
                     ((distance - 1) / map.ranks(to).size(), (distance - 1) % map.ranks(to).size());
                 let (landing, packed) =
-                    (scratch.add(turn as usize * len), self.pack(to, bundle.as_mut_ptr()));
+                    (scratch.add(turn as usize * len), self.pack(map.ranks(to).iter(), bundle.as_mut_ptr()));
                 all.send(map.ranks(to).at(place), &all.flags.results, landing, bundle.as_ptr(), packed);
             }
             all.receive(&all.flags.results, distances.len() as u32).await;
@@ -215,21 +222,38 @@ impl<F: TeamOps> Alltoall<'_, F> {
 
     /// Puts each block in its place. A member sends all its host's blocks for the members at its own place on the other
     /// hosts, and so needs one endpoint for each host.
-    async unsafe fn direct(&self, all: &Peers<'_, F>) {
+    /// If it `packs`, those for one member go in one put where they lie side by side in `dest`.
+    async unsafe fn direct(&self, all: &Peers<'_, F>, packs: bool) {
         let (host, Hosts { map, index, .. }, shape) = (&self.across.host, self.across.hosts, self.shape);
-        for distance in 1..map.count() {
-            let receivers = map.ranks(self.at_distance(distance).0).iter();
-            for to in receivers.skip(host.index() as usize).step_by(host.size() as usize) {
-                // SAFETY: the blocks are in the neighbours' sources and in `dest`, which the receiver has given up.
-                unsafe {
-                    for (sender, rank) in (0..).zip(map.ranks(*index).iter()) {
+        let (senders, len, flag) =
+            (map.ranks(*index), host.size() as usize * shape.len(), &all.flags.results);
+        let packs = packs && host.size() > 1 && map.is_in_order && shape.dest == shape.size;
+        let (mut buffer, mut used) = (Vec::<u8>::with_capacity(if packs { PACKED.max(len) } else { 0 }), 0);
+        let hosts = (1..map.count()).map(|distance| map.ranks(self.at_distance(distance).0));
+        for to in
+            hosts.flat_map(|ranks| ranks.iter().skip(host.index() as usize).step_by(host.size() as usize))
+        {
+            // SAFETY: the blocks are in the neighbours' sources and in `dest`, which the receiver has given up. The buffer
+            // is written again, or freed, only when it has been sent.
+            unsafe {
+                if packs {
+                    if used + len > buffer.capacity() {
+                        host.ops.finish_sending();
+                        used = 0;
+                    }
+                    let packed = buffer.as_mut_ptr().add(used);
+                    used += self.pack(once(to), packed);
+                    all.send(to, flag, shape.block_from(self.dest, senders.at(0)), packed, len);
+                } else {
+                    for (sender, rank) in (0..).zip(senders.iter()) {
                         let block = shape.block_for(host.at(sender, self.source), to);
                         host.ops.put(shape.block_from(self.dest, rank), block, shape, (all.pe)(to));
                     }
-                    all.send(to, &all.flags.results, self.dest, self.source, 0);
+                    all.send(to, flag, self.dest, self.source, 0);
                 }
             }
         }
-        all.receive(&all.flags.results, map.count() - 1).await;
+        host.ops.finish_sending();
+        all.receive(flag, map.count() - 1).await;
     }
 }

@@ -1,10 +1,11 @@
 //! The broadcast.
 
 use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
 
-use super::hosts::{Across, apart};
-use super::{Team, arguments};
+use either::Either::{Left, Right};
+
+use super::hosts::Across;
+use super::{Team, apart, arguments};
 use crate::between::slice;
 use crate::plan::Spread;
 use crate::{Kind, TeamOps};
@@ -15,25 +16,30 @@ impl Team {
     /// # Safety
     /// See [`Team`].
     #[inline]
-    pub async unsafe fn broadcast(
-        &self,
-        ops: &impl TeamOps,
+    pub unsafe fn broadcast<'a>(
+        &'a self,
+        ops: &'a impl TeamOps,
         (dest, source, len): (*mut u8, *const u8, usize),
         root: u32,
         to_root: bool,
-    ) {
+    ) -> impl Future<Output = ()> {
         let host = self.begin(ops, Kind::Broadcast, arguments(len, root));
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
-            if let Some(across) = self.across(&host) {
-                apart(move || across.broadcast((dest, source, len), root, to_root)).await;
+            if let Some(across) = self.across(host) {
+                Right(apart(move || across.broadcast((dest, source, len), root, to_root)))
             } else if host.can_exchange(len) {
-                let bytes = host.announce(source, len, root).await;
-                if to_root || self.rank != root {
-                    ops.copy(dest, bytes, len);
-                }
+                // The root waits for nobody, and the others only for the root.
+                let is_root = self.rank == root;
+                Left(host.exchange((source, if is_root { len } else { 0 }), (root, 1), move |_, bytes| {
+                    if to_root || !is_root {
+                        ops.copy(dest, bytes, len);
+                    }
+                }))
             } else {
-                host.together(|| host.broadcast(dest, source, len, root, (!to_root).then_some(root))).await;
+                Right(apart(move || {
+                    host.together(move || host.broadcast(dest, source, len, root, (!to_root).then_some(root)))
+                }))
             }
         }
     }
@@ -46,14 +52,16 @@ impl<F: TeamOps> Across<'_, F> {
         root: u32,
         to_root: bool,
     ) {
-        let (host, plans) = (&self.host, &self.hosts.plans);
+        let (host, plans) = (&self.host, &self.space.plans);
         let ((lanes, spread), is_eager) = (plans.broadcast(len), plans.is_eager(len));
         let (root_host, place) = self.hosts.map.place(root);
         let is_here = root_host == self.hosts.index;
         let bytes_of = |lane| slice(lane, len.div_ceil(lanes as usize).next_multiple_of(64), len);
 
-        let landing = self.turn_into(dest, is_eager).await;
-        self.hosts.owes_barrier.store(is_eager && matches!(spread, Spread::Trees { .. }), Relaxed);
+        let landing = match spread {
+            Spread::Butterfly(_) => self.turn_into(dest, is_eager).await,
+            Spread::Trees { .. } => Some(self.turn()).filter(|_| is_eager).unwrap_or(dest),
+        };
         host.barrier().await;
         // SAFETY: each lane's bytes lie within the arrays, and are read only after the barrier that follows their arrival.
         unsafe {
@@ -70,7 +78,7 @@ impl<F: TeamOps> Across<'_, F> {
                     Spread::Trees { trees, pieces } => {
                         let arrays =
                             (landing.add(bytes.start), held.add(bytes.start).cast_const(), bytes.len());
-                        peers.broadcast((trees, pieces), arrays, root_host).await
+                        peers.broadcast((trees, pieces), arrays, root_host, is_eager).await
                     }
                 }
             })

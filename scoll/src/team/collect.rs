@@ -4,8 +4,10 @@ use std::ops::Range;
 use std::slice;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::hosts::{Across, apart};
-use super::{Team, arguments};
+use either::Either::{Left, Right};
+
+use super::hosts::Across;
+use super::{Team, apart, arguments};
 use crate::between::slice;
 use crate::{Kind, Mismatch, TeamOps};
 
@@ -19,24 +21,22 @@ impl Team {
     /// # Safety
     /// See [`Team`].
     #[inline]
-    pub async unsafe fn fcollect(
-        &self,
-        ops: &impl TeamOps,
+    pub unsafe fn fcollect<'a>(
+        &'a self,
+        ops: &'a impl TeamOps,
         (dest, source, len): (*mut u8, *const u8, usize),
-    ) {
+    ) -> impl Future<Output = ()> {
         let host = self.begin(ops, Kind::Fcollect, arguments(len, 0));
+        let start = move |rank| rank as usize * len;
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
-            let place = |rank, bytes: *const u8| ops.copy(dest.add(rank as usize * len), bytes, len);
-            if let Some(across) = self.across(&host) {
-                apart(
-                    move || async move { across.concatenate(dest, source, |rank| rank as usize * len).await },
-                )
-                .await;
+            let place = move |rank, bytes: *const u8| ops.copy(dest.add(start(rank)), bytes, len);
+            if let Some(across) = self.across(host) {
+                Right(apart(move || async move { across.concatenate(dest, source, start).await }))
             } else if host.can_exchange(len) {
-                host.exchange(source, len, place).await;
+                Left(host.exchange((source, len), (0, host.size()), place))
             } else {
-                host.read_each(|from| place(from, host.at(from, source))).await;
+                Right(apart(move || host.read_each(move |from| place(from, host.at(from, source)))))
             }
         }
     }
@@ -56,7 +56,7 @@ impl Team {
         sized: impl FnOnce(usize),
     ) -> Result<(), Mismatch> {
         let host = self.begin(ops, Kind::Collect, 0);
-        if let Some(across) = self.across(&host) {
+        if let Some(across) = self.across(host) {
             // SAFETY: the caller vouches for the arrays.
             return apart(move || unsafe { across.collect((dest, source, len), sized) }).await;
         }
@@ -93,7 +93,7 @@ impl<F: TeamOps> Across<'_, F> {
         most_lanes: u32,
     ) -> u32 {
         let host = &self.host;
-        let (lanes, radices) = self.hosts.plans.gather(start(self.members.size()));
+        let (lanes, radices) = self.space.plans.gather(start(self.members.size()));
         let lanes = lanes.min(most_lanes);
         for lane in 0..lanes {
             for bytes in shares(self.rank..self.rank + 1, (lane, lanes), start) {
@@ -124,7 +124,7 @@ impl<F: TeamOps> Across<'_, F> {
         source: *const u8,
         start: impl Fn(u32) -> usize,
     ) -> *mut u8 {
-        let scratch = self.turn().await;
+        let scratch = self.turn();
         // SAFETY: the caller vouches for the source, and that all fits.
         unsafe { self.gather(scratch, source, &start, 1) }.await;
         self.host.at(0, scratch)
@@ -133,7 +133,7 @@ impl<F: TeamOps> Across<'_, F> {
     /// Concatenates the members' sources in every `dest`.
     async unsafe fn concatenate(&self, dest: *mut u8, source: *const u8, start: impl Fn(u32) -> usize) {
         let (host, size) = (&self.host, self.members.size());
-        let is_eager = self.hosts.plans.is_eager(start(size));
+        let is_eager = self.space.plans.is_eager(start(size));
         let landing = self.turn_into(dest, is_eager).await;
         // SAFETY: the caller vouches for the arrays, and the lanes' own are left alone until the last barrier.
         unsafe {
@@ -158,7 +158,7 @@ impl<F: TeamOps> Across<'_, F> {
         (dest, source, len): (*mut u8, *const u8, usize),
         sized: impl FnOnce(usize),
     ) -> Result<(), Mismatch> {
-        let (size, plans) = (self.members.size(), &self.hosts.plans);
+        let (size, plans) = (self.members.size(), &self.space.plans);
         let mut own = vec![0; 1 + plans.short_part().min(usize::from(LONG) - 1)];
         let cell = own.len();
         if len >= cell {
@@ -171,14 +171,18 @@ impl<F: TeamOps> Across<'_, F> {
         }
 
         // The cells are copied out before they are checked, since a peer in another collective could write over them.
-        let (mut cells, at_once) = (Vec::with_capacity(size as usize * cell), (plans.scratch / cell) as u32);
-        for first in (0..size).step_by(at_once as usize) {
-            let start = |rank: u32| rank.saturating_sub(first).min(at_once) as usize * cell;
-            // SAFETY: so many cells fit the scratch space.
-            cells.extend(unsafe {
-                slice::from_raw_parts(self.gather_aside(own.as_ptr(), start).await, start(size))
-            });
-        }
+        let mut cells = Vec::new();
+        self.with_space_for(size as usize * cell, async |across| {
+            let at_once = (across.space.plans.scratch / cell) as u32;
+            for first in (0..size).step_by(at_once as usize) {
+                let start = |rank: u32| rank.saturating_sub(first).min(at_once) as usize * cell;
+                // SAFETY: so many cells fit the scratch space.
+                cells.extend(unsafe {
+                    slice::from_raw_parts(across.gather_aside(own.as_ptr(), start).await, start(size))
+                });
+            }
+        })
+        .await;
         let len_in = |cell: &[u8]| match cell[0] {
             LONG => bytemuck::pod_read_unaligned(&cell[1..][..size_of::<usize>()]),
             short => usize::from(short),

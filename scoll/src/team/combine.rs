@@ -3,9 +3,10 @@
 use std::iter::{empty, once};
 
 use bytemuck::Pod;
+use either::Either::{Left, Right};
 
-use super::hosts::{Across, apart};
-use super::{Team, arguments};
+use super::hosts::Across;
+use super::{Team, apart, arguments};
 use crate::between::slice;
 use crate::host::{Host, Lanes};
 use crate::plan::Combining;
@@ -43,9 +44,9 @@ impl Team {
     /// # Safety
     /// See [`Team`].
     #[inline]
-    pub unsafe fn combine(
-        &self,
-        ops: &impl TeamOps,
+    pub unsafe fn combine<'a>(
+        &'a self,
+        ops: &'a impl TeamOps,
         arrays: Arrays,
         kernel: Kernel,
         over: Over,
@@ -70,35 +71,35 @@ impl Team {
         value
     }
 
-    #[inline]
-    async unsafe fn combine_as(
-        &self,
+    #[inline(always)]
+    unsafe fn combine_as<'a>(
+        &'a self,
         kind: Kind,
-        ops: &impl TeamOps,
+        ops: &'a impl TeamOps,
         arrays: Arrays,
         kernel: Kernel,
         over: Over,
-    ) {
+    ) -> impl Future<Output = ()> {
         let (dest, source, len) = arrays;
         let host = self.begin(ops, kind, arguments(len, kernel.operator as u32 * 4 + over as u32));
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
-            if let Some(across) = self.across(&host) {
-                apart(move || across.combine(arrays, kernel, over)).await;
+            if let Some(across) = self.across(host) {
+                let combine = async move |across: &Across<_>| across.combine(arrays, kernel, over).await;
+                Right(apart(move || async move { across.with_space_for(len, combine).await }))
             } else if over == Over::All && host.can_exchange(len) {
-                host.exchange(source, len, |from, bytes| match from {
+                Left(host.exchange((source, len), (0, host.size()), move |from, bytes| match from {
                     0 => ops.copy(dest, bytes, len),
-                    _ => kernel.apply(dest, dest, bytes, len),
-                })
-                .await;
+                    _ => ops.apply(kernel, dest, dest, bytes, len),
+                }))
             } else {
-                on_one_host(&host, arrays, kernel, over).await;
+                Right(apart(move || on_one_host(host, arrays, kernel, over)))
             }
         }
     }
 }
 
-async unsafe fn on_one_host(host: &Host<'_, impl TeamOps>, arrays: Arrays, kernel: Kernel, over: Over) {
+async unsafe fn on_one_host(host: Host<'_, impl TeamOps>, arrays: Arrays, kernel: Kernel, over: Over) {
     let (dest, source, len) = arrays;
     // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
     unsafe {
@@ -114,8 +115,8 @@ async unsafe fn on_one_host(host: &Host<'_, impl TeamOps>, arrays: Arrays, kerne
 }
 
 impl<F: TeamOps> Across<'_, F> {
-    async unsafe fn combine(self, (dest, source, len): Arrays, kernel: Kernel, over: Over) {
-        let plans = &self.hosts.plans;
+    pub(super) async unsafe fn combine(&self, (dest, source, len): Arrays, kernel: Kernel, over: Over) {
+        let plans = &self.space.plans;
         let is_interleaved = over != Over::All && !self.hosts.map.is_in_order;
         // SAFETY: each pass lies within the caller's arrays, and fits the scratch space as planned.
         unsafe {
@@ -149,22 +150,17 @@ impl<F: TeamOps> Across<'_, F> {
         over: Over,
         symmetric: bool,
     ) {
-        let ((dest, source, len), scratch) = (arrays, self.turn().await);
+        let ((dest, source, len), scratch) = (arrays, self.turn());
         let out = if over == Over::All && symmetric { dest } else { scratch };
         // SAFETY: peers write to `dest` only once this member has sent them its source.
         unsafe {
-            let everyone = (self.members.size(), self.rank);
-            self.among(
-                everyone,
-                |rank| rank,
-                async |peers| {
-                    peers.combine(plan, (out, source, len), scratch, kernel, over != Over::All).await
-                },
-            )
+            self.among_all(async |peers| {
+                peers.combine(plan, (out, source, len), scratch, kernel, over != Over::All).await
+            })
             .await;
             match (over, self.rank) {
                 (Over::Through, 0) => self.host.ops.copy(dest, source, len),
-                (Over::Through, _) => kernel.apply(dest, out, source, len),
+                (Over::Through, _) => self.host.ops.apply(kernel, dest, out, source, len),
                 (Over::Before, 0) => kernel.fold(self.host.ops, dest, empty(), len),
                 _ if out != dest => self.host.ops.copy(dest, out, len),
                 _ => {}
@@ -180,7 +176,7 @@ impl<F: TeamOps> Across<'_, F> {
         kernel: Kernel,
         over: Over,
     ) {
-        let (host, scratch) = (&self.host, self.turn().await);
+        let (host, scratch) = (&self.host, self.turn());
         // SAFETY: the mailboxes and the leader's scratch space stay as they are until after the next turn's first barrier.
         unsafe {
             let sweep = host.sweep_up(source, len, kernel).await;
@@ -198,7 +194,7 @@ impl<F: TeamOps> Across<'_, F> {
 
     /// A pass in which each host's members share the work on its sources, and lanes carry the total.
     async unsafe fn large_pass(&self, plan: &Combining, arrays: Arrays, kernel: Kernel, over: Over) {
-        let ((dest, source, len), host, scratch) = (arrays, &self.host, self.turn().await);
+        let ((dest, source, len), host, scratch) = (arrays, &self.host, self.turn());
         let lanes = Lanes {
             address: scratch,
             each: len.div_ceil(plan.lanes as usize).next_multiple_of(Kernel::MAX_SIZE),

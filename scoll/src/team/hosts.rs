@@ -2,43 +2,30 @@
 //!
 //! A collective is one or more *turns*, each of which is a barrier within the host, a step between hosts, and another
 //! such barrier. Turns alternate between two halves of the scratch space. No host finishes a turn before all have begun
-//! it, and so have finished the one before: data for the next turn can therefore be sent without asking. The steps that
-//! do not synchronize like this either follow a barrier, or leave one owed.
+//! it, and so have finished the one before: data for the next turn can therefore be sent without asking. So that data
+//! can go straight to a `dest`, a turn follows a barrier in the same call.
 
-use std::pin::Pin;
 use std::ptr;
-use std::sync::atomic::AtomicBool;
-use std::sync::atomic::Ordering::Relaxed;
 
+use super::scratch::Space;
 use crate::between::Peers;
 use crate::host::Host;
-use crate::plan::Planner;
 use crate::slot::Counter;
-use crate::{HostMap, Members, Model, TeamOps};
+use crate::{HostMap, Members, TeamOps};
 
 /// What a member of a team on several hosts remembers.
 pub struct Hosts {
     pub map: HostMap,
     /// The index of this member's host.
     pub index: u32,
-    pub plans: Planner,
-    scratch: *mut u8,
+    pub own: Space,
+    pub shared: Option<Space>,
     turns: Counter,
-    /// Whether the last turn used the scratch space without synchronizing. It is private, and so relaxed.
-    pub owes_barrier: AtomicBool,
 }
 
 impl Hosts {
-    pub fn new(map: HostMap, index: u32, model: Model, scratch: *mut [u8]) -> Self {
-        let plans = Planner::new(model, &map, scratch.len() / 2 / 16 * 16);
-        Self {
-            map,
-            index,
-            plans,
-            scratch: scratch.cast(),
-            turns: Counter::default(),
-            owes_barrier: false.into(),
-        }
+    pub fn new(map: HostMap, index: u32, (own, shared): (Space, Option<Space>)) -> Self {
+        Self { map, index, own, shared, turns: Counter::default() }
     }
 }
 
@@ -46,24 +33,15 @@ impl Hosts {
 pub struct Across<'a, F> {
     pub host: Host<'a, F>,
     pub hosts: &'a Hosts,
+    pub space: &'a Space,
     pub members: &'a Members,
     pub rank: u32,
 }
 
-/// Keeps the code and the state of a collective on several hosts out of the way of its short form for one host.
-#[inline(never)]
-pub fn apart<T: Future>(collective: impl FnOnce() -> T) -> Pin<Box<T>> {
-    Box::pin(collective())
-}
-
 impl<F: TeamOps> Across<'_, F> {
     /// Begins a turn, and gives its scratch space.
-    pub async fn turn(&self) -> *mut u8 {
-        if self.hosts.owes_barrier.load(Relaxed) {
-            self.barrier().await;
-        }
-        let half = self.hosts.turns.add(1) as usize % 2;
-        self.hosts.scratch.wrapping_add(half * self.hosts.plans.scratch)
+    pub fn turn(&self) -> *mut u8 {
+        self.space.half(self.hosts.turns.add(1))
     }
 
     /// Begins a turn in which data lands in the scratch space if it `is_eager`, and otherwise in `dest`, once all
@@ -72,12 +50,12 @@ impl<F: TeamOps> Across<'_, F> {
         if !is_eager {
             self.barrier().await;
         }
-        let scratch = self.turn().await;
+        let scratch = self.turn();
         if is_eager { scratch } else { dest }
     }
 
     /// Takes this turn's `step` with `size` peers, among which this member has that `index`. `rank` gives theirs.
-    pub async fn among(
+    async fn among(
         &self,
         (size, index): (u32, u32),
         rank: impl Fn(u32) -> u32,
@@ -89,6 +67,11 @@ impl<F: TeamOps> Across<'_, F> {
         ops.finish_sending();
     }
 
+    /// Takes this turn's `step` with every member as a peer.
+    pub async fn among_all(&self, step: impl AsyncFnOnce(&Peers<F>)) {
+        self.among((self.members.size(), self.rank), |rank| rank, step).await
+    }
+
     /// Has this member take this turn's `step` with those at its place on the other hosts, if it is among the first `lanes`.
     pub async fn in_lanes(&self, lanes: u32, step: impl AsyncFnOnce(&Peers<F>)) {
         let (Hosts { map, index, .. }, lane) = (self.hosts, self.host.index());
@@ -97,15 +80,14 @@ impl<F: TeamOps> Across<'_, F> {
         }
     }
 
-    /// Waits for every member. It takes a turn, but no scratch space.
+    /// Waits for every member.
     pub async fn barrier(&self) {
-        self.hosts.owes_barrier.store(false, Relaxed);
-        self.hosts.turns.add(1);
+        self.turn();
         self.host.barrier().await;
         self.in_lanes(1, async |leaders| {
             // SAFETY: no peer has any bytes.
             unsafe {
-                leaders.allgather(self.hosts.plans.barrier, ptr::null_mut(), ptr::null(), |_| Vec::new())
+                leaders.allgather(self.space.plans.barrier, ptr::null_mut(), ptr::null(), |_| Vec::new())
             }
             .await
         })

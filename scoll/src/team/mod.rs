@@ -5,12 +5,17 @@ mod broadcast;
 mod collect;
 mod combine;
 mod hosts;
+mod scratch;
 
+use std::pin::Pin;
 use std::ptr::NonNull;
 
 pub use alltoall::AlltoallShape;
 pub use combine::Over;
+use either::Either::{Left, Right};
 use hosts::{Across, Hosts};
+pub use scratch::Scratch;
+use scratch::Space;
 
 use crate::host::{Host, Neighbours};
 use crate::slot::{Counter, Slot};
@@ -18,7 +23,7 @@ use crate::{Call, Calls, HostMap, Kind, Members, Model, Name, TeamOps};
 
 /// One member's side of a team.
 ///
-/// Members make one call at a time, and poll each to its end. `dest` and `source` are symmetric and as long as the call
+/// Members make one call at a time, and poll its future to the end. `dest` and `source` are symmetric and as long as the call
 /// implies. Those are the safety conditions of every method here. A member's arrays are touched only during its own
 /// call. If members' calls differ in kind or size, some of them never end.
 pub struct Team {
@@ -40,14 +45,14 @@ impl Team {
     /// The side of the member at `rank`. All members must have the same `model`.
     ///
     /// # Safety
-    /// `slot` must be symmetric, zeroed on every member, and this team's alone while it lives. So must the `scratch`
-    /// space, which makes large collectives between hosts faster; it need not be zeroed, but aligned to 16 bytes.
+    /// `slot` must be symmetric, zeroed on every member, and this team's alone while it lives. The `scratch` space must
+    /// be as its type says, and of one kind and size on all members.
     pub unsafe fn new(
         (members, rank): (Members, u32),
         map: HostMap,
         model: Model,
         slot: NonNull<Slot>,
-        scratch: Option<NonNull<[u8]>>,
+        scratch: Scratch,
     ) -> Self {
         let (index, place) = map.place(rank);
         let pes = match map.count() {
@@ -55,8 +60,9 @@ impl Team {
             _ => Members::from_list(&Vec::from_iter(map.ranks(index).iter().map(|rank| members.at(rank)))),
         };
         // SAFETY: the caller keeps the slot alive.
-        let scratch = scratch.map_or(unsafe { slot.as_ref() }.scratch.as_slice(), NonNull::as_ptr);
-        let hosts = (map.count() > 1).then(|| Box::new(Hosts::new(map, index, model, scratch)));
+        let in_slot = unsafe { slot.as_ref() }.scratch.as_slice();
+        let spaces = (map.count() > 1).then(|| Space::new(scratch, in_slot, model, &map));
+        let hosts = spaces.map(|spaces| Box::new(Hosts::new(map, index, spaces)));
         let identity = u64::from(members.at(0)) << 40
             ^ u64::from(members.at(members.size() - 1)) << 20
             ^ u64::from(members.size());
@@ -131,22 +137,18 @@ impl Team {
 
     /// The rest of a call, if the team has several hosts.
     #[inline]
-    fn across<'a, F>(&'a self, host: &Host<'a, F>) -> Option<Across<'a, F>> {
-        Some(Across {
-            host: Host { ..*host },
-            hosts: self.hosts.as_deref()?,
-            members: &self.members,
-            rank: self.rank,
-        })
+    fn across<'a, F>(&'a self, host: Host<'a, F>) -> Option<Across<'a, F>> {
+        let hosts = self.hosts.as_deref()?;
+        Some(Across { host, hosts, space: &hosts.own, members: &self.members, rank: self.rank })
     }
 
     /// Waits for every member to make a call of the same `kind`.
-    #[inline]
-    pub async fn sync(&self, ops: &impl TeamOps, kind: Kind) {
+    #[inline(always)]
+    pub fn sync<'a>(&'a self, ops: &'a impl TeamOps, kind: Kind) -> impl Future<Output = ()> {
         let host = self.begin(ops, kind, 0);
-        match self.across(&host) {
-            None => host.barrier().await,
-            Some(across) => hosts::apart(move || async move { across.barrier().await }).await,
+        match self.across(host) {
+            None => Left(host.barrier()),
+            Some(across) => Right(apart(move || async move { across.barrier().await })),
         }
     }
 
@@ -160,6 +162,14 @@ impl Team {
         // SAFETY: every signal sent to this member was awaited, and its neighbours have left.
         unsafe { self.slot.write_bytes(0, 1) };
     }
+}
+
+/// Keeps the code and the state of a collective's long forms out of the way of its short one, which is a single wait.
+#[inline(never)]
+fn apart<'a, T: Future + 'a>(
+    collective: impl FnOnce() -> T,
+) -> Pin<Box<dyn Future<Output = T::Output> + 'a>> {
+    Box::pin(collective())
 }
 
 /// Mixes a length with a small number, as the arguments of a call.

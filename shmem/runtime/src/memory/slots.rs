@@ -4,7 +4,7 @@ use std::ptr::NonNull;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicU64;
 
-use scoll::{Mismatch, Slot};
+use scoll::{Mismatch, Scratch, Slot};
 use sshmem::Span;
 
 use crate::base::locked;
@@ -13,12 +13,12 @@ use crate::base::locked;
 const SLOTS: usize = 65_472;
 const FEWER_SLOTS: usize = 4096;
 
-/// The world and the lowest slots of the pool have scratch areas, which lie before the slots.
-/// So no offset depends on the segment's length, which may differ between hosts.
+/// The world and the lowest slots of the pool have scratch space, and the other teams share some. It lies before
+/// the slots, so no offset depends on the segment's length, which may differ between hosts.
 const WORLD_SCRATCH: usize = 4 << 20;
 const TEAM_SCRATCH: usize = 256 << 10;
-const TEAMS_WITH_SCRATCH: usize = 64;
-const SCRATCH_LEN: usize = WORLD_SCRATCH + TEAMS_WITH_SCRATCH * TEAM_SCRATCH;
+const TEAMS_WITH_SCRATCH: usize = 31;
+const SCRATCH_LEN: usize = WORLD_SCRATCH + (TEAMS_WITH_SCRATCH + 1) * TEAM_SCRATCH;
 
 /// What a PE lets others know of itself. None of it guards any data.
 #[repr(C)]
@@ -70,16 +70,17 @@ impl Slots {
         unsafe { self.at(Self::NOTES).cast().as_ref() }
     }
 
-    pub fn scratch(&self, slot: u16) -> Option<NonNull<[u8]>> {
-        let (offset, len) = match slot {
-            Self::WORLD => (0, WORLD_SCRATCH),
-            _ => {
-                (WORLD_SCRATCH + usize::from(slot.checked_sub(Self::RESERVED)?) * TEAM_SCRATCH, TEAM_SCRATCH)
-            }
+    pub fn scratch(&self, slot: u16) -> Scratch {
+        let memory = |offset: usize, len| {
+            let start = NonNull::new((self.segment.start + offset) as *mut u8).expect("mapped");
+            NonNull::slice_from_raw_parts(start, len)
         };
-        let start =
-            NonNull::new((self.segment.start + offset) as *mut u8).filter(|_| offset < SCRATCH_LEN)?;
-        Some(NonNull::slice_from_raw_parts(start, len))
+        let area = |index: usize| memory(WORLD_SCRATCH + index * TEAM_SCRATCH, TEAM_SCRATCH);
+        match slot.checked_sub(Self::RESERVED).map(usize::from) {
+            _ if slot == Self::WORLD => Scratch::Own(memory(0, WORLD_SCRATCH)),
+            Some(index @ ..TEAMS_WITH_SCRATCH) => Scratch::Own(area(index)),
+            _ => Scratch::Shared(area(TEAMS_WITH_SCRATCH)),
+        }
     }
 
     pub fn report_space(&self) -> Span {

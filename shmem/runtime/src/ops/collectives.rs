@@ -62,6 +62,7 @@ pub(crate) fn last_barrier(call: Call) {
     barrier_of_all(call, Kind::Finalize);
 }
 
+#[inline(always)]
 fn barrier_of_all(call: Call, kind: Kind) {
     if ending::is_detached() {
         return;

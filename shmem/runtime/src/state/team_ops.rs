@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use scoll::{AlltoallShape, Kernel, Kind};
 use spml::Completion::{self, Blocking, Deferred};
-use spml::{Atomic, AtomicOp, ByteStrides, Operations, address_map};
+use spml::{Atomic, AtomicOp, Backoff, ByteStrides, Operations, Stage, address_map};
 use sshmem::Caller;
 
 use super::mismatch::Lookout;
@@ -43,7 +43,7 @@ impl TeamState {
     }
 
     /// Waits for every member to make a call of the same `kind`.
-    #[inline]
+    #[inline(always)]
     pub fn sync(&self, runtime: &Runtime, call: Call, kind: Kind) {
         finish(self.algorithms.sync(&self.ops(runtime, call), kind));
     }
@@ -94,6 +94,16 @@ impl SpmlOps<'_> {
     #[inline(never)]
     fn pointer(&self, address: *const u8, pe: u32) -> Option<*mut u8> {
         self.call.expect(self.runtime.node.pointer(Caller::Library, address, pe))
+    }
+
+    /// Waits for as long as `pause` finds that it must.
+    #[inline(never)]
+    fn keep_waiting(&self, mut pause: impl FnMut(&mut Backoff) -> Option<Stage>) {
+        let (mut waiting, mut lookout) = (Waiting::new(self.runtime, self.call), Lookout::new(self.team));
+        while let Some(stage) = pause(&mut waiting.backoff) {
+            waiting.note(stage, || None);
+            lookout.note(self.runtime, self.call, stage);
+        }
     }
 
     /// Signals are messages on every network, so a small put and its signal share one, and a processor adds to the flag.
@@ -165,29 +175,20 @@ impl scoll::TeamOps for SpmlOps<'_> {
         self.send(|batched| batched.dispatch());
     }
 
-    #[inline]
+    #[inline(always)]
     fn wait(&self, mut done: impl FnMut() -> bool) -> impl Future<Output = ()> {
         if !done() {
-            let (mut waiting, mut lookout) = (Waiting::new(self.runtime, self.call), Lookout::new(self.team));
-            while !done() {
-                let stage = waiting.backoff.pause();
-                waiting.note(stage, || None);
-                lookout.note(self.runtime, self.call, stage);
-            }
+            self.keep_waiting(move |backoff| (!done()).then(|| backoff.pause()));
         }
         ready(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn sleep_on(&self, word: &AtomicU32, sleepers: &AtomicU32, value: u32) -> impl Future<Output = ()> {
         // Acquire: the word publishes what its writers did before.
-        if word.load(Acquire) != value {
-            let (mut waiting, mut lookout) = (Waiting::new(self.runtime, self.call), Lookout::new(self.team));
-            while let Some(seen) = Some(word.load(Acquire)).filter(|&seen| seen != value) {
-                let stage = waiting.backoff.pause_on(word, seen, sleepers);
-                waiting.note(stage, || None);
-                lookout.note(self.runtime, self.call, stage);
-            }
+        let other = move || Some(word.load(Acquire)).filter(|&seen| seen != value);
+        if other().is_some() {
+            self.keep_waiting(move |backoff| other().map(|seen| backoff.pause_on(word, seen, sleepers)));
         }
         ready(())
     }

@@ -24,6 +24,9 @@ use crate::wire::WorkerId;
 
 /// On RDMA hardware whose atomics are messages, the longest put that shares a message with its signal.
 const SIGNALLED: usize = 4096;
+/// The same in a channel that batches everything. A native put holds up its signal, and the next put to that PE, for a
+/// round trip each, which would leave the link idle between the pieces of a collective.
+const SIGNALLED_IN_BATCHES: usize = 32 << 10;
 
 /// A stream of operations with a fence and a quiet of its own.
 ///
@@ -39,6 +42,7 @@ pub struct Channel {
     has_outstanding: AtomicBool,
     hardware: bool,
     native_atomics: bool,
+    longest_signalled: usize,
     /// Whether small transfers, and atomics, are records that wait in a batch. Relaxed, since either value is correct.
     batching: [AtomicBool; 2],
 }
@@ -55,6 +59,7 @@ impl Channel {
             engine,
             hardware: env.can.hardware,
             native_atomics: env.can.native_atomics,
+            longest_signalled: SIGNALLED,
             batching: Default::default(),
             env,
         };
@@ -76,7 +81,7 @@ impl Channel {
     /// Starts a session for good, in which atomics are batched too, even if they are otherwise the adapter's. So no
     /// other atomic may touch their words at the same time.
     pub fn batch_everything(&mut self) {
-        self.native_atomics = false;
+        (self.native_atomics, self.longest_signalled) = (false, SIGNALLED_IN_BATCHES);
         self.set_batching(true);
     }
 
@@ -189,7 +194,7 @@ impl Channel {
             // SAFETY: there is no local memory.
             return unsafe { self.run([signal], completion, wait) };
         };
-        let together = route == Route::Message && (len <= SIGNALLED || !self.hardware);
+        let together = route == Route::Message && (len <= self.longest_signalled || !self.hardware);
         let put = Action::Put(source, ByteStrides::contiguous(len));
         let put =
             Operation::new(to, put, if together { route } else { Route::Transfer }, Urgency::WithSignal);
