@@ -13,6 +13,7 @@
 use std::arch::asm;
 use std::ffi::c_void;
 use std::mem::offset_of;
+use std::num::NonZero;
 use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -129,17 +130,17 @@ fn find_in<const N: usize>(
 ) -> Option<*mut u8> {
     let reach = bounds().reach[(access as usize).min(Access::Awaited as usize)];
     let index = Some(pe.wrapping_sub(bounds().first)).filter(|&index| index < reach)?;
-    // An entry is 0 if it is unknown, and 1 for this PE.
-    let shifted = |shift: usize| {
-        (shift > usize::from(access == Access::Polled))
-            .then(|| address.addr().wrapping_add(shift - 1) as *mut u8)
+    // This PE's own entry is 1.
+    let shift = |segment| {
+        NonZero::new(shift(segment, index)).filter(|shift| access != Access::Polled || shift.get() != 1)
     };
+    let shifted = |shift: NonZero<usize>| address.addr().wrapping_add(shift.get() - 1) as *mut u8;
     if offset_in(segments[0], address, len).is_some() {
-        return shifted(shift(segments[0], index));
+        return shift(segments[0]).map(shifted);
     }
     hint::cold_path();
     let segment = segments[1..].iter().find(|&&segment| offset_in(segment, address, len).is_some())?;
-    let found = shifted(shift(*segment, index))?;
+    let found = shifted(shift(*segment)?);
     // SAFETY: it does nothing, but gives this path an end of its own, which saves it a jump back to the first's.
     unsafe { asm!("", options(nomem, nostack, preserves_flags)) };
     Some(found)

@@ -68,9 +68,9 @@ impl<'a> Operations<'a> {
     }
 
     /// Where the first of the blocks at `address` is, if all of them are symmetric.
-    #[inline]
+    #[inline(always)]
     fn locate(&self, address: *const u8, shape: ByteStrides, writes: bool, pe: u32) -> Result<Location> {
-        let (below, len) = shape.remote_extent();
+        let (below, len) = if shape.count == 1 { (0, shape.block) } else { shape.remote_extent() };
         let (purpose, bytes) =
             ((self.context.caller, Access::Plain, writes), (address.wrapping_sub(below), len));
         Ok(match self.node.locate(purpose, bytes, pe)? {

@@ -116,7 +116,7 @@ impl Node {
     }
 
     /// Where `pe` has the `len` bytes at `address`. This is where the general path asks whether it is a neighbour.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn locate(
         &self,
         (caller, access, writes): (Caller, Access, bool),
@@ -125,6 +125,9 @@ impl Node {
     ) -> Result<Location> {
         let address = at as usize;
         let found = match writes {
+            _ if let Some(offset) = self.memory.heap().offset_of(address, len) => {
+                Some((Segment::Heap, offset))
+            }
             true => self.memory.locate_for(caller, address, len),
             false => self.memory.locate_to_read(caller, address, len),
         };

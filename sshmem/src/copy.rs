@@ -145,8 +145,6 @@ unsafe fn copy_one<const LEN: usize>(dest: *mut u8, source: *const u8) {
 /// # Safety
 /// Every block must be valid.
 pub unsafe fn copy_strided(dest: (*mut u8, isize), source: (*const u8, isize), block: usize, count: usize) {
-    let blocks = (0..count as isize)
-        .map(|i| (dest.0.wrapping_offset(i * dest.1), source.0.wrapping_offset(i * source.1)));
     // SAFETY: each copy is of one block, or of blocks that lie end to end.
     unsafe {
         // A loop for each element size keeps the choice of size out of the loop.
@@ -154,14 +152,32 @@ pub unsafe fn copy_strided(dest: (*mut u8, isize), source: (*const u8, isize), b
             _ if count == 1 || (dest.1 == block as isize && source.1 == dest.1) => {
                 copy(dest.0, source.0, block * count)
             }
-            1 => blocks.for_each(|(dest, source)| copy_one::<1>(dest, source)),
-            2 => blocks.for_each(|(dest, source)| copy_one::<2>(dest, source)),
-            4 => blocks.for_each(|(dest, source)| copy_one::<4>(dest, source)),
-            8 => blocks.for_each(|(dest, source)| copy_one::<8>(dest, source)),
-            16 => blocks.for_each(|(dest, source)| copy_record::<[u64; 2]>(dest.cast(), source.cast())),
-            _ => blocks.for_each(|(dest, source)| copy(dest, source, block)),
+            1 => each_block(dest, source, count, |dest, source| copy_one::<1>(dest, source)),
+            2 => each_block(dest, source, count, |dest, source| copy_one::<2>(dest, source)),
+            4 => each_block(dest, source, count, |dest, source| copy_one::<4>(dest, source)),
+            8 => each_block(dest, source, count, |dest, source| copy_one::<8>(dest, source)),
+            16 => each_block(dest, source, count, |dest, source| {
+                copy_record::<[u64; 2]>(dest.cast(), source.cast())
+            }),
+            _ => each_block(dest, source, count, |dest, source| copy(dest, source, block)),
         }
     }
+}
+
+/// Calls `copy` on each block, four to a turn, since the compiler does not unroll a loop with assembly in it.
+#[inline(always)]
+fn each_block(
+    mut dest: (*mut u8, isize),
+    mut source: (*const u8, isize),
+    count: usize,
+    copy: impl Fn(*mut u8, *const u8),
+) {
+    let mut next = || {
+        copy(dest.0, source.0);
+        (dest.0, source.0) = (dest.0.wrapping_offset(dest.1), source.0.wrapping_offset(source.1));
+    };
+    (0..count / 4).for_each(|_| _ = (next(), next(), next(), next()));
+    (0..count % 4).for_each(|_| next());
 }
 
 #[cfg(test)]

@@ -6,6 +6,7 @@ use std::sync::atomic::Ordering::Acquire;
 use std::sync::atomic::fence;
 
 use modex::status::Watch;
+use spml::address_map;
 
 use super::rma;
 use crate::base::Call;
@@ -60,11 +61,14 @@ fn watch<T: Ivar>(variable: *const T, cmp: Cmp, wanted: T, holds: T) -> Option<W
 }
 
 /// The runtime, once `count` variables are known to be symmetric.
-#[inline]
+#[inline(always)]
 fn begin<T>(call: Call, variables: *const T, count: usize) -> &'static Runtime {
     let runtime = Runtime::of(call);
-    runtime.require_symmetric(call, variables.cast(), rma::bytes::<T>(count));
-    runtime.tell(call, || Event::Called);
+    // One variable is aligned, so it cannot straddle an end. The map is shut if there are tools.
+    if count != 1 || !address_map::covers(variables.cast(), 1) {
+        runtime.require_symmetric(call, variables.cast(), rma::bytes::<T>(count));
+        runtime.tell(call, || Event::Called);
+    }
     runtime
 }
 
@@ -98,7 +102,7 @@ pub unsafe fn test<T: Ivar>(call: Call, variable: *const T, cmp: Cmp, value: T) 
     let is_met = cmp.holds(held, value);
     match is_met {
         true => runtime.poll_succeeded(call),
-        false => runtime.poll_failed(call, 1, || watch(variable, cmp, value, held)),
+        false => runtime.poll_failed(call, 1, move || watch(variable, cmp, value, held)),
     }
     is_met
 }

@@ -66,6 +66,13 @@ thread_local! {
     };
 }
 
+/// This thread's poller. A closure that did all the work would not be inlined.
+#[inline(always)]
+fn poller() -> &'static Poller {
+    // SAFETY: it has no destructor, so it lasts as long as its thread, which a reference to its cells cannot leave.
+    unsafe { &*POLLER.with(std::ptr::from_ref) }
+}
+
 /// The start of a stretch of time, at whose end a thread is judged by the processor time that it used for each poll.
 #[derive(Clone, Copy)]
 struct Window {
@@ -83,22 +90,22 @@ impl Runtime {
     }
 
     /// Notes a test of so many `variables` that has failed. `watch` says what it was looking for.
-    #[inline]
+    #[inline(never)]
     pub fn poll_failed(&self, call: Call, variables: usize, watch: impl FnOnce() -> Option<Watch>) {
-        POLLER.with(|poller| self.pause(poller, call, Manner { variables, ..Manner::TEST }, watch));
+        self.pause(poller(), call, Manner { variables, ..Manner::TEST }, watch);
     }
 
     /// Notes that `call` has read `value` at `address` of `pe`. That is a failed poll if the thread is going round a
     /// loop of reads in which no value has changed.
-    #[inline]
+    #[inline(always)]
     pub fn note_read(&self, call: Call, manner: Manner, (address, pe): (*const u8, u32), value: u64) {
-        let (address, holds) = (address.addr(), value.into());
-        POLLER.with(|poller| match poller.laps.read(address as u64 ^ u64::from(pe) << 44, value, manner) {
+        let (poller, address, holds) = (poller(), address.addr(), value.into());
+        match poller.laps.read(address as u64 ^ u64::from(pe) << 44, value, manner) {
             true => self.pause(poller, call, manner, || {
                 Some(Watch { address, comparison: "!=", wanted: holds, holds })
             }),
             false => self.poll_succeeded(call),
-        });
+        }
     }
 
     #[inline(always)]

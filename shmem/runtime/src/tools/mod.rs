@@ -31,7 +31,7 @@ pub fn start(runtime: &Runtime, call: Call) -> Result<Vec<Arc<dyn Tool>>, Error>
         tools.push(trace::Tracer::get(folder, runtime, call)?);
     }
     if !tools.is_empty() {
-        tools.push(Arc::new(polls::PollTimer));
+        tools.push(Arc::new(polls::PollTimer::default()));
     }
     // These two meet the other members as a collective begins, and the detector needs them to agree.
     if runtime.settings.check {

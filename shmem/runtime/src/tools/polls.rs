@@ -4,6 +4,8 @@
 //! it moves data, makes a collective, or computes for longer than a loop takes to come round.
 
 use std::cell::Cell;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use crate::base::{Call, thread_time};
@@ -38,11 +40,20 @@ thread_local! {
     static USED: Cell<Option<(Duration, Instant)>> = const { Cell::new(None) };
 }
 
-pub struct PollTimer;
+#[derive(Default)]
+pub struct PollTimer {
+    /// Whether any thread has polled, which spares other programs a look at their threads' streaks. It guards no data.
+    is_needed: AtomicBool,
+}
 
 impl Tool for PollTimer {
     fn hear(&self, call: Call, event: &Event<'_>) {
         match *event {
+            Event::Polled { failed_at: Some(_) } if !self.is_needed.load(Relaxed) => {
+                self.is_needed.store(true, Relaxed);
+                self.hear(call, event);
+            }
+            _ if !self.is_needed.load(Relaxed) => {}
             Event::Polled { failed_at } => time(call, failed_at),
             Event::Called => enter(|_| true),
             // A transfer may be the loop's own read.
@@ -54,7 +65,7 @@ impl Tool for PollTimer {
 }
 
 /// Ends the gap since the last poll, and the streak too unless the call that begins now `may_poll`.
-#[inline]
+#[inline(never)]
 fn enter(may_poll: impl FnOnce(&Streak) -> bool) {
     if let Some(streak) = STREAK.get() {
         STREAK.set(may_poll(&streak).then(|| Streak { entered: Instant::now(), ..streak }));
