@@ -126,6 +126,16 @@ impl Channel {
         unsafe { self.run([put], completion, wait) }
     }
 
+    /// Writes `data` as records of a batch, on any network. So it needs no endpoint but the gateway's, and follows the
+    /// channel's earlier posts to that PE with no fence.
+    pub fn post(&self, to: Remote, data: &[u8], wait: &mut dyn Wait) -> Result<()> {
+        let put = Action::Put(data.as_ptr(), ByteStrides::contiguous(data.len()));
+        // SAFETY: the data outlives the call, which is blocking.
+        unsafe {
+            self.run([Operation::new(to, put, Route::Message, self.urgency())], Completion::Blocking, wait)
+        }
+    }
+
     /// Reads blocks of `shape`.
     pub unsafe fn get(
         &self,
