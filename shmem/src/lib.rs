@@ -26,6 +26,7 @@
 //! | [`Team`] | some of the PEs, and their collectives, with the operations in [`op`] |
 //! | [`Context`], [`Scope`] | ordering and completion; non-blocking operations |
 //! | [`Lock`] | a fair lock across PEs |
+//! | [`Mailboxes`], [`Mailbox`] | small items for the PE that owns the data, handled there in bulk |
 //!
 //! Peers write to symmetric memory at any time, so it is never behind a reference, except within
 //! [`Symmetric::with_local`], when none of them can.
@@ -44,11 +45,12 @@
 //! A PE number out of range, or a panic on any PE, ends the whole job.
 
 // Each module uses only those before it: element, op, context, sym, remote, scope, atomic, wait, team, world,
-// symmetric, lock. So a method that makes a later type, such as `World::array`, lies with that type.
+// symmetric, lock, mailbox. So a method that makes a later type, such as `World::array`, lies with that type.
 mod atomic;
 mod context;
 mod element;
 mod lock;
+mod mailbox;
 pub mod op;
 mod remote;
 mod scope;
@@ -62,6 +64,7 @@ pub use bytemuck::Pod;
 pub use context::{Context, Private, Serialized, Shared};
 pub use element::{Atomic, AtomicInteger, AtomicValue, Element, Integer, Signal};
 pub use lock::Lock;
+pub use mailbox::{Mailbox, Mailboxes};
 pub use remote::{Remote, SignalOp, Strides};
 pub use scope::Scope;
 pub use sym::Sym;
@@ -99,6 +102,9 @@ pub enum Error {
     /// The transport has no resources for another context.
     #[error("no more contexts can be created")]
     Context,
+    /// The team has too many mailboxes, or too many teams have some.
+    #[error("no more mailboxes can be created")]
+    Mailbox,
 }
 
 /// The result of a call that can fail.

@@ -33,7 +33,7 @@ use crate::{Context, Error, Private, Result, Serialized, Sym, pe_number};
 /// ```
 #[derive(Debug)]
 pub struct Team<'w> {
-    handle: runtime::Team,
+    pub(crate) handle: runtime::Team,
     my_pe: usize,
     n_pes: usize,
     _world: PhantomData<(&'w (), Cell<()>)>,

@@ -29,6 +29,7 @@ pub fn state(slot: &Slot, pid: Option<i32>, is_stopped: bool, symbols: &mut Symb
 fn wait(call: String, slot: &Slot, pid: Option<i32>, symbols: &mut Symbols) -> String {
     let (mut text, mut names) = (call, Vec::new());
     text.extend(slot.awaited().map(|pe| format!(", waiting for PE {pe}")));
+    text.extend(slot.awaited_handlers().map(|pe| format!(", waiting for PE {pe} to handle its mail")));
     let files = pid.map(LoadedFiles::of);
     if let Some(watched) = slot.watched() {
         if !watched.comparison.is_empty() {

@@ -7,7 +7,7 @@
 #ifndef FERRITE_PSHMEM_H
 #define FERRITE_PSHMEM_H
 
-#include "shmem.h"
+#include "shmemx.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -2125,6 +2125,20 @@ FERRITE_API size_t pshmemx_heap_used(void);
 FERRITE_API size_t pshmemx_heap_largest_free(void);
 
 FERRITE_API double pshmemx_wtime(void);
+
+/*
+ * Mailboxes
+ */
+
+FERRITE_API int pshmemx_mailbox_create(shmem_team_t team, size_t item_size, shmemx_handler_t handler, void *arg, shmemx_mailbox_t *mailbox);
+
+FERRITE_API void pshmemx_mailbox_send(shmemx_mailbox_t mailbox, const void *items, size_t size, int pe);
+
+FERRITE_API size_t pshmemx_mailbox_poll(shmem_team_t team);
+
+FERRITE_API void pshmemx_mailbox_drain(shmem_team_t team);
+
+FERRITE_API void pshmemx_mailbox_destroy(shmemx_mailbox_t mailbox);
 
 /* End of twins */
 

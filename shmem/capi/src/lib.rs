@@ -8,7 +8,7 @@
 //! |---|---|
 //! | `setup`, `memory`, `teams`, `contexts` | the chapters of the specification on resources |
 //! | `rma`, `atomics`, `signals`, `collectives`, `waits`, `ordering`, `locks` | those on communication |
-//! | `extensions` | `shmemx.h` |
+//! | `extensions`, `mailboxes` | `shmemx.h` |
 //! | `fortran` | what the Fortran interface needs besides the table |
 //! | `constants` | those of `shmem.h`, also from the table |
 //! | `constructor` | makes the program's statics symmetric as it is loaded |
@@ -38,6 +38,7 @@ mod contexts;
 mod crash;
 mod fortran;
 mod inline;
+mod mailboxes;
 mod ordering;
 mod races;
 mod rma;

@@ -103,6 +103,11 @@ pub fn awaits(pe: Option<u32>) {
     slot().awaited.store(pe.map_or(0, |pe| pe.wrapping_add(1)), Relaxed);
 }
 
+/// Records that the current wait is for `pe` to run its mailboxes' handlers. Unlike an answer, that may never come.
+pub fn awaits_handlers(pe: u32) {
+    slot().awaited.store(!pe, Relaxed);
+}
+
 /// Refreshes the value of the watched variable.
 pub fn holds(value: i128) {
     slot().holds.store(&value.to_le_bytes());

@@ -88,7 +88,7 @@ pub struct Slot {
     pub(crate) holds: Field<2>,
     pub(crate) depth: AtomicU32,
     pub(crate) callers: [AtomicU64; 40],
-    /// One more than the PE that the wait is for. Zero is none.
+    /// One more than the PE whose answer the wait is for, or the complement of one whose handlers it is for. Zero is none.
     pub(crate) awaited: AtomicU32,
     /// Zero, unless the wait is a loop of polls. A program may leave that unseen, so it counts only until this [`now`].
     pub(crate) polling_until: AtomicU64,
@@ -206,7 +206,12 @@ impl Slot {
 
     /// The PE that the last wait was for.
     pub fn awaited(&self) -> Option<u32> {
-        self.awaited.load(Relaxed).checked_sub(1)
+        self.awaited.load(Relaxed).checked_sub(1).filter(|&pe| (pe as i32) >= 0)
+    }
+
+    /// The PE whose handlers the last wait was for.
+    pub fn awaited_handlers(&self) -> Option<u32> {
+        Some(!self.awaited.load(Relaxed)).filter(|&pe| (pe as i32) >= 0)
     }
 
     /// The return addresses of the last wait, innermost first, if it lasted long enough to note them.

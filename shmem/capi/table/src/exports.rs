@@ -98,6 +98,8 @@ pub(crate) fn rust(c: &str, element: &str) -> String {
         "uint64_t" => "u64",
         "shmem_ctx_t" => "shmem_runtime::Ctx",
         "shmem_team_t" => "shmem_runtime::Team",
+        "shmemx_mailbox_t" => "Mailbox",
+        "shmemx_handler_t" => "Handler",
         "shmem_team_config_t" => "TeamConfig",
         "shmem_ctx_session_config_t" => "std::ffi::c_void",
         _ => panic!("api.table: there is no Rust type for `{c}`"),

@@ -11,7 +11,8 @@ pub const FILES: [&str; 4] = ["shmem.h", "shmem_inline.h", "shmemx.h", "pshmem.h
 /// `header`, with its generated parts brought up to date.
 pub fn refresh(header: &str) -> String {
     let table = chapters();
-    let (extensions, standard): (Vec<_>, Vec<_>) = table.iter().partition(|c| c.module == "extensions");
+    let (extensions, standard): (Vec<_>, Vec<_>) =
+        table.iter().partition(|c| c.families[0].pattern.starts_with("shmemx_"));
     let generics: Vec<_> = table.iter().flat_map(|c| &c.families).filter(|family| family.generic).collect();
     let parts = [
         ("constants", parse::constants().iter().map(define).collect()),

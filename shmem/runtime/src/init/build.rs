@@ -13,7 +13,7 @@ use super::add_procs::{self, Peers};
 use super::{agreement, handover};
 use crate::base::{Call, Error, SETUP, descriptors, launcher};
 use crate::memory::Sizing;
-use crate::ops::collectives;
+use crate::ops::{collectives, mailboxes};
 use crate::state::{Event, Runtime};
 use crate::tools;
 
@@ -51,7 +51,7 @@ pub fn complete(call: Call) {
     let runtime = Runtime::of(call);
     runtime.slots.notes().leaving.store(1, Relaxed);
     runtime.contexts.for_each(|state| runtime.quiet(call, &state.context));
-    collectives::last_barrier(call);
+    mailboxes::finalize(runtime, call, || collectives::last_barrier(call));
     runtime.tell(call, || Event::Finalizing);
     if runtime.node.network().is_some() {
         // Answering a PE for the first time takes its address, which PMI-1 cannot fetch during the launcher's barrier.

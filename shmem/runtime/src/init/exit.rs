@@ -17,6 +17,7 @@ use spml::{ByteStrides, Completion};
 
 use super::build;
 use crate::base::{Call, ending, fatal, launcher, streams};
+use crate::ops::mailboxes;
 use crate::state::Runtime;
 
 const CALL: Call = Call(c"shmem_finalize");
@@ -74,6 +75,9 @@ fn finalize(status: i32) {
         streams::flush();
         let deadline = (status != 0).then(|| fail_unless_dropped(status));
         await_next_pe(runtime, status);
+        if status != 0 {
+            mailboxes::abandon();
+        }
         build::complete(CALL);
         drop(deadline);
         ending::finish(status);

@@ -118,13 +118,47 @@ impl Slots {
         &self,
         seed: usize,
         member: bool,
+        max: impl FnMut([u16; 2]) -> [u16; 2],
+    ) -> Result<Option<u16>, Mismatch> {
+        Self::settle(seed, |floor| member.then(|| self.take(floor)), |slot| self.release(slot), max)
+    }
+
+    /// Like [`agree`](Self::agree), for a run of slots that has `len` bytes. It gives the first.
+    pub fn agree_on_run(
+        &self,
+        seed: usize,
+        len: usize,
+        max: impl FnMut([u16; 2]) -> [u16; 2],
+    ) -> Result<Option<u16>, Mismatch> {
+        Self::settle(seed, |floor| Some(self.take_run(floor, len)), |first| self.release_run(first, len), max)
+    }
+
+    /// Runs come in whole words of bits, and leave the slots that have scratch space to teams.
+    fn take_run(&self, floor: u16, len: usize) -> u16 {
+        let (mut taken, words) = (locked(&self.taken), len.div_ceil(64 * size_of::<Slot>()));
+        let lowest = usize::from(floor).max(usize::from(Self::RESERVED) + TEAMS_WITH_SCRATCH).div_ceil(64);
+        let is_free = |run: &[u64]| run.iter().all(|&word| word == 0);
+        let Some(skipped) = taken.windows(words).skip(lowest).position(is_free) else { return Self::NONE };
+        taken[lowest + skipped..][..words].fill(u64::MAX);
+        (lowest + skipped) as u16 * 64
+    }
+
+    pub fn release_run(&self, first: u16, len: usize) {
+        let words = len.div_ceil(64 * size_of::<Slot>());
+        locked(&self.taken).iter_mut().skip(usize::from(first / 64)).take(words).for_each(|word| *word = 0);
+    }
+
+    fn settle(
+        seed: usize,
+        take: impl Fn(u16) -> Option<u16>,
+        release: impl Fn(u16),
         mut max: impl FnMut([u16; 2]) -> [u16; 2],
     ) -> Result<Option<u16>, Mismatch> {
         // A skip may have passed the last free slot, so a second search makes none.
         for step in [seed + 1, 0] {
             let (mut floor, mut scatter) = (0, 0_usize);
             loop {
-                let own = member.then(|| self.take(floor));
+                let own = take(floor);
                 let [highest, inverted_lowest] = max(own.map_or([0, 0], |own| [own, !own]));
                 // The answer came from peers, and is about to become an address.
                 if own.is_some_and(|own| !(!inverted_lowest..=highest).contains(&own)) {
@@ -133,7 +167,7 @@ impl Slots {
                 if highest != Self::NONE && highest == !inverted_lowest {
                     return Ok(Some(highest));
                 }
-                own.into_iter().for_each(|own| self.release(own));
+                own.into_iter().for_each(&release);
                 if highest == Self::NONE {
                     break;
                 }

@@ -41,6 +41,7 @@ impl Runtime {
         arguments: impl FnOnce() -> [(&'static str, Argument); N],
     ) -> Entered<'_> {
         fatal::require_peers(call);
+        super::mailboxes::refuse_in_handler(call);
         status::enter(call.0);
         team.entered.store(team.entered.load(Relaxed) + 1, Relaxed);
         if !self.tools.is_empty() {

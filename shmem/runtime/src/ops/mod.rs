@@ -10,6 +10,7 @@
 //! | `barrier` | what every collective begins with, and the world's barrier |
 //! | `teams`, `active_sets` | making and destroying teams; the hidden teams behind active sets |
 //! | `collectives` | collectives, on either |
+//! | `mailboxes` | items for other PEs' handlers |
 //! | `heap` | allocating and freeing |
 //! | `checked_barrier` | a barrier that carries its purpose, for the safe Rust interface |
 //! | `query` | questions about the job and about addresses |
@@ -22,6 +23,7 @@ pub mod collectives;
 mod contexts;
 pub mod heap;
 pub mod lock;
+pub mod mailboxes;
 pub mod p2p;
 mod path;
 pub mod query;

@@ -104,6 +104,7 @@ impl Team {
         let Some(team) = team else {
             return call.tolerate(Mistake::BadDestroy, "the team has been destroyed");
         };
+        super::mailboxes::destroy_all(runtime, call, self);
         let _entered = runtime.enter(call, team, 0, || Effect::Sync, || []);
         let contexts = std::mem::take(&mut *locked(&team.contexts));
         contexts.into_iter().for_each(|handle| Ctx(handle).destroy(call));

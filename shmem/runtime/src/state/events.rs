@@ -56,6 +56,10 @@ pub enum Event<'a> {
     Locked(usize),
     /// This thread is about to release the lock at this address.
     Unlocking(usize),
+    /// Items of `len` bytes are about to go into a mailbox for `pe`. A `route` stands for a sender and a receiver in a team.
+    Mailing { pe: u32, len: usize, route: usize },
+    /// A handler is about to be given items that came by this route.
+    Handling { route: usize },
     /// A `block` has been allocated, and the heap's blocks now take up `used` bytes.
     Allocated { block: Block, used: usize },
     /// A wait has been giving up the processor for this long. It is told again and again.

@@ -29,6 +29,7 @@ pub use context::Ctx;
 pub(crate) use context::CtxState;
 pub(crate) use events::{Action, Argument, Effect, Event, Pattern, Tool, Transfer};
 pub(crate) use lenient::{Mistake, set_lenient};
+pub(crate) use mismatch::Lookout;
 pub(crate) use polling::Manner;
 pub(crate) use runtime::Runtime;
 pub use team::{ActiveSet, Team};

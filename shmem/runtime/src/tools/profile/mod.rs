@@ -142,6 +142,7 @@ impl Profiler {
     fn hear_of_others(&self, call: Call, event: &Event<'_>) {
         match *event {
             Event::Called => self.count(|tally| tally.call(call, 0)),
+            Event::Mailing { pe, len, .. } => self.count(|tally| tally.mail(call, pe, len)),
             Event::Quiet { .. } => self.count(|tally| tally.quiet(call)),
             Event::Collective { len, .. } => self.count(|tally| tally.collective(call, len)),
             Event::Waited(time) => self.count(|tally| tally.wait(call, time)),

@@ -159,17 +159,12 @@ impl Tally {
 
     #[inline(always)]
     pub fn transfer(&mut self, call: Call, transfer: &Transfer) {
-        let site = self.index(call);
-        let (site, mut len) = (&mut self.sites[site], transfer.bytes());
+        let (site, mut len) = (self.index(call), transfer.bytes());
         if len == 0 && matches!(transfer.action, Action::PutSignal(_)) {
             len = size_of::<u64>();
         }
-        site.count(len);
-        let cell =
-            if self.pes_per_cell == 1 { transfer.pe } else { transfer.pe / self.pes_per_cell } as usize;
-        self.traffic[cell] = self.traffic[cell].wrapping_add(len as u64);
-        let class = usize::BITS - len.saturating_sub(1).leading_zeros();
-        self.sizes[(class as usize).min(SIZE_CLASSES - 1)] += 1;
+        self.sites[site].count(len);
+        self.count_traffic(transfer.pe, len);
         let kind = match (transfer.action, transfer.completion) {
             _ if transfer.pe == self.pe => return,
             (Action::Get, Completion::Blocking) => RoundTrip::Get,
@@ -177,11 +172,24 @@ impl Tally {
             _ => return self.pending = (self.pending.0.wrapping_add(len), self.pending.1 + 1),
         };
         if len <= SMALL {
-            site.count_round_trip(kind);
+            self.sites[site].count_round_trip(kind);
             if self.has_network {
                 self.set_out = Some(Instant::now());
             }
         }
+    }
+
+    pub fn mail(&mut self, call: Call, pe: u32, len: usize) {
+        self.call(call, len);
+        self.count_traffic(pe, len);
+    }
+
+    #[inline(always)]
+    fn count_traffic(&mut self, pe: u32, len: usize) {
+        let cell = if self.pes_per_cell == 1 { pe } else { pe / self.pes_per_cell } as usize;
+        self.traffic[cell] = self.traffic[cell].wrapping_add(len as u64);
+        let class = usize::BITS - len.saturating_sub(1).leading_zeros();
+        self.sizes[(class as usize).min(SIZE_CLASSES - 1)] += 1;
     }
 
     pub fn quiet(&mut self, call: Call) {

@@ -67,6 +67,8 @@ impl Tool for RaceFinder {
             Event::Unlocking(lock) => {
                 threads::in_call(job, |it| it.thread.release_key(job.key_of_lock(lock)))
             }
+            Event::Mailing { route, .. } => threads::in_call(job, |it| it.thread.release_key(route)),
+            Event::Handling { route } => threads::in_call(job, |it| it.thread.acquire_key(route)),
             Event::Pointer(pe) => {
                 job.note_pointer(runtime, pe);
                 watched::add_all();

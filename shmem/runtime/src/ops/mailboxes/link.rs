@@ -1,0 +1,144 @@
+//! What a team's mailboxes run on, for the length of one call.
+
+use std::cell::Cell;
+use std::future::ready;
+use std::sync::atomic::Ordering::Acquire;
+use std::sync::atomic::{AtomicU32, AtomicU64};
+
+use mailbox::{Link, Office};
+use modex::status;
+use scoll::{AlltoallShape, TeamOps};
+use spml::net::{Channel, Remote};
+use spml::{Context, Stage};
+use sshmem::Segment;
+
+use crate::base::Call;
+use crate::state::{Event, Lookout, Runtime, TeamState, Waiting};
+
+thread_local! {
+    /// Whether this thread is in a handler.
+    pub static IS_HANDLING: Cell<bool> = const { Cell::new(false) };
+}
+
+pub struct TeamLink<'a> {
+    pub runtime: &'a Runtime,
+    pub call: Call,
+    pub team: &'a TeamState,
+    pub context: &'a Context,
+    /// This member's area, in the runtime segment.
+    pub area: *mut u8,
+}
+
+impl TeamLink<'_> {
+    /// What tells the items between two members from others, for the race detector.
+    pub fn route(&self, from: u32, to: u32) -> usize {
+        usize::from(self.team.slot) << 48 ^ (from as usize) << 24 ^ to as usize
+    }
+
+    fn on_channel(&self, operation: impl FnOnce(&Channel, &mut Waiting) -> spml::net::Result<()>) {
+        if let Some(channel) = self.context.channel() {
+            let outcome = operation(channel, &mut Waiting::new(self.runtime, self.call));
+            outcome.unwrap_or_else(|cause| self.call.fail(cause));
+        }
+    }
+}
+
+// SAFETY: the area is a run of slots that the members have agreed on, and free slots hold zeros.
+unsafe impl Link for TeamLink<'_> {
+    fn near(&self, rank: u32) -> *mut u8 {
+        self.runtime.team_ops(self.call).near(self.area, self.team.members().at(rank))
+    }
+
+    fn post(&self, rank: u32, offset: usize, data: &[u8]) {
+        let offset = self.area.addr() - self.runtime.node.memory().runtime().start + offset;
+        let to = Remote { pe: self.team.members().at(rank), segment: Segment::Runtime as u8, offset };
+        self.on_channel(|channel, waiting| channel.post(to, data, waiting));
+    }
+
+    fn dispatch(&self) {
+        self.on_channel(|channel, waiting| channel.dispatch(waiting));
+    }
+
+    fn wait(&self, behind: Option<u32>, mut done: impl FnMut() -> bool) {
+        let mut waiting = Waiting::new(self.runtime, self.call);
+        let mut lookout = Lookout::new(behind.is_none().then_some(self.team));
+        while !done() {
+            let stage = waiting.backoff.pause();
+            waiting.note(stage, || None);
+            lookout.note(self.runtime, self.call, stage);
+            if let (Stage::Blocked(_), Some(rank)) = (stage, behind) {
+                status::awaits_handlers(self.team.members().at(rank));
+            }
+        }
+    }
+
+    fn handle(&self, from: u32, handler: impl FnOnce()) {
+        self.runtime
+            .tell(self.call, || Event::Handling { route: self.route(from, self.team.algorithms.rank()) });
+        IS_HANDLING.set(true);
+        handler();
+        IS_HANDLING.set(false);
+    }
+}
+
+/// What a drain's collectives run on: the usual `ops`, but with waits that run handlers, since the member that is
+/// awaited may itself be waiting in a send.
+pub struct Serving<'a, Ops> {
+    pub ops: Ops,
+    pub office: &'a Office,
+    pub link: &'a TeamLink<'a>,
+}
+
+impl<Ops: TeamOps> TeamOps for Serving<'_, Ops> {
+    fn near(&self, address: *const u8, pe: u32) -> *mut u8 {
+        self.ops.near(address, pe)
+    }
+
+    unsafe fn copy(&self, dest: *mut u8, source: *const u8, len: usize) {
+        // SAFETY: the caller vouches for both ranges.
+        unsafe { self.ops.copy(dest, source, len) }
+    }
+
+    unsafe fn put(&self, dest: *mut u8, source: *const u8, shape: AlltoallShape, pe: u32) {
+        // SAFETY: the caller vouches for the arrays.
+        unsafe { self.ops.put(dest, source, shape, pe) }
+    }
+
+    unsafe fn put_signal(
+        &self,
+        dest: *mut u8,
+        source: *const u8,
+        len: usize,
+        flag: &AtomicU64,
+        amount: u64,
+        pe: u32,
+    ) {
+        // SAFETY: the caller vouches for the arrays and the flag.
+        unsafe { self.ops.put_signal(dest, source, len, flag, amount, pe) }
+    }
+
+    fn finish_sending(&self) {
+        self.ops.finish_sending();
+    }
+
+    fn wait(&self, mut done: impl FnMut() -> bool) -> impl Future<Output = ()> {
+        if !done() {
+            self.office.serve_until(self.link, None, done);
+        }
+        ready(())
+    }
+
+    fn sleep_on(&self, word: &AtomicU32, _: &AtomicU32, value: u32) -> impl Future<Output = ()> {
+        // Acquire: the word publishes what its writers did before.
+        self.wait(move || word.load(Acquire) == value)
+    }
+
+    fn wake(&self, word: &AtomicU32, sleepers: &AtomicU32) {
+        self.ops.wake(word, sleepers);
+    }
+
+    unsafe fn watch(&self, word: &AtomicU64, pe: u32, value: u64) -> impl Future<Output = ()> {
+        // SAFETY: the caller vouches for the word.
+        unsafe { self.ops.watch(word, pe, value) }
+    }
+}
