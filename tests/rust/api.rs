@@ -11,7 +11,7 @@ fn main() -> Result<()> {
         return shmem::run(|world| mistake(world, &name))?;
     }
     // The library starts afresh for each part.
-    for part in [memory, addresses, transfers, atomics, waits, teams, collectives, threads] {
+    for part in [memory, addresses, transfers, atomics, waits, teams, collectives, mailboxes, threads] {
         shmem::run(part)??;
     }
     shmem::run(|world| {
@@ -199,6 +199,47 @@ fn collectives(world: &World) -> Result<()> {
         all.reduce_value(Complex { re: 1f32, im: -2.0 }, Sum),
         Complex { re: n as f32, im: -2.0 * n as f32 }
     );
+    Ok(())
+}
+
+fn mailboxes(world: &World) -> Result<()> {
+    let [left, me, right, n] = ring(world);
+    let table: Vec<_> = (0..100).map(|index| index * n + me).collect();
+    let wanted: Vec<_> = (0..5000).map(|slot| (slot % n, slot % 100)).collect();
+    let mut answers = vec![0; wanted.len()];
+    world.team().mailboxes(|mail| {
+        let replies = mail.create(|replies: &[[usize; 2]], _from| {
+            replies.iter().for_each(|&[slot, value]| answers[slot] = value);
+        })?;
+        let table = &table;
+        let questions = mail.create(move |questions: &[[usize; 2]], from| {
+            questions.iter().for_each(|&[slot, index]| replies.send([slot, table[index]], from));
+        })?;
+        for (slot, &(pe, index)) in wanted.iter().enumerate() {
+            questions.send([slot, index], pe);
+        }
+        Ok::<_, shmem::Error>(())
+    })?;
+    assert!(answers.iter().zip(wanted).all(|(&answer, (pe, index))| answer == index * n + pe));
+
+    let (mut hops, mut messages) = (0, Vec::new());
+    world.team().mailboxes(|mail| {
+        let hops = &mut hops;
+        let relay = mail.create_recursive(move |relay, tokens: &[u8], _from| {
+            *hops += tokens.len();
+            tokens.iter().filter_map(|token| token.checked_sub(1)).for_each(|token| relay.send(token, right));
+        })?;
+        relay.send_slice(&[9, 4], right);
+        mail.drain();
+        assert_eq!(mail.poll(), 0);
+        let letters =
+            mail.create_for_messages(|message: &[u64], from| messages.push((from, message.to_vec())))?;
+        letters.send_slice(&[1, 2], right);
+        letters.send_slice(&[], right);
+        letters.send(3, right);
+        Ok::<_, shmem::Error>(())
+    })?;
+    assert_eq!((hops, messages), (15, vec![(left, vec![1, 2]), (left, vec![]), (left, vec![3])]));
     Ok(())
 }
 

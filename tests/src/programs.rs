@@ -21,6 +21,7 @@ pub const API_PROGRAMS: &[&str] = &[
     "collectives",
     "reductions",
     "active_sets",
+    "mailboxes",
     "locks",
     "progress",
     "threads",

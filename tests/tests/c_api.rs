@@ -108,7 +108,7 @@ fn a_tool_overrides_functions_of_either_library() {
 
 #[test]
 fn the_examples_get_correct_results() {
-    for name in ["ring", "heat", "histogram", "bucket_sort"] {
+    for name in ["ring", "heat", "histogram", "bucket_sort", "bfs", "kmers"] {
         for pes in [1, 2, 5] {
             let outcome = Job::new(compile(format!("examples/{name}.c"))).pes(pes).run().succeeds_quietly();
             assert!(outcome.stdout.starts_with(name) && outcome.stdout.ends_with(": correct\n"), "{outcome}");

@@ -33,6 +33,11 @@ fn the_readme_does_what_it_shows() {
 }
 
 #[test]
+fn the_page_on_mailboxes_does_what_it_shows() {
+    assert_eq!(follow("docs/mailboxes.md", || command("sh")), 2);
+}
+
+#[test]
 fn the_fortran_page_does_what_it_shows() {
     if shmem_tests::have_program("gfortran") {
         assert_eq!(follow("docs/fortran.md", || command("sh")), 2);

@@ -97,7 +97,7 @@ fn the_examples_check_their_own_results() {
         "--package",
         "shmem-examples",
     ]));
-    for example in ["ring", "heat", "histogram", "bucket_sort"] {
+    for example in ["ring", "heat", "histogram", "bucket_sort", "bfs", "kmers"] {
         for pes in [1, 3] {
             let outcome = Job::new(target().join("debug/examples").join(example)).pes(pes).run().succeeds();
             assert!(outcome.stdout.ends_with(": correct\n"), "{}", outcome.stdout);
