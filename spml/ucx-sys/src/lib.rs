@@ -55,6 +55,7 @@ macro_rules! library {
     ($(fn $name:ident($($argument:ty),*) $(-> $result:ty)?;)*) => {
         /// The functions of UCX, under their C names.
         #[allow(missing_docs)]
+        #[derive(Clone, Copy)]
         pub struct Library {
             $(pub $name: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
         }

@@ -170,7 +170,7 @@ impl Engine {
                     (false, ..) => worker.get(data, len, address, segment, by).map(|()| 0),
                 }
             };
-            self.note_status(status.inspect_err(|Unregistrable| is_staged = true).ok()?);
+            self.note_status(status.inspect_err(|Unregistrable| is_staged = true).ok()?, is_put);
             self.count_native(at.pe)
         });
         if is_staged && !std::mem::replace(&mut operation.is_staged, true) {
@@ -181,15 +181,16 @@ impl Engine {
     }
 
     #[inline(always)]
-    pub(super) fn note_status(&mut self, status: Status) {
+    pub(super) fn note_status(&mut self, status: Status, is_put: bool) {
         #[cold]
         #[inline(never)]
-        fn failed(engine: &mut Engine, status: Status) {
-            let why = engine.worker.as_ref().map(|worker| worker.explain(status));
-            why.into_iter().for_each(|why| engine.failed(None, why));
+        fn recover(engine: &mut Engine, status: Status, is_put: bool) {
+            if let Some(Err(why)) = engine.worker.as_mut().map(|worker| worker.recover(status, is_put)) {
+                engine.failed(None, why);
+            }
         }
         if status < 0 {
-            failed(self, status);
+            recover(self, status, is_put);
         }
     }
 

@@ -8,7 +8,6 @@ use std::ptr::NonNull;
 
 use super::native::NativePeer;
 use super::{Peer, Route, Routes};
-use crate::memory::HostAddress;
 
 #[derive(Default)]
 pub struct Outstanding {
@@ -30,11 +29,11 @@ pub struct Outstanding {
 // SAFETY: the pointers are to peers of the context's engine, and are followed only under its lock.
 unsafe impl Send for Outstanding {}
 
-/// Where the records for a PE go: the number of the connection, counted from one, and the place of its first segment.
+/// Where the records for a PE go: the number of the connection, counted from one, and its index on its host.
 #[derive(Clone, Copy)]
 pub struct Recipient {
     pub connection: NonZeroU32,
-    pub first_segment: u32,
+    pub index: u16,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -126,9 +125,9 @@ impl Outstanding {
         let native = peer.native.as_deref().map(NonNull::from);
         match route {
             Route::Message => {
-                let first_segment = HostAddress::new(peer.index, 0, 0).segment as u32;
                 let connection = NonZeroU32::MIN.saturating_add(peer.connection);
-                *entry(&mut self.open_messages, n_pes, pe) = Some(Recipient { connection, first_segment });
+                *entry(&mut self.open_messages, n_pes, pe) =
+                    Some(Recipient { connection, index: peer.index });
             }
             Route::Transfer => *entry(&mut self.open_transfers, n_pes, pe) = native,
             Route::Atomic => *entry(&mut self.open_atomics, n_pes, pe) = native,

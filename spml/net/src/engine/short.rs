@@ -25,14 +25,11 @@ impl Engine {
         at: Remote,
         write: impl FnOnce(&mut Batch, HostAddress) -> Option<()>,
     ) -> Option<()> {
-        let Recipient { connection, first_segment } = context.recipient(at.pe)?;
+        let Recipient { connection, index } = context.recipient(at.pe)?;
         self.operations += 1;
         // SAFETY: a route is opened only once it is ready, and connections are never removed.
         let connection = unsafe { self.connections.get_unchecked_mut(connection.get() as usize - 1) };
-        write(
-            &mut connection.batch,
-            HostAddress { segment: first_segment as usize + usize::from(at.segment), offset: at.offset },
-        )
+        write(&mut connection.batch, HostAddress::new(index, at.segment, at.offset))
     }
 
     /// The worker, which has a free request, and the segment of `at`.
@@ -98,7 +95,7 @@ impl Engine {
                 Completion::Blocking => worker.inject(source, len, segment.at(to.offset), segment),
                 Completion::Deferred => {
                     let status = worker.put_nbi(source, len, segment.at(to.offset), segment);
-                    self.note_status(status);
+                    self.note_status(status, true);
                 }
             }
         }
@@ -123,7 +120,7 @@ impl Engine {
         let (worker, segment) = self.admit_native(context, route, from)?;
         // SAFETY: see the module.
         let status = unsafe { worker.get_nbi(dest, len, segment.at(from.offset), segment) };
-        self.note_status(status);
+        self.note_status(status, false);
         Some(())
     }
 

@@ -355,6 +355,10 @@ impl Worker for SimulatedWorker {
         self.start_nbi(len, |worker| unsafe { worker.start_get((dest, len), address, from, None) })
     }
 
+    fn recover(&mut self, _: Status, _: bool) -> Result<()> {
+        Err(Error("a simulated failure".into()))
+    }
+
     unsafe fn update(
         &mut self,
         op: AtomicOp,

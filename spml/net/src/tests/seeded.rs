@@ -109,10 +109,7 @@ fn no_wait_returns_as_if_a_failed_operation_had_worked() {
         // The programs make more operations than this, even if all are batched.
         setup.faults.failure = Some(Rng::with_seed(seed).u64(..200));
         let why = run(setup, 25).0.unwrap_err();
-        assert!(
-            ["a simulated failure", "could not start"].iter().any(|cause| why.0.contains(cause)),
-            "{why}"
-        );
+        assert!(why.0.ends_with("a simulated failure"), "{why}");
     });
 }
 

@@ -166,6 +166,11 @@ impl<T> Requests<T> {
         }
     }
 
+    /// The request that was taken last, if none has finished since.
+    pub fn last_taken(&self) -> *mut Request<T> {
+        self.stack[self.free.get()].get()
+    }
+
     /// Takes a request as [`take`](Self::take) does, and copies `source` into it. Gives it, and where the copy is.
     ///
     /// # Safety

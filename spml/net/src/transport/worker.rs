@@ -82,7 +82,7 @@ impl RemoteSegment {
     }
 }
 
-/// Below zero if an operation could not start.
+/// The library's own return code, which is below zero if an operation did not start.
 pub type Status = isize;
 
 /// The local memory of a long put or get cannot be registered, so nothing was started.
@@ -130,15 +130,14 @@ pub trait Worker {
         by: Counter,
     ) -> Result<(), Unregistrable>;
 
-    /// These two are for lengths that the library copies. They take their arguments in UCX's order and give its status, so
-    /// that there they are little but a jump.
+    /// These two are for lengths that the library copies. They take their arguments in UCX's order and give the library's status, so
+    /// that they are little but a jump.
     unsafe fn put_nbi(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status;
 
     unsafe fn get_nbi(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment) -> Status;
 
-    fn explain(&self, status: Status) -> Error {
-        Error(format!("an operation could not start (error {status})"))
-    }
+    /// Deals with the last put or get, whose `status` was below zero: tries it again later, or says why it has failed.
+    fn recover(&mut self, status: Status, is_put: bool) -> Result<()>;
 
     /// An add, and, or or xor that fetches nothing. The operand is [as it lies in memory](Atomic::to_bytes).
     unsafe fn update(&mut self, op: AtomicOp, operand: [u8; 8], wide: bool, address: u64, at: &RemoteSegment);

@@ -42,9 +42,11 @@ pub struct Batch {
 #[derive(Default)]
 struct Run {
     /// Its first word, without the offset and the PE's index; zero if there has been no update.
-    kind_and_segment: u64,
+    kind_and_segment: u8,
     operand: u64,
-    offset: usize,
+    /// A repeat is its offset times the scale, plus the base, plus its index in place.
+    scale: i64,
+    base: i64,
     /// Whether a repeat has needed 6 bytes. Then all take 6, since the receiver looks ahead by a fixed distance.
     is_far: bool,
 }
@@ -203,14 +205,14 @@ impl Batch {
         let class = if result.is_null() { UPDATE } else { FETCH };
         let extra = if result.is_null() || atomic.wide { 0 } else { DESTINATION_COST };
         let kind = class | if atomic.wide { WIDE } else { 0 } | (atomic.op as u8) << OPERATION_SHIFT;
-        let kind_and_segment = u64::from(kind) | ((word.segment % MAX_SEGMENTS) as u64) << SEGMENT_SHIFT;
+        let kind_and_segment = kind | ((word.segment % MAX_SEGMENTS) as u8) << SEGMENT_SHIFT;
         let can_repeat = class == UPDATE && atomic.op != AtomicOp::CompareSwap;
         if can_repeat
             && self.run.kind_and_segment == kind_and_segment
             && self.run.operand == atomic.operand
-            && self.repeat(word, atomic.width()).is_some()
+            && let Some(outcome) = self.repeat(word)
         {
-            return Some(());
+            return outcome;
         }
         let (head, operand) = (&pack(kind, word), &atomic.operand.to_le_bytes());
         match atomic.op {
@@ -218,7 +220,9 @@ impl Batch {
             _ => self.push([head, operand], 0, extra),
         }?;
         if class == UPDATE {
-            self.run = Run { kind_and_segment, operand: atomic.operand, offset: word.offset, is_far: false };
+            let scale = (8 / atomic.width() as i64) << self.index_bits;
+            let base = i64::from(REPEAT) - word.offset as i64 * scale;
+            self.run = Run { kind_and_segment, operand: atomic.operand, scale, base, is_far: false };
         }
         if !result.is_null() {
             self.expect(Strided::one(result, atomic.width()));
@@ -226,18 +230,17 @@ impl Batch {
         Some(())
     }
 
-    /// Adds a repeat for `word`, which is aligned to its `width`, unless it is too far from the run's first.
+    /// Tries to add a repeat for `word`, which is aligned, unless it is too far from the run's first.
     #[inline(always)]
-    fn repeat(&mut self, word: HostAddress, width: usize) -> Option<()> {
-        let distance = word.offset.wrapping_sub(self.run.offset) as i64 * (8 / width as i64);
+    fn repeat(&mut self, word: HostAddress) -> Option<Option<()>> {
         let index = (word.segment / MAX_SEGMENTS) as i64;
-        let number = (distance << self.index_bits) + (index << INDEX_SHIFT) + i64::from(REPEAT);
-        if let (Ok(near), false) = (i32::try_from(number), self.run.is_far) {
-            return self.push([&near.to_le_bytes()], 0, 0).map(drop);
+        let number = word.offset as i64 * self.run.scale + self.run.base + (index << INDEX_SHIFT);
+        if i64::from(number as i32) == number && !self.run.is_far {
+            return Some(self.push([&(number as i32).to_le_bytes()], 0, 0).map(drop));
         }
         self.run.is_far = true;
         let far = (number << 16 >> 16 == number).then(|| (number | i64::from(FAR)).to_le_bytes())?;
-        self.push([&far[..6]], 0, 0).map(drop)
+        Some(self.push([&far[..6]], 0, 0).map(drop))
     }
 
     /// Adds `source` to the reply that is the last record, or starts one.

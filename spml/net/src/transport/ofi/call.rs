@@ -7,7 +7,7 @@ use std::mem::offset_of;
 use libfabric_sys::*;
 
 use super::memory::Lease;
-use crate::transport::{Operands, Request};
+use crate::transport::{Operands, RemoteSegment, Request};
 
 /// A write's completion must mean that it has been delivered. A counter would be cheaper, but cannot tell peers
 /// apart, and some providers count an injected write before it has arrived.
@@ -26,6 +26,34 @@ pub enum Function {
 impl Function {
     pub fn name(self) -> &'static str {
         ["fi_sendmsg", "fi_writemsg", "fi_readmsg", "fi_atomicmsg", "fi_fetch_atomicmsg"][self as usize]
+    }
+}
+
+type Issue<Message> = unsafe extern "C" fn(*mut fid_ep, *const Message, u64) -> isize;
+
+/// An endpoint, and the functions of it that the short path calls.
+pub struct Entries {
+    ep: *mut fid_ep,
+    write: Issue<fi_msg_rma>,
+    read: Issue<fi_msg_rma>,
+    update: Issue<fi_msg_atomic>,
+}
+
+impl Entries {
+    /// # Safety
+    /// The endpoint must be open.
+    pub unsafe fn of(ep: *mut fid_ep) -> Entries {
+        extern "C" fn missing<Message>(_: *mut fid_ep, _: *const Message, _: u64) -> isize {
+            NOT_IMPLEMENTED
+        }
+        // SAFETY: an open endpoint's tables are null or whole.
+        let (rma, atomic) = unsafe { ((*ep).rma.as_ref(), (*ep).atomic.as_ref()) };
+        Entries {
+            ep,
+            write: rma.and_then(|rma| rma.writemsg).unwrap_or(missing),
+            read: rma.and_then(|rma| rma.readmsg).unwrap_or(missing),
+            update: atomic.and_then(|atomic| atomic.writemsg).unwrap_or(missing),
+        }
     }
 }
 
@@ -83,6 +111,12 @@ impl Call {
         }
     }
 
+    /// Has the transfer be of `len` bytes at `addr` of a segment.
+    #[inline(always)]
+    pub fn aim(&mut self, len: usize, (addr, at): (u64, &RemoteSegment)) {
+        (self.transfer.addr, self.remote) = (at.handle, fi_rma_iov { addr, len, key: at.key });
+    }
+
     /// Has the transfer use the memory of `lease`, and keeps that until it has finished.
     pub fn hold(&mut self, lease: Lease) {
         (self.local[0].iov_base, self.descriptors[0]) = (lease.data.cast(), lease.descriptor);
@@ -98,9 +132,10 @@ impl Call {
         }
     }
 
-    /// Calls `function` of `ep`, and gives its return code. The memory that the request names must be valid.
+    /// Calls `function` of the endpoint, and gives its return code. The memory that the request names must be valid.
     #[inline(always)]
-    pub unsafe fn issue(request: *mut Request<Call>, function: Function, ep: *mut fid_ep) -> isize {
+    pub unsafe fn issue(request: *mut Request<Call>, function: Function, entries: &Entries) -> isize {
+        let ep = entries.ep;
         // SAFETY: see above.
         unsafe {
             let call = &raw mut (*request).own;
@@ -114,9 +149,9 @@ impl Call {
                     let message = fi_msg { msg_iov, desc, iov_count, addr, context, data: 0 };
                     call!(ep, msg.sendmsg(ep, &message, (FI_COMPLETION | FI_INJECT_COMPLETE).into()))
                 }
-                Function::Write => call!(ep, rma.writemsg(ep, transfer, DELIVERED)),
-                Function::Read => call!(ep, rma.readmsg(ep, transfer, FI_COMPLETION.into())),
-                Function::Update => call!(ep, atomic.writemsg(ep, atomic, DELIVERED)),
+                Function::Write => (entries.write)(ep, transfer, DELIVERED),
+                Function::Read => (entries.read)(ep, transfer, FI_COMPLETION.into()),
+                Function::Update => (entries.update)(ep, atomic, DELIVERED),
                 Function::Fetch if (*atomic).op == FI_CSWAP => {
                     call!(ep, atomic.compwritemsg(ep, atomic, compare, desc, 1, result, desc, 1, DELIVERED))
                 }

@@ -6,7 +6,7 @@ use std::mem::{self, MaybeUninit};
 use libfabric_sys::*;
 use sshmem::{Atomic, AtomicOp, Span};
 
-use super::call::{Call, Function};
+use super::call::{Call, Entries, Function};
 use super::domain::{Object, Queues, opcode};
 use super::memory::Registrar;
 use super::receives::Receives;
@@ -27,6 +27,7 @@ const TRANSIENT: [isize; 3] = [AGAIN, -libc::ENETUNREACH as isize, -libc::EHOSTU
 pub struct OfiWorker {
     library: &'static Library,
     address: Vec<u8>,
+    entries: Entries,
     inject_size: usize,
     is_hardware: bool,
     /// The operations that the provider has refused, and whether it has accepted any of those lately.
@@ -53,6 +54,8 @@ impl OfiWorker {
         let mut worker = OfiWorker {
             library: info.library,
             address: Vec::new(),
+            // SAFETY: it has just been opened.
+            entries: unsafe { Entries::of(endpoint.0) },
             // SAFETY: libfabric fills in every part of an entry.
             inject_size: unsafe { (*info.get().0.tx_attr).inject_size },
             is_hardware: can.hardware,
@@ -87,14 +90,14 @@ impl OfiWorker {
         unsafe { self.receives.post(self.library, self.endpoint.0) }
     }
 
-    /// Starts the operation that `request`, which has been taken, describes.
+    /// Starts the operation that `request`, which is the last that was taken, describes.
     #[inline(always)]
     unsafe fn start(&mut self, request: *mut Request<Call>, function: Function) {
-        // SAFETY: the contract is that of the trait's operations.
+        // SAFETY: the request names memory that is valid until it finishes. Finding it again spares keeping it in a register.
         unsafe {
-            let code = Call::issue(request, function, self.endpoint.0);
+            let code = Call::issue(request, function, &self.entries);
             if code != 0 {
-                self.not_started(request, function, code);
+                self.not_started(self.requests.last_taken(), function, code);
             }
         }
     }
@@ -149,7 +152,10 @@ impl OfiWorker {
                     None => return self.refused.push_back(request),
                 }
             }
-            self.start(request, function)
+            let code = Call::issue(request, function, &self.entries);
+            if code != 0 {
+                self.not_started(request, function, code);
+            }
         }
     }
 
@@ -170,98 +176,89 @@ impl OfiWorker {
         any
     }
 
-    /// Starts a write or read between `len` bytes at `local` and at `address` of a segment.
+    /// Starts a write or read between `len` bytes at `local` and at an address of a segment.
     #[inline(always)]
     unsafe fn start_rma(
         &mut self,
         function: Function,
         (request, local): (*mut Request<Call>, *const u8),
         len: usize,
-        (addr, at): (u64, &RemoteSegment),
+        at: (u64, &RemoteSegment),
     ) {
         // SAFETY: the request has been taken, and is not yet the provider's.
         unsafe {
-            ((*request).own.transfer.addr, (*request).own.remote) =
-                (at.handle, fi_rma_iov { addr, len, key: at.key });
+            (*request).own.aim(len, at);
             self.start_transfer(request, function, local, len)
+        }
+    }
+
+    /// Starts a write or read that only its segment's counter counts.
+    #[inline(always)]
+    unsafe fn start_nbi(
+        &mut self,
+        function: Function,
+        local: *mut u8,
+        len: usize,
+        at: (u64, &RemoteSegment),
+    ) -> Status {
+        // SAFETY: the operation was promised a free request, and memory that stays valid until it has finished.
+        unsafe {
+            if self.registrar.needs_descriptors() {
+                return match function {
+                    Function::Read => self.start_registered::<true>(local, len, at.0, at.1),
+                    _ => self.start_registered::<false>(local, len, at.0, at.1),
+                };
+            }
+            let request = self.requests.take(Some(at.1.unfinished.get()));
+            (*request).own.aim(len, at);
+            (*request).own.local[0] = iovec { iov_base: local.cast(), iov_len: len };
+            Call::issue(request, function, &self.entries)
+        }
+    }
+
+    /// The same for a provider that needs descriptors. It has its caller's arguments, so that calling it is a jump.
+    #[inline(never)]
+    unsafe fn start_registered<const READS: bool>(
+        &mut self,
+        local: *mut u8,
+        len: usize,
+        address: u64,
+        at: &RemoteSegment,
+    ) -> Status {
+        let function = if READS { Function::Read } else { Function::Write };
+        // SAFETY: the caller was promised all that this needs.
+        unsafe { self.start_through_request(function, (local, len), (address, at), at.unfinished.get()) };
+        0
+    }
+
+    /// Starts a write or read of a length that can be staged. A small one goes by way of its request, which is registered.
+    #[inline]
+    unsafe fn start_through_request(
+        &mut self,
+        function: Function,
+        (local, len): (*mut u8, usize),
+        at: (u64, &RemoteSegment),
+        by: Counter,
+    ) {
+        // SAFETY: the operation was promised a free request, which has room for a small one's data.
+        unsafe {
+            let request = self.requests.take(Some(by));
+            let data = if len <= SMALL { Request::data(request) } else { local };
+            match function {
+                _ if len > SMALL => {}
+                Function::Read => Request::deliver_to(request, local, len),
+                _ => sshmem::copy(data, local, len),
+            }
+            self.start_rma(function, (request, data), len, at);
         }
     }
 
     #[inline(never)]
     unsafe fn write_copy(&mut self, source: *const u8, len: usize, to: (u64, &RemoteSegment)) {
-        // SAFETY: the contract is that of the trait's operations.
+        // SAFETY: the operation was promised a free request, which keeps the copy until it has finished.
         unsafe {
-            self.start_rma(
-                Function::Write,
-                self.requests.take_with_copy(Some(to.1.unfinished.get()), source, len),
-                len,
-                to,
-            )
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn write(
-        &mut self,
-        source: *const u8,
-        len: usize,
-        to: (u64, &RemoteSegment),
-        by: Option<Counter>,
-    ) {
-        // SAFETY: the contract is that of the trait's operations.
-        unsafe {
-            match self.registrar.needs_descriptors() {
-                true => self.write_registered(source, len, to, by),
-                false => self.start_rma(Function::Write, (self.requests.take(by), source), len, to),
-            }
-        }
-    }
-
-    /// A small write goes by way of its request, which is registered.
-    #[inline(never)]
-    unsafe fn write_registered(
-        &mut self,
-        source: *const u8,
-        len: usize,
-        to: (u64, &RemoteSegment),
-        by: Option<Counter>,
-    ) {
-        // SAFETY: the contract is that of the trait's operations.
-        unsafe {
-            match len <= SMALL {
-                true => self.write_copy(source, len, to),
-                false => self.start_rma(Function::Write, (self.requests.take(by), source), len, to),
-            }
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn read(&mut self, dest: *mut u8, len: usize, from: (u64, &RemoteSegment), by: Option<Counter>) {
-        // SAFETY: the contract is that of the trait's operations.
-        unsafe {
-            match self.registrar.needs_descriptors() {
-                true => self.read_registered(dest, len, from, by),
-                false => self.start_rma(Function::Read, (self.requests.take(by), dest), len, from),
-            }
-        }
-    }
-
-    /// A small read goes by way of its request, which is registered.
-    #[inline(never)]
-    unsafe fn read_registered(
-        &mut self,
-        mut dest: *mut u8,
-        len: usize,
-        from: (u64, &RemoteSegment),
-        by: Option<Counter>,
-    ) {
-        // SAFETY: the contract is that of the trait's operations.
-        unsafe {
-            let request = self.requests.take(by);
-            if len <= SMALL {
-                Request::deliver_to(request, mem::replace(&mut dest, Request::data(request)), len);
-            }
-            self.start_rma(Function::Read, (request, dest), len, from)
+            let copy = self.requests.take_with_copy(Some(to.1.unfinished.get()), source, len);
+            self.start_rma(Function::Write, copy, len, to)
         }
     }
 
@@ -453,21 +450,26 @@ impl Worker for OfiWorker {
             if len > EAGER {
                 return self.start_long(Function::Read, (dest, len), (address, from), by);
             }
-            self.read(dest, len, (address, from), Some(by));
+            self.start_through_request(Function::Read, (dest, len), (address, from), by);
         }
         Ok(())
     }
 
     unsafe fn put_nbi(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status {
         // SAFETY: see above.
-        unsafe { self.write(source, len, (address, to), Some(to.unfinished.get())) };
-        0
+        unsafe { self.start_nbi(Function::Write, source.cast_mut(), len, (address, to)) }
     }
 
     unsafe fn get_nbi(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment) -> Status {
         // SAFETY: see above.
-        unsafe { self.read(dest, len, (address, from), Some(from.unfinished.get())) };
-        0
+        unsafe { self.start_nbi(Function::Read, dest, len, (address, from)) }
+    }
+
+    fn recover(&mut self, status: Status, is_put: bool) -> Result<()> {
+        let function = if is_put { Function::Write } else { Function::Read };
+        // SAFETY: the provider has just refused that request.
+        unsafe { self.not_started(self.requests.last_taken(), function, status) };
+        Ok(())
     }
 
     unsafe fn update(

@@ -25,7 +25,8 @@ use crate::wire::{Reader, malformed, write_field};
 const MESSAGE: u32 = 0;
 
 pub struct UcxWorker {
-    library: &'static Library,
+    /// A copy, which saves each call a load.
+    library: Library,
     handle: ucp_worker_h,
     /// UCX holds its address.
     shared: Rc<Shared>,
@@ -56,7 +57,7 @@ impl UcxWorker {
         let handle = context.worker()?;
         let shared = Shared::new(library, context.handle, buffers);
         let mut worker = UcxWorker {
-            library,
+            library: *library,
             handle,
             // SAFETY: all are free.
             spare: unsafe { shared.requests.take(None) },
@@ -83,7 +84,7 @@ impl UcxWorker {
     }
 
     fn listen(&mut self) -> Result<()> {
-        let library = self.library;
+        let library = self.context.library;
         let fields = UCP_AM_HANDLER_PARAM_FIELD_ID
             | UCP_AM_HANDLER_PARAM_FIELD_FLAGS
             | UCP_AM_HANDLER_PARAM_FIELD_CB
@@ -123,7 +124,7 @@ impl UcxWorker {
         // SAFETY: the context is open. Registering does not change the memory.
         let status =
             unsafe { (self.library.ucp_mem_map)(self.context.handle, &parameters, &mut registration) };
-        check(self.library, status).map(|()| registration)
+        check(&self.library, status).map(|()| registration)
     }
 
     /// Opens `segment` to peers, and adds its base and key to the address.
@@ -134,7 +135,7 @@ impl UcxWorker {
             return Ok(());
         }
         let (library, registration, mut key, mut len) =
-            (self.library, self.register(segment)?, ptr::null_mut(), 0);
+            (self.context.library, self.register(segment)?, ptr::null_mut(), 0);
         self.registrations.push((segment, registration));
         // SAFETY: the registration is open, and the key is read before its release.
         unsafe {
@@ -182,7 +183,7 @@ impl UcxWorker {
         // SAFETY: the request is ours until it is posted, and again if the operation finishes at once.
         unsafe {
             ((*request).own.parameters.op_attr_mask, (*request).own.peer) = (TRACKED | fields, peer);
-            match ucs_ptr_status(post(self.library, peer as _, &raw const (*request).own.parameters)) {
+            match ucs_ptr_status(post(&self.library, peer as _, &raw const (*request).own.parameters)) {
                 UCS_OK => self.shared.finish(request),
                 UCS_INPROGRESS => {}
                 status => self.shared.fail(Some(peer), status),
@@ -205,7 +206,7 @@ impl UcxWorker {
             Request::data(request).cast::<[u8; 8]>().write(word);
             (*request).own.parameters.op_attr_mask = TRACKED | fields;
             let outcome =
-                post(self.library, Request::data(request).cast(), &raw mut (*request).own.parameters);
+                post(&self.library, Request::data(request).cast(), &raw mut (*request).own.parameters);
             if !outcome.is_null() {
                 self.replace_spare(outcome);
             }
@@ -251,7 +252,7 @@ impl Worker for UcxWorker {
     }
 
     fn connect(&mut self, address: &[u8]) -> Result<Endpoint> {
-        let (library, mut fields) = (self.library, Reader::new(address));
+        let (library, mut fields) = (self.context.library, Reader::new(address));
         let address = Some(fields.field()?).filter(|address| !address.is_empty()).ok_or_else(malformed)?;
         // The handler comes without UCP_ERR_HANDLING_MODE_PEER, which rules out transports and protocols.
         let parameters = ucp_ep_params_t {
@@ -388,8 +389,8 @@ impl Worker for UcxWorker {
         }
     }
 
-    fn explain(&self, status: Status) -> Error {
-        check(self.library, status as ucs_status_t).expect_err("a status below zero is an error")
+    fn recover(&mut self, status: Status, _: bool) -> Result<()> {
+        check(&self.library, status as ucs_status_t)
     }
 
     unsafe fn update(
@@ -486,7 +487,7 @@ impl Worker for UcxWorker {
     }
 
     fn hang_up(&mut self) -> bool {
-        let library = self.library;
+        let library = self.context.library;
         self.destroy_keys();
         // SAFETY: each endpoint is open and each request UCX's, until it is forgotten here.
         unsafe {
