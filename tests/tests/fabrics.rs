@@ -150,7 +150,7 @@ fn a_pe_that_leaves_under_traffic_is_named_from_any_host() {
     let Some(cluster) = Cluster::new(2) else { return };
     let job = cluster.launch(Job::new(compile("tests/c/network/leave.c"))).options(["-H", "node1:2,node2:2"]);
     for transport in [UCX, OFI] {
-        let outcome = job.clone().options(transport).args(["exit"]).run().fails_with("PE 1 on node1 exited");
+        let outcome = job.clone().options(transport).args(["exit"]).run().fails_with("PE 1 on node1: exited");
         assert!(outcome.status.code() == Some(7) && outcome.stderr.lines().count() == 1, "{outcome}");
     }
     // Where UCX imitates RDMA, it aborts if it cannot acknowledge a put, and nothing can keep it from saying so.

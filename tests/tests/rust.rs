@@ -86,7 +86,7 @@ fn misuses_are_rejected_by_the_compiler_for_the_right_reason() {
 fn lengths_from_a_peer_in_another_collective_are_not_trusted() {
     let Some(host) = Host::with_ucx() else { return };
     let job = host.over_ucx(Job::new(API).pes(2)).args(["collect against a reduction"]);
-    job.run().fails_with("Team::collect: collectives differ");
+    job.run().fails_with("collectives differ").fails_with("called Team::collect");
 }
 
 #[test]
