@@ -11,12 +11,12 @@
 //! | `host` | the steps within a host: a barrier, and copies and reductions shared among the members |
 //! | `between` | the steps between hosts, one algorithm a file |
 //! | `calls` | what keeps different collectives from matching, and finds out which they are |
-//! | `slot` | the symmetric flags and mailboxes of one team |
+//! | `slot` | the symmetric flags and outboxes of one team |
 //! | `members` | which PEs a team has, and how they are spread over hosts |
 //! | [`psync`] | the one collective that needs no slot, by which an active set gets one |
 //! | [`lock`] | the two lock algorithms, over a trait of their own |
 //! | [`kernel`] | vectorized element-wise operations for reductions |
-//! | `model` | the flags and mailboxes under loom, whose atomics the crate's unit tests are built with |
+//! | `model` | the flags and outboxes under loom, whose atomics the crate's unit tests are built with |
 
 mod between;
 mod calls;

@@ -1,4 +1,4 @@
-//! The flags and mailboxes under loom, which tries the interleavings and the stale reads that C++'s model allows.
+//! The flags and outboxes under loom, which tries the interleavings and the stale reads that C++'s model allows.
 //!
 //! Data moves through `copy`, which also touches a loom cell for each of its two addresses. So loom reports any two
 //! copies that the flags leave unordered, although on x86 they never would be.
@@ -70,7 +70,7 @@ fn check(hosts: &'static [u32], body: fn(&Pe, &Team)) {
             let words = (0..WORDS).map(|index| memory.words.get().cast::<u64>().wrapping_add(index).cast());
             let scratch = memory.slot.scratch.as_slice();
             let halves = [0, scratch.len() / 2].map(|offset| scratch.cast::<u8>().wrapping_add(offset));
-            words.chain(memory.slot.mailboxes.iter().map(|mailbox| mailbox.bytes.as_ptr())).chain(halves)
+            words.chain(memory.slot.outboxes.iter().map(|outbox| outbox.bytes.as_ptr())).chain(halves)
         });
         let cells = places.map(|place| (place.cast_const(), loom::cell::UnsafeCell::new(()))).collect();
         let job = Arc::new(Job { memories, cells });
@@ -182,7 +182,7 @@ fn a_barrier_publishes_what_every_member_wrote() {
 }
 
 #[test]
-fn a_root_that_runs_ahead_overwrites_no_mailbox_that_is_being_read() {
+fn a_root_that_runs_ahead_overwrites_no_outbox_that_is_being_read() {
     check(&[0, 0], |pe, team| {
         for round in 1..=4 {
             pe.set(0, round);
@@ -225,7 +225,7 @@ fn a_scan_reads_subtotals_only_once_they_are_whole() {
 #[test]
 fn a_source_is_read_only_while_its_owner_is_in_the_collective() {
     check(&[0, 0], |pe, team| {
-        // A stride keeps the words out of the mailboxes.
+        // A stride keeps the words out of the outboxes.
         let shape = AlltoallShape { size: 8, count: 1, dest: 8, source: 16 };
         for round in 1..=2 {
             [0, 2].into_iter().for_each(|index| pe.set(index, round));

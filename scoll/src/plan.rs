@@ -9,7 +9,7 @@ use std::iter::successors;
 use std::sync::{Mutex, PoisonError};
 
 use crate::between::{fan_in, fan_out};
-use crate::slot::{MAILBOX_LEN, ROUNDS};
+use crate::slot::{OUTBOX_LEN, ROUNDS};
 use crate::{HostMap, Kernel};
 
 /// The most peers in one round, which bounds a PE's connections.
@@ -237,7 +237,7 @@ impl Planner {
         self.combinings.get(len, |len| {
             // Lanes share the arithmetic, and each brings its own scratch space.
             let for_space = (2 * len).div_ceil(self.scratch).min(self.fewest as usize) as u32;
-            let lanes = if len / 2 < MAILBOX_LEN { 1 } else { self.lanes(len, 64).max(for_space) };
+            let lanes = if len / 2 < OUTBOX_LEN { 1 } else { self.lanes(len, 64).max(for_space) };
             let (plan, _) = self.combining(self.model.shared_by(lanes), self.hosts, len / lanes as usize);
             Combining { lanes, ..plan }
         })

@@ -1,4 +1,4 @@
-//! The symmetric flags and mailboxes of one team. A slot is all zeros when its team begins.
+//! The symmetric flags and outboxes of one team. A slot is all zeros when its team begins.
 
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::Relaxed;
@@ -10,8 +10,8 @@ use crate::atomic::{AtomicU32, AtomicU64};
 pub const ROUNDS: usize = 16;
 /// Enough barrier levels for 8^6 PEs on a host.
 pub const LEVELS: usize = 6;
-/// What fits in a [`Mailbox`].
-pub const MAILBOX_LEN: usize = 496;
+/// What fits in an [`Outbox`].
+pub const OUTBOX_LEN: usize = 496;
 
 /// One team's share of a PE's runtime segment.
 #[cfg_attr(test, derive(Default))]
@@ -20,7 +20,7 @@ pub struct Slot {
     /// The host barrier's counters, by level. Each is used in the slot of its group's first member.
     pub(crate) arrivals: [Arrivals; LEVELS],
     /// What this member offers its host. Exchanges alternate, so one can be read while the next is written.
-    pub(crate) mailboxes: [Mailbox; 2],
+    pub(crate) outboxes: [Outbox; 2],
     pub(crate) calls: Bytes<{ size_of::<Calls>() }>,
     /// The members of the host that have finished with the leader's slot for good.
     pub(crate) departed: AtomicU32,
@@ -46,9 +46,9 @@ pub struct Arrivals {
 /// The stamp shares a cache line with the first bytes, so a few words reach a reader in one transfer.
 #[cfg_attr(test, derive(Default))]
 #[repr(C, align(64))]
-pub struct Mailbox {
+pub struct Outbox {
     pub stamp: AtomicU64,
-    pub bytes: Bytes<MAILBOX_LEN>,
+    pub bytes: Bytes<OUTBOX_LEN>,
 }
 
 /// Each adds up the signals of one turn, and is cleared by its owner once they have all come.

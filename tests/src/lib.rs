@@ -34,4 +34,4 @@ pub use job::Job;
 pub use needs::{find_program, have, have_library, have_program, have_root};
 pub use process::{Outcome, Running, TIME_LIMIT, command, run, spawn};
 pub use programs::{API_PROGRAMS, api_build, api_program};
-pub use tree::{bin, prefix, root, scratch, target, xtask};
+pub use tree::{bin, prefix, root, rust_example, scratch, target, xtask};

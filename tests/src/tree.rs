@@ -39,6 +39,18 @@ pub fn bin(name: &str) -> PathBuf {
     prefix().join("bin").join(name)
 }
 
+/// The example in Rust of this `name`, brought up to date.
+pub fn rust_example(name: &str) -> PathBuf {
+    // With the whole workspace, cargo picks the features that the tests were built with, and so reuses their libraries.
+    let built = crate::command(env!("CARGO"))
+        .current_dir(root())
+        .args(["build", "--workspace", "--example", name])
+        .output();
+    let built = built.expect("cargo runs");
+    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+    target().join("debug/examples").join(name)
+}
+
 /// An empty folder outside the checkout, removed when dropped.
 pub fn scratch() -> TempDir {
     tempfile::Builder::new().prefix("ferrite-test-").tempdir().expect("a scratch folder")

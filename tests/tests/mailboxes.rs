@@ -7,8 +7,8 @@ use std::fs;
 use serde_json::Value;
 use shmem_tests::beds::Cluster;
 use shmem_tests::{
-    Build, Job, TIME_LIMIT, api_build, api_program, command, compile, have_program, root, run, scratch,
-    target,
+    Build, Job, TIME_LIMIT, api_build, api_program, command, compile, have_program, run, rust_example,
+    scratch,
 };
 
 fn mistake(name: &str) -> Job {
@@ -107,9 +107,7 @@ fn the_profile_counts_sends_and_the_trace_shows_drains() {
 
 #[test]
 fn the_kmer_counters_read_files_as_users_save_them() {
-    let args = ["build", "--example", "kmers", "--package", "shmem-examples"];
-    assert!(command(env!("CARGO")).current_dir(root()).args(args).output().unwrap().status.success());
-    let (in_c, in_rust) = (compile("examples/kmers.c"), target().join("debug/examples/kmers"));
+    let (in_c, in_rust) = (compile("examples/kmers.c"), rust_example("kmers"));
 
     let runs = ["ACGTTGCAAGGCTTAACC", "GGATCCA", "TTGCAAGGAC"];
     let complement =

@@ -315,6 +315,15 @@ assert shmem.TEAM_WORLD.split_strided(3, -1, 4).my_pe() == 3 - shmem.my_pe()
 assert shmem.signal_fetch(shmem.new_signal()) == 0
 with shmem.Lock(): pass";
     run(site.shell("oshrun -np 4 venv/bin/python -c \"$CODE\"").env("CODE", real_calls)).succeeds_quietly();
+
+    // After an exception, Python frees and finalizes, which must not stand in for the others' barrier.
+    let raises = "from shmem4py import shmem
+array = shmem.zeros(4, dtype='l')
+assert shmem.my_pe() != 1, 'on purpose'
+shmem.barrier_all()
+print('passed alone', flush=True)";
+    let outcome = run(site.shell("oshrun -np 3 venv/bin/python -c \"$CODE\"").env("CODE", raises));
+    assert!(outcome.fails_with("on purpose").fails_with("collectives differ").stdout.is_empty());
 }
 
 #[test]

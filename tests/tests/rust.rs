@@ -4,7 +4,7 @@ use std::fs;
 use std::process::Command;
 
 use shmem_tests::beds::Host;
-use shmem_tests::{Job, command, have, have_program, root, run, scratch, target, xtask};
+use shmem_tests::{Job, command, have, have_program, root, run, rust_example, scratch, xtask};
 
 const API: &str = env!("CARGO_BIN_EXE_rust-api");
 
@@ -91,21 +91,16 @@ fn lengths_from_a_peer_in_another_collective_are_not_trusted() {
 
 #[test]
 fn the_examples_check_their_own_results() {
-    build(command(env!("CARGO")).current_dir(root()).args([
-        "build",
-        "--examples",
-        "--package",
-        "shmem-examples",
-    ]));
     for example in ["ring", "heat", "histogram", "bucket_sort", "bfs", "kmers"] {
         for pes in [1, 3] {
-            let outcome = Job::new(target().join("debug/examples").join(example)).pes(pes).run().succeeds();
+            let outcome = Job::new(rust_example(example)).pes(pes).run().succeeds();
             assert!(outcome.stdout.ends_with(": correct\n"), "{}", outcome.stdout);
         }
     }
 }
 
 #[test]
+#[ignore = "slow"]
 fn xtask_runs_a_rust_example() {
     build(command(env!("CARGO")).current_dir(root()).args([
         "build",
@@ -119,6 +114,7 @@ fn xtask_runs_a_rust_example() {
 }
 
 #[test]
+#[ignore = "slow"]
 fn cargo_install_and_a_git_dependency_are_all_that_it_takes() {
     if !have_program("git") || !have("a git checkout", root().join(".git").exists()) {
         return;

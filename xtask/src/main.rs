@@ -51,7 +51,7 @@ usage: cargo xtask CHORE
   simulate [--hosts N] [--each N] [--seed N] [CASE...]
                           time collectives and batches on a simulated cluster; `simulate --help` says more
   dist [--native]         make a tarball, a .deb and a wheel in target/dist, for glibc 2.28 or this machine's
-  packages [ARGUMENTS]    test the portable packages and the conda recipe; the arguments filter the tests
+  packages [ARGUMENTS]    test the portable packages, the conda recipe and cargo install; the arguments filter the tests
   verbs [PROGRAM.c...]    run test programs over RDMA verbs, on Soft-RoCE in a virtual machine
   psm3 [ARGUMENTS]        run the network's test programs over Intel's psm3 provider; the arguments filter the tests
   aarch64                 build for aarch64, and run the API tests under qemu-user
@@ -102,7 +102,8 @@ fn test(args: &[OsString]) -> Result<()> {
 }
 
 fn test_packages(args: &[OsString]) -> Result<()> {
-    let slow_tests = ["test", "--package", "shmem-tests", "--test", "packages", "--", "--ignored"];
+    let slow_tests =
+        ["test", "--package", "shmem-tests", "--test", "packages", "--test", "rust", "--", "--ignored"];
     shell::run(shell::cargo().args(slow_tests).args(args))
 }
 

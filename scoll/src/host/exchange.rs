@@ -1,7 +1,7 @@
-//! Small collectives in one step: members post a few bytes in their mailboxes and read the others'.
+//! Small collectives in one step: members post a few bytes in their outboxes and read the others'.
 //!
-//! Nobody reads another's source, so there is no closing barrier. Every member stamps its mailbox on entering an
-//! exchange, which also says that it has finished the one before. A mailbox's bytes are written again two exchanges
+//! Nobody reads another's source, so there is no closing barrier. Every member stamps its outbox on entering an
+//! exchange, which also says that it has finished the one before. A outbox's bytes are written again two exchanges
 //! later at the earliest, and only once every member is known to have finished reading them.
 
 use std::ptr;
@@ -9,26 +9,26 @@ use std::sync::atomic::Ordering::{Acquire, Release};
 
 use super::Host;
 use crate::TeamOps;
-use crate::slot::{MAILBOX_LEN, Mailbox};
+use crate::slot::{OUTBOX_LEN, Outbox};
 
-/// Every member reads every mailbox, which stops paying as the team grows.
+/// Every member reads every outbox, which stops paying as the team grows.
 const MAX_MEMBERS: u32 = 32;
 
 /// A stamp is the number of an exchange, above so many bits of the call's signature.
 const SIGNED: u32 = 20;
 
 impl<F: TeamOps> Host<'_, F> {
-    /// Whether `len` bytes are few enough, and the members too, for all to read all mailboxes.
+    /// Whether `len` bytes are few enough, and the members too, for all to read all outboxes.
     #[inline]
     pub fn can_exchange(&self, len: usize) -> bool {
-        len <= MAILBOX_LEN && self.size() <= MAX_MEMBERS
+        len <= OUTBOX_LEN && self.size() <= MAX_MEMBERS
     }
 
     /// Posts `len` bytes. Then calls `read` with the index and the bytes of `count` members in turn, from the `first` and
     /// round the host. It waits for no others, and the bytes stay until this member's next exchange.
     ///
     /// # Safety
-    /// `source` must be readable for `len` bytes, which must fit a mailbox.
+    /// `source` must be readable for `len` bytes, which must fit an outbox.
     #[inline(always)]
     pub unsafe fn exchange(
         self,
@@ -42,12 +42,12 @@ impl<F: TeamOps> Host<'_, F> {
             #[inline(always)]
             move || {
                 if !has_posted {
-                    let own = &self.slot.mailboxes[number as usize % 2];
+                    let own = &self.slot.outboxes[number as usize % 2];
                     if len > 0 {
                         if self.neighbours.finished.get() + 2 < number && !self.have_all_entered(number - 1) {
                             return false;
                         }
-                        // SAFETY: the bytes fit, and nobody still reads this mailbox (see above).
+                        // SAFETY: the bytes fit, and nobody still reads this outbox (see above).
                         unsafe { self.ops.copy(own.bytes.as_ptr(), source, len) };
                     }
                     // Release, and Acquire below: the stamp publishes the bytes, and ends this member's earlier reads.
@@ -55,13 +55,13 @@ impl<F: TeamOps> Host<'_, F> {
                     has_posted = true;
                 }
                 while left > 0 {
-                    let mailbox = self.mailbox(next, number);
+                    let outbox = self.outbox(next, number);
                     // The member must be in the same call, unless it has gone on to an exchange in which it posts nothing.
-                    let stamp = mailbox.stamp.load(Acquire);
+                    let stamp = outbox.stamp.load(Acquire);
                     if stamp != self.stamp(number) && stamp >> SIGNED <= number {
                         return false;
                     }
-                    read(next, mailbox.bytes.as_ptr());
+                    read(next, outbox.bytes.as_ptr());
                     (next, left) = (if next + 1 == self.size() { 0 } else { next + 1 }, left - 1);
                 }
                 if count == self.size() {
@@ -88,15 +88,15 @@ impl<F: TeamOps> Host<'_, F> {
         number << SIGNED | u64::from(self.signature >> (32 - SIGNED))
     }
 
-    /// The mailbox that the member at `index` uses in the exchange of that `number`.
+    /// The outbox that the member at `index` uses in the exchange of that `number`.
     #[inline]
-    pub(super) fn mailbox(&self, index: u32, number: u64) -> &Mailbox {
+    pub(super) fn outbox(&self, index: u32, number: u64) -> &Outbox {
         let slot = if index == self.index() { self.slot } else { self.slot_of(index) };
-        &slot.mailboxes[number as usize % 2]
+        &slot.outboxes[number as usize % 2]
     }
 
     #[inline(never)]
     fn have_all_entered(self, number: u64) -> bool {
-        (0..self.size()).all(|index| self.mailbox(index, number).stamp.load(Acquire) >> SIGNED >= number)
+        (0..self.size()).all(|index| self.outbox(index, number).stamp.load(Acquire) >> SIGNED >= number)
     }
 }

@@ -1,7 +1,7 @@
 //! Small reductions and scans in the time of one barrier, which grows with the logarithm of the members.
 //!
 //! Members post their values, and the barrier's tree combines them on the way up. A group's subtotal replaces the value
-//! in its last member's mailbox, which no prefix needs. Any prefix is then a few subtotals from each level.
+//! in its last member's outbox, which no prefix needs. Any prefix is then a few subtotals from each level.
 
 use super::Host;
 use super::barrier::FAN_IN;
@@ -11,16 +11,16 @@ impl<F: TeamOps> Host<'_, F> {
     /// Posts `len` bytes of `source`, and waits for every member. Returns the number of the exchange.
     ///
     /// # Safety
-    /// The bytes must be readable, and fit a mailbox.
+    /// The bytes must be readable, and fit an outbox.
     pub async unsafe fn sweep_up(&self, source: *const u8, len: usize, kernel: Kernel) -> u64 {
         // SAFETY: the caller vouches for the bytes.
         unsafe { self.exchange((source, len), (0, 0), |_, _| {}) }.await;
         let number = self.neighbours.exchanges.get();
-        let ending_at = |end: u32| self.mailbox(end - 1, number).bytes.as_ptr();
+        let ending_at = |end: u32| self.outbox(end - 1, number).bytes.as_ptr();
         self.climb(|group, span| {
             let subtotal = ending_at(group.end);
             for end in (group.start + span..group.end).step_by(span as usize).rev() {
-                // SAFETY: all of the group have posted, and nobody else reads their mailboxes before the barrier ends.
+                // SAFETY: all of the group have posted, and nobody else reads their outboxes before the barrier ends.
                 unsafe { self.ops.apply(kernel, subtotal, ending_at(end), subtotal, len) }
             }
         })
@@ -38,7 +38,7 @@ impl<F: TeamOps> Host<'_, F> {
                     span /= FAN_IN;
                 }
                 start = (start + span).min(self.size());
-                self.mailbox(start - 1, number).bytes.as_ptr()
+                self.outbox(start - 1, number).bytes.as_ptr()
             })
         })
     }

@@ -10,7 +10,7 @@ use super::{Team, apart, arguments};
 use crate::between::slice;
 use crate::host::{Host, Lanes};
 use crate::plan::Combining;
-use crate::slot::MAILBOX_LEN;
+use crate::slot::OUTBOX_LEN;
 use crate::{Kernel, Kind, TeamOps};
 
 /// A call's `dest` and `source`, and their length in bytes.
@@ -64,9 +64,9 @@ impl Team {
         mut value: T,
         kernel: Kernel,
     ) -> T {
-        const { assert!(size_of::<T>() <= MAILBOX_LEN) };
+        const { assert!(size_of::<T>() <= OUTBOX_LEN) };
         let bytes = (&raw mut value).cast::<u8>();
-        // SAFETY: arrays that fit a mailbox are touched only by their owner, and so need not be symmetric.
+        // SAFETY: arrays that fit an outbox are touched only by their owner, and so need not be symmetric.
         unsafe { self.combine_as(kind, ops, (bytes, bytes, size_of::<T>()), kernel, Over::All) }.await;
         value
     }
@@ -103,7 +103,7 @@ async unsafe fn on_one_host(host: Host<'_, impl TeamOps>, arrays: Arrays, kernel
     let (dest, source, len) = arrays;
     // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
     unsafe {
-        if len <= MAILBOX_LEN {
+        if len <= OUTBOX_LEN {
             let sweep = host.sweep_up(source, len, kernel).await;
             kernel.fold(host.ops, dest, host.subtotals(sweep, over.count(host.index(), host.size())), len);
         } else if over == Over::All {
@@ -131,8 +131,8 @@ impl<F: TeamOps> Across<'_, F> {
             for offset in (0..len).step_by(most) {
                 let pass = (dest.add(offset), source.add(offset), most.min(len - offset));
                 if is_interleaved || plans.most == 1 {
-                    self.pass_among_members(&plan, pass, kernel, over, len > MAILBOX_LEN).await;
-                } else if len <= MAILBOX_LEN {
+                    self.pass_among_members(&plan, pass, kernel, over, len > OUTBOX_LEN).await;
+                } else if len <= OUTBOX_LEN {
                     self.small_pass(&plan, pass, kernel, over).await;
                 } else {
                     self.large_pass(&plan, pass, kernel, over).await;
@@ -168,7 +168,7 @@ impl<F: TeamOps> Across<'_, F> {
         }
     }
 
-    /// A pass in which each host's sources meet in its mailboxes.
+    /// A pass in which each host's sources meet in its outboxes.
     async unsafe fn small_pass(
         &self,
         plan: &Combining,
@@ -177,7 +177,7 @@ impl<F: TeamOps> Across<'_, F> {
         over: Over,
     ) {
         let (host, scratch) = (&self.host, self.turn());
-        // SAFETY: the mailboxes and the leader's scratch space stay as they are until after the next turn's first barrier.
+        // SAFETY: the outboxes and the leader's scratch space stay as they are until after the next turn's first barrier.
         unsafe {
             let sweep = host.sweep_up(source, len, kernel).await;
             self.in_lanes(1, async |leaders| {

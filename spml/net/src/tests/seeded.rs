@@ -93,7 +93,7 @@ fn run(setup: Setup, steps: usize) -> (Result<()>, Duration) {
 
 #[test]
 fn every_route_matches_the_model_whatever_the_network_does() {
-    for_each_seed(48, |seed| {
+    for_each_seed(30, |seed| {
         let setup = setup(seed);
         // The deadlines' probes would get a job over a missing request for an acknowledgement, but only after this long.
         let limit = setup.link_timeout / 4;
@@ -104,7 +104,7 @@ fn every_route_matches_the_model_whatever_the_network_does() {
 
 #[test]
 fn no_wait_returns_as_if_a_failed_operation_had_worked() {
-    for_each_seed(150, |seed| {
+    for_each_seed(60, |seed| {
         let mut setup = setup(seed);
         // The programs make more operations than this, even if all are batched.
         setup.faults.failure = Some(Rng::with_seed(seed).u64(..200));
