@@ -15,6 +15,9 @@ use crate::{HostMap, Kernel};
 /// The most peers in one round, which bounds a PE's connections.
 const MAX_RADIX: u32 = 1024;
 
+/// Copying and combining are taken to be this many times as fast as the network.
+const MEMORY_SPEED: usize = 8;
+
 /// A network in the terms of LogGP. A message takes its sender's link for the gap and its own length, and then arrives
 /// after the latency. Both are given as the bytes that the link could carry in that time.
 #[derive(Clone, Copy, Debug)]
@@ -166,8 +169,7 @@ impl Planner {
             most: sizes.max().unwrap_or(1),
             scratch,
             barrier,
-            // A copy is taken to be this many times as fast as the network.
-            eager: (8 * time).min(scratch),
+            eager: (MEMORY_SPEED * time).min(scratch),
             spreads: Memo::default(),
             gatherings: Memo::default(),
             combinings: Memo::default(),
@@ -265,7 +267,9 @@ impl Planner {
                     .filter(|&chunk| chunk > 0)?;
                 let slice = len.min(chunk).div_ceil(slices);
                 let within = if largest > 1 { 2 * model.round(largest - 1, slice) } else { 0 };
-                let pass = within + model.butterfly(radices, groups, |_| slice);
+                let parts = largest - 1 + radices.iter().map(|radix| radix - 1).sum::<u32>();
+                let arithmetic = parts as usize * slice / MEMORY_SPEED;
+                let pass = within + model.butterfly(radices, groups, |_| slice) + arithmetic;
                 Some((Combining { lanes: 1, chunk, groups, radices }, pass * len.div_ceil(chunk)))
             })
         };

@@ -91,7 +91,10 @@ impl<'a> Backoff<'a> {
             return Stage::Spinning;
         }
         let now = Instant::now();
-        let (pause, waited) = with_rivals(|rivals| self.patience.step(now, busy, rivals));
+        let mut step = |rivals: &mut Rivals| self.patience.step(now, busy, rivals);
+        // Only a network's traffic can end a sleep early, so without one there is no choice to learn about.
+        let (pause, waited) =
+            if self.node.network().is_some() { with_rivals(step) } else { step(&mut { Rivals::UNKNOWN }) };
         match pause {
             Pause::Spin => hint::spin_loop(),
             Pause::Yield => {

@@ -91,6 +91,7 @@ impl Patience {
     }
 
     /// The next pause, and how long it is since the first spins. `busy` says that there has just been traffic.
+    #[inline]
     pub fn step(&mut self, now: Instant, busy: bool, rivals: &mut Rivals) -> (Pause, Duration) {
         let waited = now - *self.since.get_or_insert(now);
         if busy {
