@@ -83,17 +83,9 @@ impl Contender {
         let (source, program) =
             (Path::new(env!("CARGO_MANIFEST_DIR")).join(name).with_extension("c"), self.scratch().join(name));
         fs::create_dir_all(self.scratch())?;
-        let status = Command::new(compiler)
-            .env("OSHMEM_CC", "cc")
-            .args(["-O2", "-w", "-o"])
-            .args([&program, &source])
-            .status();
-        ensure!(
-            status.is_ok_and(|status| status.success()),
-            "{} cannot compile {}",
-            compiler.display(),
-            source.display()
-        );
+        let mut command = Command::new(compiler);
+        command.env("OSHMEM_CC", "cc").args(["-O2", "-w", "-o"]).args([&program, &source]);
+        ensure!(command.status().is_ok_and(|status| status.success()), "{command:?} failed");
         Ok(program)
     }
 

@@ -88,24 +88,17 @@ pub struct Results {
 impl Display for Results {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let peers = || self.columns[1..].iter().filter(|column| column.competes);
-        let names =
-            self.columns.iter().map(|column| column.name.as_str()).chain(peers().next().map(|_| "speed-up"));
-        writeln!(
-            f,
-            "| {:22} |{}",
-            self.unit,
-            names.clone().map(|name| format!(" {name:>15} |")).collect::<String>()
-        )?;
+        let names = self.columns.iter().map(|column| column.name.as_str());
+        let names = names.chain(peers().next().map(|_| "speed-up"));
+        let heading: String = names.clone().map(|name| format!(" {name:>15} |")).collect();
+        writeln!(f, "| {:22} |{heading}", self.unit)?;
         write!(f, "|{:-<24}|{}", "", format!("{:->17}|", ":").repeat(names.count()))?;
         let mut logarithms = Vec::new();
         for (case, ours) in &self.columns[0].figures.0 {
             write!(f, "\n| {case:22} |")?;
             for column in &self.columns {
-                write!(
-                    f,
-                    " {:>15} |",
-                    column.figures.get(case).map_or(String::new(), |figure| format!("{figure:.1}"))
-                )?;
+                let figure = column.figures.get(case).map(|figure| format!("{figure:.1}"));
+                write!(f, " {:>15} |", figure.unwrap_or_default())?;
             }
             if let Some(best) = peers().filter_map(|peer| peer.figures.get(case)).min_by(f64::total_cmp) {
                 write!(f, " {:>14.2}x |", best / ours)?;
@@ -113,11 +106,8 @@ impl Display for Results {
             }
         }
         if logarithms.len() > 2 {
-            write!(
-                f,
-                "\n\nGeometric mean: {:.2}x",
-                (logarithms.iter().sum::<f64>() / logarithms.len() as f64).exp()
-            )?;
+            let mean = logarithms.iter().sum::<f64>() / logarithms.len() as f64;
+            write!(f, "\n\nGeometric mean: {:.2}x", mean.exp())?;
         }
         Ok(())
     }

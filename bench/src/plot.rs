@@ -30,12 +30,8 @@ pub fn sweep(results: &Results) -> String {
 fn panel(results: &Results, left: u32, title: &str, case: &str, value: fn(f64, f64) -> f64) -> String {
     let curves: Vec<Vec<(u32, f64)>> = (results.columns.iter())
         .map(|column| {
-            let point = |k| {
-                Some((
-                    k,
-                    value(f64::from(1 << k), column.figures.get(&format!("{case} {}", 1 << k))?).log10(),
-                ))
-            };
+            let ns = |k| column.figures.get(&format!("{case} {}", 1 << k));
+            let point = |k| Some((k, value(f64::from(1 << k), ns(k)?).log10()));
             SIZES.filter_map(point).collect()
         })
         .collect();

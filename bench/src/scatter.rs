@@ -6,10 +6,10 @@ use anyhow::{Context, Result};
 use crate::contender::{Contender, Transport};
 use crate::figures::Table;
 
-pub fn run(ours: &Contender) -> Result<()> {
+pub fn run(all: &[Contender]) -> Result<()> {
     let mut table = Table::default();
     for targets in [1, 16, 256] {
-        let job = ours.job("scatter", 1 + targets, Transport::TwoHosts)?.heap("16M");
+        let job = all[0].job("scatter", 1 + targets, Transport::TwoHosts)?.heap("16M");
         table.reference(&format!("{targets} targets"), move || {
             let before = packets()?;
             let mut figures = job.figures()?;

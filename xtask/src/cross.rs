@@ -1,10 +1,8 @@
 //! `cargo xtask aarch64`: the API tests on another processor, under qemu-user.
 
-use std::path::Path;
-use std::process::Command;
-
 use anyhow::{Result, ensure};
 
+use crate::shell::{Run, cmd};
 use crate::toolchain::Toolchain;
 use crate::{install, shell};
 
@@ -21,30 +19,19 @@ pub fn test_aarch64() -> Result<()> {
             continue;
         }
         let program = prefix.join(&*name);
-        compile(TOOLCHAIN.command("CC", "cc")?, &prefix, &source, &program)?;
-        let mut job = Command::new(&oshrun);
+        let mut compiler = TOOLCHAIN.command("CC", "cc", "-Wall -Wextra -Werror -pthread -o")?;
+        compiler.args([&program, &source]).current_dir(&prefix);
+        compiler.args(["-Iinclude", "-Llib", "-lshmem", "-lm", "-Wl,-rpath,$ORIGIN/lib"]).run()?;
         // The emulator keeps a record for every page that is mapped, so the default heap would cost it dearly.
-        job.args(["-np", "3", "--timeout", "300", "-x", "SHMEM_SYMMETRIC_SIZE=256M"]);
+        let mut job = cmd!("{oshrun} -np 3 --timeout 300 -x SHMEM_SYMMETRIC_SIZE=256M");
         job.args(["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"]).arg(program);
         print!("{name}: ");
         std::io::Write::flush(&mut std::io::stdout())?;
-        if shell::run(job.args((name == "global_exit").then_some("0"))).is_err() {
+        if job.args((name == "global_exit").then_some("0")).run().is_err() {
             failed.push(name.into_owned());
         }
     }
     ensure!(failed.is_empty(), "these failed on aarch64: {}", failed.join(", "));
     println!("\nevery program passed");
     Ok(())
-}
-
-fn compile(mut compiler: Command, prefix: &Path, source: &Path, program: &Path) -> Result<()> {
-    let [include, lib] = ["include", "lib"].map(|folder| prefix.join(folder));
-    compiler
-        .args(["-Wall", "-Wextra", "-Werror", "-pthread", "-o"])
-        .args([program, source])
-        .arg("-I")
-        .arg(include);
-    shell::run(
-        compiler.arg("-L").arg(&lib).args(["-lshmem", "-lm", "-Xlinker", "-rpath", "-Xlinker"]).arg(lib),
-    )
 }

@@ -3,10 +3,10 @@
 use std::env::consts::ARCH;
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::shell::{Run, cmd};
 use crate::toolchain::{self, OLDEST_GLIBC, Toolchain};
 use crate::{VERSION, install, shell};
 
@@ -52,11 +52,11 @@ fn pack(work: &Path, toolchain: Toolchain) -> Result<[String; 3]> {
 
 /// The newest version of glibc whose symbols the commands and shared libraries of `tree` use.
 fn glibc_needed(tree: &Path) -> Result<[u32; 2]> {
-    let mut readelf = Command::new("readelf");
+    let mut readelf = cmd!("readelf --version-info --wide");
     for entry in fs::read_dir(tree.join("bin"))?.chain(fs::read_dir(tree.join("lib"))?) {
         readelf.args(Some(entry?.path()).filter(|path| path.is_file()));
     }
-    newest_glibc(&shell::output(readelf.args(["--version-info", "--wide"]))?).context("packages need glibc")
+    newest_glibc(&readelf.read()?).context("packages need glibc")
 }
 
 fn newest_glibc(listing: &str) -> Option<[u32; 2]> {
@@ -70,10 +70,9 @@ fn newest_glibc(listing: &str) -> Option<[u32; 2]> {
 fn wheel(work: &Path, tree: &Path, glibc: [u32; 2]) -> Result<String> {
     // Programs linked with libshmem.a need that of the build, whatever the shared library does.
     let [major, minor] = glibc.max(OLDEST_GLIBC);
-    let mut python = Command::new("python3");
-    python.current_dir(work).args(["-c", include_str!("wheel.py")]).arg(tree);
-    python.args([PACKAGE, VERSION, &format!("manylinux_{major}_{minor}_{ARCH}"), SUMMARY]);
-    Ok(shell::output(&mut python)?.trim_end().into())
+    let (script, platform) = (include_str!("wheel.py"), format!("manylinux_{major}_{minor}_{ARCH}"));
+    let mut python = cmd!("python3 -c {script} {tree} {PACKAGE} {VERSION} {platform} {SUMMARY}");
+    Ok(python.current_dir(work).read()?.trim_end().into())
 }
 
 /// Uses up `tree`. A .deb is an `ar` archive of two tarballs, so making one needs no Debian tools.
@@ -86,7 +85,7 @@ fn deb(work: &Path, tree: &Path, [major, minor]: [u32; 2]) -> Result<String> {
         shell::link(&link, format!("../../{DEB_PREFIX}/bin/{command}"))?;
     }
     for file in ["lib/pkgconfig/shmem.pc", "lib/pkgconfig/shmem-fort.pc"] {
-        let pc = String::from_utf8(shell::read(&data.join(DEB_PREFIX).join(file))?)?;
+        let pc = shell::read(&data.join(DEB_PREFIX).join(file))?;
         let pc = pc.replace("${pcfiledir}/../..", &format!("/{DEB_PREFIX}"));
         shell::write(&data.join("usr").join(file), pc, 0o644)?;
     }
@@ -118,14 +117,13 @@ Description: {SUMMARY}
     tar(&work.join("data.tar.gz"), &data, ".")?;
 
     let file = format!("{PACKAGE}_{VERSION}_{architecture}.deb");
-    let members = ["debian-binary", "control.tar.gz", "data.tar.gz"];
-    shell::run(Command::new("ar").current_dir(work).args(["crSD", &file]).args(members))?;
+    cmd!("ar crSD {file} debian-binary control.tar.gz data.tar.gz").current_dir(work).run()?;
     Ok(file)
 }
 
 fn tar(file: &Path, folder: &Path, member: &str) -> Result<()> {
     let neutral = ["--owner=0", "--group=0", "--mode=u+rw,go=rX", "--sort=name", "--format=gnu"];
-    shell::run(Command::new("tar").args(neutral).arg("-czf").arg(file).arg("-C").arg(folder).arg(member))
+    cmd!("tar {neutral...} -czf {file} -C {folder} {member}").run()
 }
 
 #[test]

@@ -2,11 +2,10 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::Stdio;
 
 use anyhow::Result;
 
-use crate::shell;
+use crate::shell::{self, Run};
 use crate::toolchain::Toolchain;
 
 /// Brings them up to date in `prefix`. `built` is cargo's output folder for `toolchain`.
@@ -19,11 +18,10 @@ pub fn install(prefix: &Path, built: &Path, toolchain: Toolchain) -> Result<()> 
     let source = std::path::absolute(prefix.join("include/shmem.f90"))?;
     shell::write(&source, shmem_table::fortran::module(), 0o644)?;
 
-    let compiler = || toolchain.command("FC", "gfortran");
     let compile = || {
-        shell::run(compiler()?.arg("-fsyntax-only").arg(&source).current_dir(built))?;
-        let version = shell::output(compiler()?.arg("--version").stdin(Stdio::null()))?;
-        anyhow::Ok((shell::read(&built.join("shmem.mod"))?, version))
+        toolchain.command("FC", "gfortran", "-fsyntax-only")?.arg(&source).current_dir(built).run()?;
+        let version = toolchain.command("FC", "gfortran", "--version")?.read()?;
+        anyhow::Ok((fs::read(built.join("shmem.mod"))?, version))
     };
     let folder = prefix.join("lib/shmem-fortran");
     // `oshfort` uses this shmem.mod only for a compiler that prints the same version.

@@ -12,7 +12,7 @@ pub const FOLDER: &str = "shmem/capi/include";
 pub fn write() -> Result<()> {
     FILES.iter().try_for_each(|name| {
         let path = shell::root().join(FOLDER).join(name);
-        shell::write(&path, refresh(&String::from_utf8(shell::read(&path)?)?), 0o644)
+        shell::write(&path, refresh(&shell::read(&path)?), 0o644)
     })
 }
 

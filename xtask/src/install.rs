@@ -8,11 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::library::{self, SONAME};
+use crate::shell::Run;
 use crate::toolchain::Toolchain;
 use crate::{VERSION, fortran, headers, instrumentation, shell};
-
-/// The packages that the tree is made from.
-const PACKAGES: &[&str] = &["shmem-capi", "oshcc", "oshinfo", "oshrun"];
 
 /// Each command, and the binary that it is a copy of.
 const COMMANDS: &[(&str, &str)] = &[
@@ -68,13 +66,13 @@ pub fn install(prefix: &Path, toolchain: Toolchain) -> Result<()> {
     programs(prefix, toolchain)?;
     let share = shell::target()?.join("share");
     let _ = fs::remove_dir_all(&share);
-    shell::run(shell::cargo().args(["run", "--quiet", "--package", "manuals"]).arg(&share))?;
+    shell::cargo("run --quiet --package manuals").arg(&share).run()?;
     copy_tree(&share, &prefix.join("share"))
 }
 
 fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     if from.is_file() {
-        return shell::write(to, shell::read(from)?, 0o644);
+        return shell::copy(from, to, 0o644);
     }
     fs::read_dir(from)?.try_for_each(|entry| {
         let name = entry?.file_name();
@@ -84,20 +82,18 @@ fn copy_tree(from: &Path, to: &Path) -> Result<()> {
 
 /// Installs the commands, the libraries, and what it takes to build against them.
 fn programs(prefix: &Path, toolchain: Toolchain) -> Result<()> {
-    let packages = PACKAGES.iter().flat_map(|package| ["--package", package]);
+    let mut cargo = shell::cargo("build --release --lib -p shmem-capi -p oshcc -p oshinfo -p oshrun");
     // Naming the binaries spares optimizing `shmemrun`, which here is only a link.
-    let binaries = COMMANDS.iter().flat_map(|(_, binary)| ["--bin", binary]);
-    let mut cargo = shell::cargo();
-    cargo.args(["build", "--release", "--lib"]).args(packages).args(binaries);
+    cargo.args(COMMANDS.iter().flat_map(|(_, binary)| ["--bin", binary]));
     let built = toolchain.aim(&mut cargo)?;
-    shell::run(&mut cargo)?;
+    cargo.run()?;
 
     for (command, binary) in COMMANDS {
-        shell::write(&prefix.join("bin").join(command), shell::read(&built.join(binary))?, 0o755)?;
+        shell::copy(&built.join(binary), &prefix.join("bin").join(command), 0o755)?;
     }
     library::link(&built, toolchain)?;
     for (library, mode) in [(SONAME, 0o755), ("libshmem.a", 0o644)] {
-        shell::write(&prefix.join("lib").join(library), shell::read(&built.join(library))?, mode)?;
+        shell::copy(&built.join(library), &prefix.join("lib").join(library), mode)?;
     }
     instrumentation::install(prefix, &built, toolchain)?;
     for header in shmem_table::headers::FILES {
@@ -107,7 +103,7 @@ fn programs(prefix: &Path, toolchain: Toolchain) -> Result<()> {
     }
     fortran::install(prefix, &built, toolchain)?;
     for (file, place) in DESCRIPTIONS {
-        let text = String::from_utf8(shell::read(&shell::root().join("shmem/capi/share").join(file))?)?;
+        let text = shell::read(&shell::root().join("shmem/capi/share").join(file))?;
         let text = text.replace("@VERSION@", VERSION).replace("@SONAME@", SONAME);
         shell::write(&prefix.join(place), text, 0o644)?;
     }

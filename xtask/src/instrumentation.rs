@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::shell;
+use crate::shell::{self, Run};
 use crate::toolchain::Toolchain;
 
 const SOURCES: [&str; 5] = ["accesses", "threads", "guards", "gomp", "ompt"];
@@ -21,7 +21,7 @@ pub fn install(prefix: &Path, built: &Path, toolchain: Toolchain) -> Result<()> 
         build(&sources, &work, toolchain)?;
     }
     for (folder, file) in [(&work, "libinstrumentation.a"), (&work, "wrapped"), (&sources, "gcc.specs")] {
-        shell::write(&prefix.join("lib/shmem-races").join(file), shell::read(&folder.join(file))?, 0o644)?;
+        shell::copy(&folder.join(file), &prefix.join("lib/shmem-races").join(file), 0o644)?;
     }
     Ok(())
 }
@@ -30,18 +30,11 @@ fn build(sources: &Path, work: &Path, toolchain: Toolchain) -> Result<()> {
     fs::create_dir_all(work)?;
     let objects = SOURCES.map(|name| format!("{name}.o"));
     // Exceptions pass through `pthread_once`.
-    let options = "-c -O2 -fPIC -fno-plt -fexceptions -Wall -Wextra -Werror".split(' ');
+    let options = "-c -O2 -fPIC -fno-plt -fexceptions -Wall -Wextra -Werror";
     let files = SOURCES.map(|name| sources.join(name).with_extension("c"));
-    shell::run(toolchain.command("CC", "cc")?.args(options).args(files).current_dir(work))?;
-    shell::run(
-        toolchain
-            .command("AR", "ar")?
-            .args(["crsD", "libinstrumentation.a"])
-            .args(&objects)
-            .current_dir(work),
-    )?;
-    let symbols =
-        shell::output(toolchain.command("NM", "nm")?.arg("--defined-only").args(&objects).current_dir(work))?;
+    toolchain.command("CC", "cc", options)?.args(files).current_dir(work).run()?;
+    toolchain.command("AR", "ar", "crsD libinstrumentation.a")?.args(&objects).current_dir(work).run()?;
+    let symbols = toolchain.command("NM", "nm", "--defined-only")?.args(&objects).current_dir(work).read()?;
     let wrapped = symbols.split_whitespace().filter_map(|symbol| symbol.strip_prefix("__wrap_"));
     let options: String =
         wrapped.filter(|name| !name.contains('.')).map(|name| format!("-Wl,--wrap={name}\n")).collect();

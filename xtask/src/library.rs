@@ -10,7 +10,7 @@ use std::path::Path;
 use anyhow::Result;
 use shmem_table::{ADDRESS_MAP, Chapter};
 
-use crate::shell;
+use crate::shell::Run;
 use crate::toolchain::Toolchain;
 
 /// The shared library's name. Its number changes only if the ABI breaks.
@@ -48,27 +48,20 @@ pub fn link(built: &Path, toolchain: Toolchain) -> Result<()> {
     list("global.txt", |name| format!("{name}\np{name}\n"), spellings)?;
     list("weak.txt", |name| format!("{name}\n"), spellings)?;
 
-    let tool = |variable: &str, default: &str, args: &str| {
-        shell::run(toolchain.command(variable, default)?.args(args.split_whitespace()).current_dir(built))
+    let tool = |name: &str, args: &str| {
+        toolchain.command(&name.to_uppercase(), name, args)?.current_dir(built).run()
     };
     let [needed, kept] =
         ["-u", "-G"].map(|option| PRIVATE_EXPORTS.map(|name| format!("{option} {name}")).join(" "));
-    tool(
-        "LD",
-        "ld",
-        &format!("-r --gc-sections --force-group-allocation {needed} -o shmem.o twins.ld libshmem_capi.a"),
-    )?;
+    let merge = format!("-r --gc-sections --force-group-allocation {needed}");
+    tool("ld", &format!("{merge} -o shmem.o twins.ld libshmem_capi.a"))?;
     // A short path that starts a cache line is fetched in one piece.
-    tool("OBJCOPY", "objcopy", "--set-section-alignment .text.shmem_*=64 shmem.o")?;
-    tool(
-        "OBJCOPY",
-        "objcopy",
-        &format!("--keep-global-symbols=global.txt {kept} -R .llvmbc -R .llvmcmd shmem.o"),
-    )?;
+    tool("objcopy", "--set-section-alignment .text.shmem_*=64 shmem.o")?;
+    tool("objcopy", &format!("--keep-global-symbols=global.txt {kept} -R .llvmbc -R .llvmcmd shmem.o"))?;
     // Exit handlers, fork handlers and threads outlive any dlclose, so the library stays loaded.
     let options = format!("-Wl,-soname,{SONAME},-Bsymbolic,--gc-sections,-z,defs,-z,now,-z,nodelete");
     // The unwinder is linked in, since loading libgcc_s would add a twentieth to the start of every C program.
-    tool("CC", "cc", &format!("-shared -static-libgcc {options} -o {SONAME} shmem.o -ldl -lpthread -lm"))?;
-    tool("OBJCOPY", "objcopy", "--weaken-symbols=weak.txt shmem.o")?;
-    tool("AR", "ar", "crsD libshmem.a shmem.o")
+    tool("cc", &format!("-shared -static-libgcc {options} -o {SONAME} shmem.o -ldl -lpthread -lm"))?;
+    tool("objcopy", "--weaken-symbols=weak.txt shmem.o")?;
+    tool("ar", "crsD libshmem.a shmem.o")
 }

@@ -8,6 +8,7 @@
 //! | [`dist`] | packs the tree as a tarball, a Debian package and a wheel |
 //! | [`fortran`] | installs `shmem.fh` and the module |
 //! | [`headers`] | regenerates the C headers |
+//! | [`instrumentation`] | builds what `oshcc --races` adds to a program |
 //! | [`psm3`] | runs jobs over Intel's psm3 provider |
 //! | [`run`] | compiles one program and launches it |
 //! | [`shell`] | commands, files and the workspace's folders |
@@ -33,6 +34,7 @@ use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 
+use crate::shell::{Run, cargo};
 use crate::toolchain::Toolchain;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -74,9 +76,7 @@ fn chore(args: &[OsString]) -> Result<()> {
         Some("run") => run::run(rest),
         Some("test") => test(rest),
         Some("bench") => bench(rest),
-        Some("simulate") => shell::run(
-            shell::cargo().args(["run", "--quiet", "--release", "--package", "simulator", "--"]).args(rest),
-        ),
+        Some("simulate") => cargo("run --quiet --release --package simulator --").args(rest).run(),
         Some("verbs") => verbs::run(rest),
         Some("psm3") => psm3::run(rest),
         Some("install") => install(rest),
@@ -84,7 +84,9 @@ fn chore(args: &[OsString]) -> Result<()> {
         Some("stage") if rest.is_empty() => install::stage().map(drop),
         Some("dist") if rest.is_empty() => dist::dist(Toolchain::Portable),
         Some("dist") if rest == ["--native"] => dist::dist(Toolchain::Native),
-        Some("packages") => test_packages(rest),
+        Some("packages") => {
+            cargo("test -p shmem-tests --test packages --test rust -- --ignored").args(rest).run()
+        }
         Some("headers") if rest.is_empty() => headers::write(),
         Some("help" | "--help" | "-h") => {
             println!("{USAGE}");
@@ -97,27 +99,16 @@ fn chore(args: &[OsString]) -> Result<()> {
 fn test(args: &[OsString]) -> Result<()> {
     install::stage()?;
     let names_a_package = args.iter().any(|arg| arg == "-p" || arg == "--package");
-    let scope = (!names_a_package).then_some("--workspace");
-    shell::run(shell::cargo().args(["test", "--no-fail-fast"]).args(scope).args(args))
-}
-
-fn test_packages(args: &[OsString]) -> Result<()> {
-    let slow_tests =
-        ["test", "--package", "shmem-tests", "--test", "packages", "--test", "rust", "--", "--ignored"];
-    shell::run(shell::cargo().args(slow_tests).args(args))
+    cargo("test --no-fail-fast").args((!names_a_package).then_some("--workspace")).args(args).run()
 }
 
 fn bench(args: &[OsString]) -> Result<()> {
-    let mut cargo = shell::cargo();
     match args.split_first() {
-        Some((name, rest)) if name == "kernels" => cargo
-            .args(["bench", "--package", "shmem-bench", "--features", "kernels", "--bench", "kernels", "--"])
-            .args(rest),
-        _ => {
-            cargo.args(["run", "--quiet", "--package", "shmem-bench", "--"]).arg(install::stage()?).args(args)
+        Some((name, rest)) if name == "kernels" => {
+            cargo("bench --package shmem-bench --features kernels --bench kernels --").args(rest).run()
         }
-    };
-    shell::run(&mut cargo)
+        _ => cargo("run --quiet --package shmem-bench --").arg(install::stage()?).args(args).run(),
+    }
 }
 
 fn install(args: &[OsString]) -> Result<()> {

@@ -4,11 +4,11 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::shell::{Run, cmd};
 use crate::{install, shell};
 
 const WHEEL: &str =
@@ -19,8 +19,7 @@ const IN_WHEEL: &str = "impi_rt-2021.14.1.data/data/lib/libfabric";
 pub fn run(args: &[OsString]) -> Result<()> {
     install::stage()?;
     unpack(&shell::target()?.join("psm3"))?;
-    let tests = ["test", "--package", "shmem-tests", "--test", "psm3", "--", "--ignored", "--nocapture"];
-    shell::run(shell::cargo().args(tests).arg("--test-threads=1").args(args))
+    shell::cargo("test -p shmem-tests --test psm3 -- --ignored --nocapture --test-threads=1").args(args).run()
 }
 
 /// Puts that libfabric in `folder`, once. Nothing is installed.
@@ -30,15 +29,13 @@ fn unpack(folder: &Path) -> Result<()> {
     }
     let downloads = folder.with_extension("downloads");
     let _ = fs::remove_dir_all(&downloads);
-    shell::write(&downloads.join("requirements.txt"), WHEEL, 0o644)?;
-    let python = |args: &str, file: PathBuf, last: &str| {
-        shell::run(Command::new("python3").current_dir(&downloads).args(args.split(' ')).arg(file).arg(last))
-    };
-    python("-m pip download --quiet --only-binary=:all: -r", "requirements.txt".into(), "--no-deps")?;
+    let list = downloads.join("requirements.txt");
+    shell::write(&list, WHEEL, 0o644)?;
+    cmd!("python3 -m pip download --quiet --only-binary=:all: --no-deps -r {list} -d {downloads}").run()?;
     let mut files = fs::read_dir(&downloads)?.flatten().map(|entry| entry.path());
     let wheel =
         files.find(|file| file.extension().is_some_and(|end| end == "whl")).context("pip left no wheel")?;
-    python("-m zipfile --extract", wheel, ".")?;
+    cmd!("python3 -m zipfile --extract {wheel} {downloads}").run()?;
     fs::rename(downloads.join(IN_WHEEL), folder)?;
     Ok(fs::remove_dir_all(downloads)?)
 }

@@ -7,6 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::shell::{Run, cmd};
 use crate::{install, shell};
 
 /// Runs oshrun with `args`, the first source file among them replaced by its executable.
@@ -41,9 +42,7 @@ pub fn compile(wrapper: &Path, source: &Path) -> Result<PathBuf> {
     let folder = shell::target()?.join("run");
     std::fs::create_dir_all(&folder)?;
     let program = folder.join(source.file_stem().unwrap_or_default());
-    shell::run(
-        Command::new(wrapper).args(["-O2", "-g", "-Wall", "-pthread", "-o"]).arg(&program).arg(source),
-    )?;
+    cmd!("{wrapper} -O2 -g -Wall -pthread -o {program} {source}").run()?;
     Ok(program)
 }
 
@@ -55,6 +54,6 @@ fn build_example(source: &Path) -> Result<PathBuf> {
         source.display()
     );
     let name = source.file_stem().unwrap_or_default();
-    shell::run(shell::cargo().current_dir(examples).args(["build", "--release", "--example"]).arg(name))?;
+    shell::cargo("build --release --example").arg(name).current_dir(examples).run()?;
     Ok(shell::target()?.join("release/examples").join(name))
 }

@@ -18,27 +18,42 @@ pub fn target() -> Result<PathBuf> {
     Ok(exe.ancestors().nth(2).context("xtask is not in a target folder")?.into())
 }
 
-/// Cargo, at the top of the checkout.
-pub fn cargo() -> Command {
+/// Cargo with these words, at the top of the checkout.
+pub fn cargo(words: &str) -> Command {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.current_dir(root());
+    cargo.current_dir(root()).args(words.split(' '));
     cargo
 }
 
-/// Runs a command that must succeed.
-pub fn run(command: &mut Command) -> Result<()> {
-    let name = command.get_program().display().to_string();
-    let status = command.status().with_context(|| format!("cannot run {name}"))?;
-    ensure!(status.success(), "{name} failed ({status})");
-    Ok(())
+/// The command that a line spells. Each `{variable}` in it is one word, and each `{list...}` several.
+macro_rules! cmd {
+    ($line:literal) => {{
+        let shell = xshell::Shell::new()?;
+        std::process::Command::from(xshell::cmd!(shell, $line))
+    }};
+}
+pub(crate) use cmd;
+
+/// Commands that must succeed.
+pub trait Run {
+    /// Runs it, and returns what it printed.
+    fn read(&mut self) -> Result<String>;
+
+    /// Runs it with this program's streams.
+    fn run(&mut self) -> Result<()>;
 }
 
-/// Runs a command that must succeed, and returns what it printed.
-pub fn output(command: &mut Command) -> Result<String> {
-    let name = command.get_program().display().to_string();
-    let output = command.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {name}"))?;
-    ensure!(output.status.success(), "{name} failed ({})", output.status);
-    Ok(String::from_utf8(output.stdout)?)
+impl Run for Command {
+    fn read(&mut self) -> Result<String> {
+        let name = self.get_program().display().to_string();
+        let output = self.stderr(Stdio::inherit()).output().with_context(|| format!("cannot run {name}"))?;
+        ensure!(output.status.success(), "{name} failed ({})", output.status);
+        Ok(String::from_utf8(output.stdout)?)
+    }
+
+    fn run(&mut self) -> Result<()> {
+        self.stdin(Stdio::inherit()).stdout(Stdio::inherit()).read().map(drop)
+    }
 }
 
 /// Keeps other xtasks out of the target folder until the result is dropped.
@@ -48,9 +63,9 @@ pub fn lock() -> Result<File> {
     Ok(file)
 }
 
-/// Reads a file, naming it in the error.
-pub fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+/// Reads a text file, naming it in the error.
+pub fn read(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
 }
 
 /// Writes a file, unless it already holds these bytes: its age tells builds what is stale.
@@ -62,6 +77,11 @@ pub fn write(path: &Path, bytes: impl AsRef<[u8]>, mode: u32) -> Result<()> {
         fs::write(new, bytes)?;
         fs::set_permissions(new, Permissions::from_mode(mode))
     })
+}
+
+/// Copies a file, as [`write`] would write it.
+pub fn copy(from: &Path, to: &Path, mode: u32) -> Result<()> {
+    write(to, fs::read(from).with_context(|| format!("cannot read {}", from.display()))?, mode)
 }
 
 /// Makes `path` a symbolic link to `original`.

@@ -7,7 +7,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::shell;
+use crate::shell::{self, Run, cmd};
 
 /// The version of glibc that portable builds are linked against: that of RHEL 8.
 pub const OLDEST_GLIBC: [u32; 2] = [2, 28];
@@ -25,7 +25,7 @@ pub enum Toolchain<'a> {
 
 impl Toolchain<'_> {
     /// The words that run the GNU tool called `name`. `variable` may name another, except in a portable build.
-    pub fn tool(self, variable: &str, name: &str) -> Result<Vec<String>> {
+    fn tool(self, variable: &str, name: &str) -> Result<Vec<String>> {
         let gnu_name = if name == "cc" { "gcc" } else { name };
         let default = match self {
             Self::Native => name.into(),
@@ -39,11 +39,11 @@ impl Toolchain<'_> {
         Ok(chosen.unwrap_or(default).split_whitespace().map(Into::into).collect())
     }
 
-    /// A command that runs that tool.
-    pub fn command(self, variable: &str, name: &str) -> Result<Command> {
+    /// A command that runs that tool, with the words of `args`.
+    pub fn command(self, variable: &str, name: &str, args: &str) -> Result<Command> {
         let words = self.tool(variable, name)?;
         let mut command = Command::new(&words[0]);
-        command.args(&words[1..]);
+        command.args(&words[1..]).args(args.split_whitespace());
         Ok(command)
     }
 
@@ -76,18 +76,14 @@ pub fn fetch_portable() -> Result<()> {
         return Ok(());
     }
     let platform = if ARCH == "x86_64" { "linux-64".into() } else { format!("linux-{ARCH}") };
-    let packages = [
-        format!("gcc_impl_{platform}=12.4.0"),
-        format!("gfortran_impl_{platform}=12.4.0"),
-        format!("sysroot_{platform}={major}.{minor}"),
-    ];
-    let mut create = Command::new("micromamba");
-    create.args("create --yes --quiet --override-channels --channel conda-forge --prefix".split(' '));
-    shell::output(create.arg(&tools).args(packages)).context(
+    let compilers = ["gcc", "gfortran"].map(|name| format!("{name}_impl_{platform}=12.4.0"));
+    let mut create = cmd!("micromamba create --yes --quiet --override-channels --channel conda-forge");
+    create.arg("--prefix").arg(&tools).args(compilers).arg(format!("sysroot_{platform}={major}.{minor}"));
+    create.read().context(
         "portable packages need micromamba, to get an old C library; `dist --native` uses this machine's",
     )?;
     // This file only adds the tools' own folder to the run-time path of all that they link.
-    let specs = shell::output(Toolchain::Portable.command("CC", "cc")?.arg("-print-file-name=specs"))?;
+    let specs = Toolchain::Portable.command("CC", "cc", "-print-file-name=specs")?.read()?;
     fs::remove_file(specs.trim_end()).context("cannot remove the specs of conda-forge's gcc")?;
     shell::write(&tools.join("complete"), "", 0o644)
 }

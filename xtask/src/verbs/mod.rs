@@ -11,6 +11,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
 
+use crate::shell::{Run, cmd};
 use crate::{install, run, shell};
 
 /// RMA, atomics, signals and collectives; and transfers from memory that cannot be registered.
@@ -45,29 +46,26 @@ fn unpack_packages(folder: &Path) -> Result<PathBuf> {
     if debian.exists() {
         return Ok(debian);
     }
-    let second_words = |text: String, first: &str| -> Vec<String> {
+    // The word after `first`, in each line of an answer that begins so.
+    let ask = |mut apt: Command, first: &str| {
+        let answer =
+            apt.env("LC_ALL", "C").read().context("the Soft-RoCE bed needs Debian and apt-get update")?;
         let second = |line: &str| Some(line.trim().strip_prefix(first)?.split(' ').next()?.to_owned());
-        text.lines().filter_map(second).collect()
+        anyhow::Ok(answer.lines().filter_map(second).collect::<Vec<_>>())
     };
-    let kernel = output(Command::new("apt-cache").args(["depends", "linux-image-amd64"]))?;
-    let qemu = output(Command::new("apt-get").args([
-        "--simulate",
-        "--no-install-recommends",
-        "install",
-        "qemu-system-x86",
-    ]))?;
+    let kernel = ask(cmd!("apt-cache depends linux-image-amd64"), "Depends: ")?;
+    let libraries = ask(cmd!("apt-get --simulate --no-install-recommends install qemu-system-x86"), "Inst ")?;
+    let qemu = ["qemu-system-x86", "qemu-system-common", "qemu-system-data", "seabios"];
 
     let _ = fs::remove_dir_all(&downloads);
     fs::create_dir_all(&downloads)?;
-    let mut download = Command::new("apt-get");
-    download.current_dir(&downloads).args(["download", "-qq", "busybox-static"]);
-    download.args(["qemu-system-x86", "qemu-system-common", "qemu-system-data", "seabios"]);
-    shell::run(download.args(second_words(kernel, "Depends: ")).args(second_words(qemu, "Inst ")))?;
+    let mut download = cmd!("apt-get download -qq busybox-static {kernel...} {qemu...} {libraries...}");
+    download.current_dir(&downloads).run()?;
 
     // The tree takes its name only when it is whole.
     let partial = downloads.join("tree");
     for package in fs::read_dir(&downloads)?.collect::<Result<Vec<_>, _>>()? {
-        shell::run(Command::new("dpkg-deb").arg("-x").arg(package.path()).arg(&partial))?;
+        cmd!("dpkg-deb -x").arg(package.path()).arg(&partial).run()?;
     }
     fs::rename(partial, &debian)?;
     fs::remove_dir_all(downloads)?;
@@ -78,33 +76,26 @@ fn make_initramfs(folder: &Path, debian: &Path, release: &OsStr, job: &[OsString
     let (tree, busybox) = (folder.join("initramfs"), debian.join("bin/busybox"));
     let modules = debian.join("lib/modules").join(release);
     if !modules.join("modules.dep").exists() {
-        shell::run(Command::new(&busybox).args(["depmod", "-b"]).arg(debian).arg(release))?;
+        cmd!("{busybox} depmod -b {debian} {release}").run()?;
     }
     let _ = fs::remove_dir_all(&tree);
     for (index, module) in load_order(&fs::read_to_string(modules.join("modules.dep"))?)?.iter().enumerate() {
-        shell::write(
-            &tree.join(format!("modules/{index:02}.ko")),
-            shell::read(&modules.join(module))?,
-            0o644,
-        )?;
+        shell::copy(&modules.join(module), &tree.join(format!("modules/{index:02}.ko")), 0o644)?;
     }
-    shell::write(&tree.join("busybox"), shell::read(&busybox)?, 0o755)?;
+    shell::copy(&busybox, &tree.join("busybox"), 0o755)?;
     shell::write(&tree.join("init"), include_str!("init.sh"), 0o755)?;
 
     // The guest runs these words through `env`. They end in NUL, so that no shell reads them.
-    let passed = |name: &OsStr| {
-        ["LD_LIBRARY_PATH", "SHMEM_", "UCX_", "FI_"]
-            .iter()
-            .any(|start| name.as_encoded_bytes().starts_with(start.as_bytes()))
-    };
+    let is_passed =
+        |name: &str| ["LD_LIBRARY_PATH", "SHMEM_", "UCX_", "FI_"].iter().any(|s| name.starts_with(s));
     let variables = std::env::vars_os()
-        .filter(|(name, _)| passed(name))
+        .filter(|(name, _)| is_passed(&name.to_string_lossy()))
         .map(|(name, value)| [name, value].join(OsStr::new("=")));
     let words: Vec<_> = variables.chain(["sh".into()]).chain(job.iter().cloned()).collect();
     shell::write(&tree.join("job"), words.join(OsStr::new("\0")).as_encoded_bytes(), 0o644)?;
 
     let pack = r#"find . | "$0" cpio -o -H newc >../initramfs.cpio 2>/dev/null"#;
-    shell::run(Command::new("sh").current_dir(tree).args(["-c", pack]).arg(busybox))?;
+    cmd!("sh -c {pack} {busybox}").current_dir(tree).run()?;
     Ok(folder.join("initramfs.cpio"))
 }
 
@@ -128,24 +119,14 @@ fn load_order(dependencies: &str) -> Result<Vec<&str>> {
 
 fn boot(debian: &Path, kernel: &Path, initramfs: &Path) -> Result<()> {
     let libraries = ["usr/lib/x86_64-linux-gnu", "lib/x86_64-linux-gnu"].map(|folder| debian.join(folder));
-    let mut qemu = Command::new(debian.join("usr/bin/qemu-system-x86_64"));
+    let mut qemu = cmd!(
+        "{debian}/usr/bin/qemu-system-x86_64 -L {debian}/usr/share/qemu -L {debian}/usr/share/seabios
+         -accel tcg -cpu max -smp 2 -m 2G -nic none -no-reboot -nodefaults -display none -serial stdio
+         -virtfs local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap
+         -kernel {kernel} -initrd {initramfs} -append 'console=ttyS0 quiet panic=-1'"
+    );
     qemu.env("LD_LIBRARY_PATH", std::env::join_paths(&libraries)?)
         .env("QEMU_MODULE_DIR", libraries[0].join("qemu"));
-    for firmware in ["usr/share/qemu", "usr/share/seabios"] {
-        qemu.arg("-L").arg(debian.join(firmware));
-    }
-    qemu.args(["-accel", "tcg", "-cpu", "max", "-smp", "2", "-m", "2G", "-nic", "none", "-no-reboot"]);
-    qemu.args([
-        "-nodefaults",
-        "-display",
-        "none",
-        "-serial",
-        "stdio",
-        "-append",
-        "console=ttyS0 quiet panic=-1",
-    ]);
-    qemu.args(["-virtfs", "local,path=/,mount_tag=host,security_model=none,readonly=on,multidevs=remap"]);
-    qemu.arg("-kernel").arg(kernel).arg("-initrd").arg(initramfs);
 
     let mut guest = qemu.stdin(Stdio::null()).stdout(Stdio::piped()).spawn().context("cannot run QEMU")?;
     let mut passed = false;
@@ -156,12 +137,4 @@ fn boot(debian: &Path, kernel: &Path, initramfs: &Path) -> Result<()> {
     }
     ensure!(guest.wait()?.success() && passed, "a job failed over verbs");
     Ok(())
-}
-
-fn output(command: &mut Command) -> Result<String> {
-    let name = command.get_program().display().to_string();
-    let output = command.env("LC_ALL", "C").stderr(Stdio::inherit()).output();
-    let output = output.with_context(|| format!("cannot run {name}: the Soft-RoCE bed needs Debian"))?;
-    ensure!(output.status.success(), "{name} failed: try apt-get update");
-    Ok(String::from_utf8(output.stdout)?)
 }
