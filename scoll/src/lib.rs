@@ -115,6 +115,11 @@ pub trait TeamOps {
     /// Waits until `done`, which looks at this host's memory.
     fn wait(&self, done: impl FnMut() -> bool) -> impl Future<Output = ()>;
 
+    /// The same if `done` looks only at flags of [`put_signal`](Self::put_signal), which can therefore wake the waiter.
+    fn wait_for_signals(&self, done: impl FnMut() -> bool) -> impl Future<Output = ()> {
+        self.wait(done)
+    }
+
     /// Waits until `word` holds `value`, and acquires it. Whoever makes it so calls [`wake`](Self::wake).
     fn sleep_on(&self, word: &AtomicU32, sleepers: &AtomicU32, value: u32) -> impl Future<Output = ()>;
 

@@ -12,6 +12,8 @@ pub const ROUNDS: usize = 16;
 pub const LEVELS: usize = 6;
 /// What fits in an [`Outbox`].
 pub const OUTBOX_LEN: usize = 496;
+/// The longest broadcast that may run ahead between hosts.
+pub const ANNOUNCEMENT_LEN: usize = 256;
 
 /// One team's share of a PE's runtime segment.
 #[cfg_attr(test, derive(Default))]
@@ -28,8 +30,11 @@ pub struct Slot {
     pub(crate) contribution: AtomicU64,
     /// Signals from other hosts, by turn. A sender is at most one turn ahead.
     pub(crate) flags: [Flags; 2],
+    /// The signal and the data of a broadcast that runs ahead.
+    pub(crate) announced: AtomicU64,
+    pub(crate) announcement: Bytes<ANNOUNCEMENT_LEN>,
     /// The scratch space of a team that has no other of its own.
-    pub(crate) scratch: Bytes<2240>,
+    pub(crate) scratch: Bytes<1968>,
 }
 
 #[cfg(not(test))]

@@ -34,7 +34,7 @@ pub struct Backoff<'a> {
     /// What to sleep on, once the caller has looked again since the sleep was announced.
     announced: Option<u32>,
     has_polled: bool,
-    /// Whether the last sleep ran its course, so that the progress thread still has the network.
+    /// Whether the progress thread keeps the network, which it was given for the last sleep.
     is_undisturbed: bool,
 }
 
@@ -44,6 +44,12 @@ impl<'a> Backoff<'a> {
     pub fn new(node: &'a Node) -> Self {
         let patience = Patience::new(node.crowding, node.network().is_some());
         Self { node, patience, announced: None, has_polled: false, is_undisturbed: false }
+    }
+
+    /// Says whether whoever ends the wait will notify the network's [sleepers](Network::sleepers).
+    #[inline]
+    pub fn expect_wakeup(&mut self, will_be_woken: bool) {
+        self.patience.will_be_woken = will_be_woken;
     }
 
     /// Drives the network, and lets a little time pass.
@@ -116,10 +122,7 @@ impl<'a> Backoff<'a> {
             return;
         };
         network.hand_over();
-        self.is_undisturbed = !network.sleepers().sleep(announced, nap);
-        if !self.is_undisturbed {
-            self.patience.woken(Instant::now());
-        }
+        self.is_undisturbed = !(network.sleepers().sleep(announced, nap) && self.patience.woken(Instant::now()));
     }
 }
 

@@ -45,7 +45,7 @@ impl<F: TeamOps> Peers<'_, F> {
 
     /// Waits until `flag` has had at least `count` signals, and none from another call.
     fn await_signals(&self, flag: &AtomicU64, count: u32) -> impl Future<Output = ()> {
-        self.ops.wait(move || {
+        self.ops.wait_for_signals(move || {
             // Acquire: what was sent before a signal is read after it.
             let sum = flag.load(Acquire);
             sum as u32 >= count && sum == u64::from(sum as u32).wrapping_mul(self.amount())

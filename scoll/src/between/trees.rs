@@ -6,8 +6,10 @@
 //! Meanwhile word that each peer has begun goes up another tree to the root, whose inward link is idle. The root holds a
 //! piece back until it has that word, so nobody finishes before everybody has begun.
 
-use super::{Peers, slice};
+use super::{Cut, Peers, slice};
 use crate::TeamOps;
+use crate::atomic::AtomicU64;
+use crate::plan::Radices;
 
 /// The children that a peer must have, if so many `trees` are each to reach all the `others` besides the root.
 pub fn fan_out(others: u32, trees: u32) -> u32 {
@@ -20,6 +22,25 @@ pub fn fan_in(others: u32) -> u32 {
 }
 
 impl<F: TeamOps> Peers<'_, F> {
+    /// Copies the `len` bytes at `data` from the peer at `root` to all others, whole and down one tree, with no word back.
+    ///
+    /// # Safety
+    /// See the module above.
+    pub async unsafe fn announce(&self, radices: Radices, (data, len): (*mut u8, usize), flag: &AtomicU64, root: u32) {
+        let (distance, mut peers) = ((self.index + self.size - root) % self.size, 0..self.size);
+        if distance > 0 {
+            self.receive(flag, 1).await;
+        }
+        for radix in radices.iter() {
+            let cut = Cut::new(peers, radix);
+            for part in (1..cut.parts).filter(|_| distance == cut.start) {
+                // SAFETY: the caller vouches for the bytes, which have arrived here.
+                unsafe { self.send((root + cut.part(part).start) % self.size, flag, data, data, len) };
+            }
+            peers = cut.part(cut.part_of(distance));
+        }
+    }
+
     /// Copies `len` bytes of `source`, any readable memory of the peer at `root`, to `dest` of every other. Unless the
     /// broadcast `is_eager`, the root holds every piece back, and `dest` need be free only once its peer has begun.
     ///

@@ -8,6 +8,7 @@ use super::hosts::Across;
 use super::{Team, apart, arguments};
 use crate::between::slice;
 use crate::plan::Spread;
+use crate::slot::ANNOUNCEMENT_LEN;
 use crate::{Kind, TeamOps};
 
 impl Team {
@@ -52,10 +53,30 @@ impl<F: TeamOps> Across<'_, F> {
         root: u32,
         to_root: bool,
     ) {
-        let (host, plans) = (&self.host, &self.space.plans);
-        let ((lanes, spread), is_eager) = (plans.broadcast(len), plans.is_eager(len));
-        let (root_host, place) = self.hosts.map.place(root);
+        let (host, plans, map) = (&self.host, &self.space.plans, &self.hosts.map);
+        let (root_host, place) = map.place(root);
         let is_here = root_host == self.hosts.index;
+        if len <= ANNOUNCEMENT_LEN && self.runs_ahead() {
+            let (data, speaker) = (host.slot.announcement.as_ptr(), if is_here { place } else { 0 });
+            let rank = |host| if host == root_host { root } else { map.ranks(host).at(0) };
+            // SAFETY: the bytes fit the slot, where they stay until every member has entered the next turn.
+            return unsafe {
+                if self.rank == root {
+                    host.ops.copy(data, source, len);
+                }
+                if host.index() == speaker {
+                    self.among((map.count(), self.hosts.index), rank, async |peers| {
+                        peers.announce(plans.barrier, (data, len), &host.slot.announced, root_host).await
+                    })
+                    .await;
+                }
+                host.barrier().await;
+                if to_root || self.rank != root {
+                    host.ops.copy(dest, host.at(speaker, data), len);
+                }
+            };
+        }
+        let ((lanes, spread), is_eager) = (plans.broadcast(len), plans.is_eager(len));
         let bytes_of = |lane| slice(lane, len.div_ceil(lanes as usize).next_multiple_of(64), len);
 
         let landing = match spread {

@@ -4,6 +4,9 @@
 //! such barrier. Turns alternate between two halves of the scratch space. No host finishes a turn before all have begun
 //! it, and so have finished the one before: data for the next turn can therefore be sent without asking. So that data
 //! can go straight to a `dest`, a turn follows a barrier in the same call.
+//!
+//! Between two turns, one short broadcast may *run ahead*. It is no turn: it has a place of its own in the slot, which
+//! the turn before has shown to be free, and its root waits for no other host.
 
 use std::ptr;
 
@@ -21,11 +24,14 @@ pub struct Hosts {
     pub own: Space,
     pub shared: Option<Space>,
     turns: Counter,
+    /// The last broadcast that ran ahead: the number of the turn after it, and its signature. Later signals carry that
+    /// too, so that two roots, neither of which waits, are found out.
+    ahead: (Counter, Counter),
 }
 
 impl Hosts {
     pub fn new(map: HostMap, index: u32, (own, shared): (Space, Option<Space>)) -> Self {
-        Self { map, index, own, shared, turns: Counter::default() }
+        Self { map, index, own, shared, turns: Counter::default(), ahead: Default::default() }
     }
 }
 
@@ -44,6 +50,17 @@ impl<F: TeamOps> Across<'_, F> {
         self.space.half(self.hosts.turns.add(1))
     }
 
+    /// Says whether this call may run ahead, which it then must.
+    pub fn runs_ahead(&self) -> bool {
+        let Hosts { turns, ahead: (next_turn, signature), .. } = self.hosts;
+        let may = next_turn.get() <= turns.get();
+        if may {
+            next_turn.set(turns.get() + 1);
+            signature.set(self.host.signature.into());
+        }
+        may
+    }
+
     /// Begins a turn in which data lands in the scratch space if it `is_eager`, and otherwise in `dest`, once all
     /// members have entered the call. Gives that place.
     pub async fn turn_into(&self, dest: *mut u8, is_eager: bool) -> *mut u8 {
@@ -55,13 +72,14 @@ impl<F: TeamOps> Across<'_, F> {
     }
 
     /// Takes this turn's `step` with `size` peers, among which this member has that `index`. `rank` gives theirs.
-    async fn among(
+    pub async fn among(
         &self,
         (size, index): (u32, u32),
         rank: impl Fn(u32) -> u32,
         step: impl AsyncFnOnce(&Peers<F>),
     ) {
         let Host { ops, slot, signature, .. } = self.host;
+        let signature = signature.wrapping_add((self.hosts.ahead.1.get() << 1) as u32);
         let flags = &slot.flags[self.hosts.turns.get() as usize % slot.flags.len()];
         step(&Peers { ops, flags, signature, pe: &|index| self.members.at(rank(index)), size, index }).await;
         ops.finish_sending();

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::hosts::Hosts;
 use crate::transport::Capabilities;
-use crate::types::{Config, Error, Job, Result, Wait};
+use crate::types::{Config, Error, Job, Result};
 use crate::wire::Token;
 
 /// How long a failure of the transport goes unreported. It nearly always means that the peer has ended, and then the
@@ -37,18 +37,11 @@ impl Environment {
 
     /// The failure, if it is time to report it.
     pub fn check_due(&self) -> Result<()> {
-        if self.is_in_grace() { Ok(()) } else { self.check() }
+        if self.grace_left().is_zero() { self.check() } else { Ok(()) }
     }
 
-    /// Waits until it is time to report a failure.
-    #[cold]
-    pub fn await_grace(&self, wait: &mut dyn Wait) {
-        while self.is_in_grace() {
-            wait.pause_for(self.config.pe, false);
-        }
-    }
-
-    fn is_in_grace(&self) -> bool {
-        self.failure.get().is_some_and(|&(_, due)| self.job.now() < due)
+    /// How much longer a failure is to go unreported.
+    pub fn grace_left(&self) -> Duration {
+        self.failure.get().map_or(Duration::ZERO, |&(_, due)| due.saturating_duration_since(self.job.now()))
     }
 }

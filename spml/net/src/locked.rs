@@ -114,18 +114,23 @@ impl LockedEngine {
             return Ok((visits.stand_back(), None));
         };
 
-        let sent =
-            (visits.has_program_paused(engine.operations()) || is_overdue) && engine.send_all_batches();
+        let has_paused = visits.has_program_paused(now, engine.operations(), engine.round_trip);
+        let sent = (has_paused || is_overdue) && engine.send_all_batches();
         if visits.has_burst_ended() && sent {
             engine.prompt.start(now);
         }
         engine.check_deadlines(now);
-        let Ok(happened) = engine.poll() else { return self.env.check_due().map(|()| (DOZE, None)) };
-        if let Some(rest) = visits.after_poll(sent, happened, self.sleeping.load(Relaxed)) {
+        let program_sleeps = self.sleeping.load(Relaxed);
+        let Ok(mut happened) = engine.poll() else { return self.env.check_due().map(|()| (DOZE, None)) };
+        // That may have woken the program. If it was all, the thread can rest as though the program still slept.
+        if happened && program_sleeps {
+            happened = engine.poll().unwrap_or(true);
+        }
+        if let Some(rest) = visits.after_poll(sent, happened, program_sleeps) {
             return Ok((rest, None));
         }
         let wakeup = engine.arm();
-        let rest = visits.listen(wakeup, engine.is_idle(), engine.prompt.is_on());
+        let rest = visits.listen(wakeup, engine.is_idle(), engine.prompt.is_on() || program_sleeps);
         self.listening.store(true, Relaxed);
         self.dozing.store(rest == DOZE, Relaxed);
         Ok((rest, if let Wakeup::On(fd) = wakeup { Some(fd) } else { None }))

@@ -14,7 +14,7 @@ use crate::hosts::Hosts;
 use crate::locked::LockedEngine;
 use crate::progress;
 use crate::transport::{self, Transport, signals};
-use crate::types::{Config, Error, Job, MAX_SEGMENTS, Result, Wait};
+use crate::types::{Config, Error, Job, MAX_SEGMENTS, Result};
 use crate::wake::{Alarm, EventCount};
 use crate::wire::{MAX_SEGMENT_LEN, Token};
 
@@ -226,13 +226,18 @@ impl Network {
         !self.env.can.hardware
     }
 
+    /// How much longer to wait before reporting the failure that a channel has returned.
+    pub fn grace_left(&self) -> Duration {
+        self.env.grace_left()
+    }
+
     /// Closes the network, together with every other PE, once all operations that matter are complete.
     /// `barrier` must span the job without using the network.
     pub fn shutdown(&self, barrier: &dyn Fn() -> Result<()>) -> Result<()> {
         self.drive_each(Duration::MAX, |engine| !engine.send_all_batches() && engine.is_idle())
             .inspect(|()| self.engines.iter().for_each(|engine| engine.lock.lock().is_closing = true))
             .and_then(|()| self.env.check())
-            .inspect_err(|_| self.env.await_grace(&mut Sleep))?;
+            .inspect_err(|_| thread::sleep(self.grace_left()))?;
         // Nobody closes while a peer may still need an answer, and nobody stops answering while a peer is
         // closing. The progress thread does the answering.
         barrier()?;
@@ -260,14 +265,6 @@ impl Network {
         let running = self.running.lock().unwrap_or_else(PoisonError::into_inner).take();
         drop(running);
         self.engines.iter().for_each(|engine| engine.lock.lock().stop());
-    }
-}
-
-struct Sleep;
-
-impl Wait for Sleep {
-    fn pause_for(&mut self, _: u32, _: bool) {
-        thread::sleep(Duration::from_millis(1));
     }
 }
 

@@ -19,6 +19,10 @@ const BLIND_INTERVAL: Duration = Duration::from_micros(400);
 pub const DOZE: Duration = Duration::from_millis(50);
 /// How long batches may stay open while the program is still adding to them.
 const LINGER: Duration = Duration::from_millis(2);
+/// On a slow network a half-empty batch costs more than a wait does, so those of a stream stay open for so many round
+/// trips, even if the program seems to have paused. It may only have lost its core.
+const LINGER_TRIPS: u32 = 8;
+const LONGEST_TRIP: Duration = Duration::from_millis(25);
 /// A program that has started this many operations between two visits wants throughput, and will poll by itself.
 const STREAMING: u64 = 64;
 
@@ -65,6 +69,8 @@ pub struct Patience {
     /// The PEs for each of the host's processors, rounded up.
     crowding: u32,
     has_network: bool,
+    /// Whether what it waits for will end a sleep, so that it need not look for itself.
+    pub will_be_woken: bool,
     since: Option<Instant>,
     /// How long it had waited when there was last traffic.
     traffic: Option<Duration>,
@@ -79,6 +85,7 @@ impl Patience {
             spins_left: if crowding > 1 { 0 } else { spins },
             crowding,
             has_network,
+            will_be_woken: false,
             since: None,
             traffic: None,
         }
@@ -108,16 +115,17 @@ impl Patience {
             rivals.sleeps_left = rivals.sleeps_left.saturating_sub(1);
             let longest = (waited / 256).clamp(USUAL_NAP, LONGEST_NAP).max(NAP_PER_PE * self.crowding);
             let shortest = if self.has_network { SPIN_TIME } else { Duration::ZERO };
-            Pause::Sleep((waited / 16).clamp(shortest, longest))
+            Pause::Sleep(if self.will_be_woken { DOZE } else { (waited / 16).clamp(shortest, longest) })
         };
         (pause, waited)
     }
 
-    /// Says that traffic has ended a sleep.
-    pub fn woken(&mut self, now: Instant) {
+    /// Notes that traffic has ended a sleep, and says whether to take the network back from the progress thread.
+    pub fn woken(&mut self, now: Instant) -> bool {
         if self.crowding == 1 {
             self.traffic = self.since.map(|since| now - since);
         }
+        self.crowding == 1
     }
 }
 
@@ -173,24 +181,37 @@ pub struct Visits {
     new_operations: u64,
     /// How many operations there have been since a visit found no new one.
     burst: u64,
-    /// When all batches were last sent.
+    is_paused: bool,
+    /// When all batches were last sent, and how long those of a stream stay open from then on.
     sent: Instant,
+    hold: Duration,
     is_dozing: bool,
 }
 
 impl Visits {
     pub fn new(now: Instant) -> Visits {
-        let interval = SHORTEST_INTERVAL;
-        Visits { interval, operations: 0, new_operations: 0, burst: 0, sent: now, is_dozing: false }
+        Visits {
+            interval: SHORTEST_INTERVAL,
+            operations: 0,
+            new_operations: 0,
+            burst: 0,
+            is_paused: false,
+            sent: now,
+            hold: Duration::ZERO,
+            is_dozing: false,
+        }
     }
 
     /// Says whether open batches have waited long enough. `was_called` means that the program cut a doze short.
     pub fn begin(&mut self, now: Instant, was_called: bool) -> bool {
+        if self.is_dozing {
+            self.sent = now;
+        }
         self.interval = match mem::take(&mut self.is_dozing) && was_called {
             true => SHORTEST_INTERVAL,
             false => (self.interval * 5 / 4).min(LONGEST_INTERVAL),
         };
-        let is_overdue = now - self.sent >= LINGER;
+        let is_overdue = now - self.sent >= LINGER.max(self.hold);
         if is_overdue {
             self.sent = now;
         }
@@ -203,21 +224,24 @@ impl Visits {
     }
 
     /// Given the engine's count of `operations`, says whether the program has stopped adding to its batches.
-    pub fn has_program_paused(&mut self, operations: u64) -> bool {
+    pub fn has_program_paused(&mut self, now: Instant, operations: u64, round_trip: RoundTrip) -> bool {
+        self.hold = round_trip.0.unwrap_or_default() * LINGER_TRIPS;
         self.new_operations = operations.abs_diff(mem::replace(&mut self.operations, operations));
         self.burst += self.new_operations;
-        self.new_operations == 0
+        self.is_paused =
+            self.new_operations == 0 && (self.burst <= BURST.into() || now - self.sent >= self.hold);
+        self.is_paused
     }
 
     /// Says whether the program has paused after only a few operations, which calls for [`PromptSending`].
     pub fn has_burst_ended(&mut self) -> bool {
-        self.new_operations == 0 && mem::take(&mut self.burst) <= BURST.into()
+        self.is_paused && mem::take(&mut self.burst) <= BURST.into()
     }
 
     /// The rest after a visit that `sent` batches, or in whose poll something `happened`. If there is none, the thread is to
     /// ask the transport for a wake-up.
     pub fn after_poll(&mut self, sent: bool, happened: bool, program_sleeps: bool) -> Option<Duration> {
-        if (happened || sent) && self.new_operations < STREAMING {
+        if (happened || sent) && self.new_operations < STREAMING && !program_sleeps {
             self.interval = SHORTEST_INTERVAL;
         }
         if happened {
@@ -227,15 +251,33 @@ impl Visits {
     }
 
     /// The longest rest, given the transport's `wakeup`. A [`DOZE`] must be cut short by a program that leaves work.
-    pub fn listen(&mut self, wakeup: Wakeup, is_idle: bool, sends_promptly: bool) -> Duration {
+    /// That costs a system call, so it is only for a program that `opens_no_batch`, or has been starting nothing.
+    pub fn listen(&mut self, wakeup: Wakeup, is_idle: bool, opens_no_batch: bool) -> Duration {
         self.is_dozing =
-            matches!(wakeup, Wakeup::On(_)) && is_idle && (self.new_operations == 0 || sends_promptly);
+            matches!(wakeup, Wakeup::On(_)) && is_idle && (self.new_operations == 0 || opens_no_batch);
         match wakeup {
             Wakeup::On(_) if self.is_dozing => DOZE,
             Wakeup::On(_) => self.interval,
             Wakeup::Now => SHORTEST_INTERVAL,
             Wakeup::Never => self.interval.min(BLIND_INTERVAL),
         }
+    }
+}
+
+/// The shortest time in which a peer has acknowledged a message.
+#[derive(Clone, Copy, Default)]
+pub struct RoundTrip(Option<Duration>);
+
+impl RoundTrip {
+    /// Whether to time another. Once one has been fast enough to decide nothing, the clock is left alone.
+    #[inline]
+    pub fn wants_sample(self) -> bool {
+        self.0.is_none_or(|time| time * LINGER_TRIPS > LINGER)
+    }
+
+    pub fn note(&mut self, time: Duration) {
+        let time = if time * LINGER_TRIPS > LINGER { time } else { Duration::ZERO };
+        self.0 = Some(time.min(self.0.unwrap_or(LONGEST_TRIP)));
     }
 }
 
@@ -296,7 +338,7 @@ mod tests {
     /// The rest after a visit that finds the count of `operations`, and has a poll in which something `happened`.
     fn visit(visits: &mut Visits, operations: u64, happened: bool, wakeup: Wakeup) -> Duration {
         visits.begin(visits.sent, false);
-        visits.has_program_paused(operations);
+        visits.has_program_paused(visits.sent, operations, RoundTrip::default());
         visits.after_poll(false, happened, false).unwrap_or_else(|| visits.listen(wakeup, true, false))
     }
 
@@ -348,6 +390,20 @@ mod tests {
         let start = Instant::now();
         let mut visits = Visits::new(start);
         assert_eq!((1..=40).filter(|&tenths| visits.begin(start + LINGER / 10 * tenths, false)).count(), 4);
+    }
+
+    #[test]
+    fn on_a_slow_network_a_stream_is_held_and_a_burst_is_not() {
+        let (start, mut slow) = (Instant::now(), RoundTrip::default());
+        [50, 10, 20].into_iter().for_each(|ms| slow.note(Duration::from_millis(ms)));
+        for (operations, first_send) in [(1, 2), (1000, 80)] {
+            let mut visits = Visits::new(start);
+            let sends = |&ms: &u64| {
+                let now = start + Duration::from_millis(ms);
+                visits.begin(now, false) | visits.has_program_paused(now, operations, slow)
+            };
+            assert_eq!((1..).find(sends), Some(first_send));
+        }
     }
 
     #[test]

@@ -2,12 +2,14 @@
 
 use std::cell::Cell;
 use std::future::ready;
-use std::sync::atomic::Ordering::{Acquire, Release};
-use std::sync::atomic::{AtomicU32, AtomicU64};
+use std::ptr;
+use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
+use std::sync::atomic::{AtomicU32, AtomicU64, fence};
 use std::time::{Duration, Instant};
 
 use scoll::{AlltoallShape, Kernel, Kind};
 use spml::Completion::{self, Blocking, Deferred};
+use spml::net::EventCount;
 use spml::{Atomic, AtomicOp, Backoff, ByteStrides, Operations, Stage, address_map};
 use sshmem::Caller;
 
@@ -158,6 +160,10 @@ impl scoll::TeamOps for SpmlOps<'_> {
                     self.copy(self.near(dest, pe), source, len);
                 }
                 AtomicU64::from_ptr(flag.cast()).fetch_add(amount, Release);
+                // SeqCst: see `EventCount`.
+                fence(SeqCst);
+                let sleepers = ptr::from_ref(&self.runtime.slots.notes().sleepers);
+                (*self.near(sleepers.cast(), pe).cast::<EventCount>()).notify();
             };
         }
         if self.has_put.take() {
@@ -179,6 +185,16 @@ impl scoll::TeamOps for SpmlOps<'_> {
     fn wait(&self, mut done: impl FnMut() -> bool) -> impl Future<Output = ()> {
         if !done() {
             self.keep_waiting(move |backoff| (!done()).then(|| backoff.pause()));
+        }
+        ready(())
+    }
+
+    fn wait_for_signals(&self, mut done: impl FnMut() -> bool) -> impl Future<Output = ()> {
+        if !done() {
+            self.keep_waiting(move |backoff| {
+                backoff.expect_wakeup(true);
+                (!done()).then(|| backoff.pause())
+            });
         }
         ready(())
     }

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use modex::status::{self, Watch};
+use spml::net::Network;
 use spml::{Backoff, Context, Operations, Stage};
 
 use super::events::Event;
@@ -124,6 +125,7 @@ impl<'a> Waiting<'a> {
 
 impl spml::net::Wait for Waiting<'_> {
     fn pause_for(&mut self, pe: u32, busy: bool) {
+        self.backoff.expect_wakeup(self.runtime.node.network().is_some_and(Network::wakes_sleepers));
         let stage = self.backoff.pause_after(busy);
         self.note_awaited(stage, || Awaited::Pe(pe));
     }
@@ -159,7 +161,17 @@ impl Runtime {
         operation: impl FnOnce(Operations) -> spml::Result<T>,
     ) -> T {
         let _whole = context.channel().map(|_| hooks::Uncancellable::begin());
-        call.expect(operation(context.on(&self.node, &mut Waiting::new(self, call))))
+        let outcome = operation(context.on(&self.node, &mut Waiting::new(self, call)));
+        call.expect(outcome.inspect_err(|_| self.await_grace(call)))
+    }
+
+    /// Gives the launcher time to explain a failure of the network, which usually means that a peer has ended.
+    #[cold]
+    fn await_grace(&self, call: Call) {
+        let mut waiting = Waiting::new(self, call);
+        while self.node.network().is_some_and(|network| !network.grace_left().is_zero()) {
+            spml::net::Wait::pause_for(&mut waiting, self.pe(), false);
+        }
     }
 
     /// Completes the operations of `context`.

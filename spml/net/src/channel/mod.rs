@@ -25,8 +25,9 @@ use crate::wire::WorkerId;
 /// On RDMA hardware whose atomics are messages, the longest put that shares a message with its signal.
 const SIGNALLED: usize = 4096;
 /// The same in a channel that batches everything. A native put holds up its signal, and the next put to that PE, for a
-/// round trip each, which would leave the link idle between the pieces of a collective.
-const SIGNALLED_IN_BATCHES: usize = 32 << 10;
+/// round trip each, which would leave the link idle between the pieces of a collective. Gets of up to this length are
+/// messages there too, which need an endpoint for each host and not for each PE.
+const LONGEST_IN_BATCHES: usize = 32 << 10;
 
 /// A stream of operations with a fence and a quiet of its own.
 ///
@@ -42,7 +43,7 @@ pub struct Channel {
     has_outstanding: AtomicBool,
     hardware: bool,
     native_atomics: bool,
-    longest_signalled: usize,
+    batches_everything: bool,
     /// Whether small transfers, and atomics, are records that wait in a batch. Relaxed, since either value is correct.
     batching: [AtomicBool; 2],
 }
@@ -59,7 +60,7 @@ impl Channel {
             engine,
             hardware: env.can.hardware,
             native_atomics: env.can.native_atomics,
-            longest_signalled: SIGNALLED,
+            batches_everything: false,
             batching: Default::default(),
             env,
         };
@@ -81,7 +82,7 @@ impl Channel {
     /// Starts a session for good, in which atomics are batched too, even if they are otherwise the adapter's. So no
     /// other atomic may touch their words at the same time.
     pub fn batch_everything(&mut self) {
-        (self.native_atomics, self.longest_signalled) = (false, SIGNALLED_IN_BATCHES);
+        (self.native_atomics, self.batches_everything) = (false, true);
         self.set_batching(true);
     }
 
@@ -147,7 +148,11 @@ impl Channel {
     ) -> Result<()> {
         // One round trip gains nothing from a batch.
         let is_alone = self.hardware && completion == Completion::Blocking && shape.count == 1;
-        let route = if is_alone { Route::Transfer } else { self.transfer_route(shape.block) };
+        let route = match () {
+            _ if is_alone => Route::Transfer,
+            _ if self.batches_everything && shape.block <= LONGEST_IN_BATCHES => Route::Message,
+            _ => self.transfer_route(shape.block),
+        };
         let is_urgent = completion == Completion::Blocking || shape.block > SIGNALLED;
         let urgency = if is_urgent { Urgency::Now } else { self.urgency() };
         // SAFETY: the caller's promise.
@@ -204,7 +209,8 @@ impl Channel {
             // SAFETY: there is no local memory.
             return unsafe { self.run([signal], completion, wait) };
         };
-        let together = route == Route::Message && (len <= self.longest_signalled || !self.hardware);
+        let longest = if self.batches_everything { LONGEST_IN_BATCHES } else { SIGNALLED };
+        let together = route == Route::Message && (len <= longest || !self.hardware);
         let put = Action::Put(source, ByteStrides::contiguous(len));
         let put =
             Operation::new(to, put, if together { route } else { Route::Transfer }, Urgency::WithSignal);
@@ -235,17 +241,6 @@ impl Channel {
     /// Submits `operations`, which are on one PE, with a fence between each two; and waits for their `completion`.
     #[inline(always)]
     unsafe fn run<const N: usize>(
-        &self,
-        operations: [Operation; N],
-        completion: Completion,
-        wait: &mut dyn Wait,
-    ) -> Result<()> {
-        // SAFETY: the contract is the same.
-        unsafe { self.try_run(operations, completion, wait) }.inspect_err(|_| self.env.await_grace(wait))
-    }
-
-    #[inline(always)]
-    unsafe fn try_run<const N: usize>(
         &self,
         operations: [Operation; N],
         completion: Completion,

@@ -15,7 +15,7 @@ impl Channel {
     /// It waits only for atomics on neighbours, since a later put to one of those is a plain store.
     #[inline]
     pub fn fence(&self, wait: &mut dyn Wait) -> Result<()> {
-        self.env.check().inspect_err(|_| self.env.await_grace(wait))?;
+        self.env.check()?;
         // Without hardware everything is a message, and those keep their order.
         if !self.hardware || !self.has_outstanding.load(Acquire) {
             return Ok(());
@@ -26,7 +26,7 @@ impl Channel {
             self.unlocked(&mut engine).1.fence();
             return Ok(());
         }
-        self.complete(engine, Some(&neighbours), wait).inspect_err(|_| self.env.await_grace(wait))
+        self.complete(engine, Some(&neighbours), wait)
     }
 
     /// Waits until all operations are complete, or those on `pes`.
@@ -34,7 +34,6 @@ impl Channel {
     pub fn quiet(&self, pes: Option<&[u32]>, wait: &mut dyn Wait) -> Result<()> {
         let has_outstanding = self.has_outstanding.load(Acquire);
         if has_outstanding { self.complete(self.engine.lock.lock(), pes, wait) } else { self.env.check() }
-            .inspect_err(|_| self.env.await_grace(wait))
     }
 
     /// Returns once all operations have started, and sends those that wait in batches.
@@ -42,11 +41,10 @@ impl Channel {
         let mut engine = self.engine.lock.lock();
         let pes = if engine.has_pending() { self.unlocked(&mut engine).1.with_pending() } else { Vec::new() };
         let mut engine = self
-            .await_pending(engine, pes.iter().copied(), wait)
-            .inspect_err(|_| self.env.await_grace(wait))?;
+            .await_pending(engine, pes.iter().copied(), wait)?;
         engine.send_all_batches();
         self.leave(engine);
-        self.env.check().inspect_err(|_| self.env.await_grace(wait))
+        self.env.check()
     }
 
     /// Waits until the operations that are now pending for `pes` have started.

@@ -1,6 +1,7 @@
 //! The state of the messages to and from one worker of another host.
 
 use std::collections::{BTreeMap, VecDeque};
+use std::time::Instant;
 
 use crate::transport::{Counter, Handle};
 use crate::types::Result;
@@ -26,6 +27,8 @@ pub struct Connection {
     pub sent: u64,
     pub asked: u64,
     pub acknowledged: u64,
+    /// One whose round trip is being timed, and when it was sent.
+    pub timed: Option<(u64, Instant)>,
     /// The number of the last one that was more than a header.
     pub last_with_records: u64,
     /// For each message whose replies are due, where they go; and how many of the oldest's entries are done.
@@ -70,6 +73,7 @@ impl Connection {
             sent: 0,
             asked: 0,
             acknowledged: 0,
+            timed: None,
             last_with_records: 0,
             awaited: VecDeque::new(),
             answered: 0,

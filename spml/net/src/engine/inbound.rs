@@ -96,8 +96,12 @@ impl Engine {
             }
         }
         // Only now, so that a batch that left full of replies meanwhile did not claim to have them all.
-        self.connections[id].applied += 1;
-        self.connections[id].acknowledge(header.applied);
+        let connection = &mut self.connections[id];
+        connection.applied += 1;
+        connection.acknowledge(header.applied);
+        if let Some((_, sent)) = connection.timed.take_if(|(number, _)| *number <= connection.acknowledged) {
+            self.round_trip.note(self.env.job.now() - sent);
+        }
         Ok(answer)
     }
 

@@ -34,7 +34,7 @@ use sshmem::Span;
 
 use crate::environment::{Environment, GRACE};
 use crate::memory::HostMemory;
-use crate::pacing::PromptSending;
+use crate::pacing::{PromptSending, RoundTrip};
 use crate::transport::{Buffers, Capabilities, Endpoint, Events, Handle, SMALL, Transport, Wakeup, Worker};
 use crate::types::{Error, Result};
 use crate::wire::{Address, Header, RECORD_OVERHEAD, Token, WorkerId};
@@ -119,6 +119,7 @@ pub struct Engine {
     batching: Vec<ConnectionId>,
     stalled: Vec<ConnectionId>,
     pub prompt: PromptSending,
+    pub round_trip: RoundTrip,
 
     credit: Credit,
     /// The program's operations, and those that the credit allows.
@@ -175,6 +176,7 @@ impl Engine {
             batching: Vec::new(),
             stalled: Vec::new(),
             prompt: PromptSending::default(),
+            round_trip: RoundTrip::default(),
             credit: Credit::default(),
             operations: 0,
             wants_poll: false,

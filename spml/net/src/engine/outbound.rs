@@ -161,6 +161,10 @@ impl Engine {
         let wants_ack = connection.await_replies() || wants_ack || unasked >= self.limits.window / 2;
         if wants_ack {
             connection.asked = connection.asked.max(connection.sent);
+            // The first also waits for the library to connect.
+            if self.round_trip.wants_sample() && connection.sent > 1 {
+                connection.timed.get_or_insert_with(|| (connection.sent, self.env.job.now()));
+            }
         }
         let (number, applied) = (connection.sent as u32, connection.applied as u32);
         let header = Header { token: connection.token, from: self.me, wants_ack, number, applied };
