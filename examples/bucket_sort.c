@@ -1,10 +1,9 @@
 /*
- * Sorts keys across the PEs. Each PE owns a range of values; the others reserve room in its bucket
- * with a fetch-and-add, put their keys there, and leave it to sort them.
+ * Sorts keys across the PEs. Each PE owns a range of values, gets all the keys in it, and sorts them.
  *
  *     cargo xtask run -np 4 examples/bucket_sort.c [KEYS_PER_PE]
  */
-#include <shmem.h>
+#include <shmemx.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -21,9 +20,9 @@ int main(int argc, char **argv) {
     shmem_init();
     int me = shmem_my_pe(), npes = shmem_n_pes();
 
-    uint32_t *keys = malloc(count * sizeof *keys);
-    size_t *share = calloc(npes, sizeof *share), *offset = calloc(npes, sizeof *offset);
-    if (!keys || !share || !offset) shmem_global_exit(1);
+    uint32_t *keys = shmem_malloc(count * sizeof *keys);
+    size_t *share = calloc(npes, sizeof *share), *received = calloc(npes, sizeof *received);
+    if (!keys || !share || !received) shmem_global_exit(1);
 
     /* What the keys add up to before the sort and after it, and how many end up out of order. */
     enum { BEFORE, AFTER, MISPLACED, TALLIES };
@@ -37,19 +36,13 @@ int main(int argc, char **argv) {
         share[owner(keys[i])]++;
     }
 
-    /* Reserving first tells every PE how large its bucket must be. */
-    static size_t filled, largest;
-    for (int pe = 0; pe < npes; pe++) offset[pe] = shmem_atomic_fetch_add(&filled, share[pe], pe);
-    shmem_barrier_all();
-    shmem_max_reduce(SHMEM_TEAM_WORLD, &largest, &filled, 1);
-    uint32_t *bucket = shmem_malloc(largest * sizeof *bucket);
-    if (!bucket) shmem_global_exit(1);
-
-    /* Once sorted, the keys for each PE lie together and travel in one put. */
+    /* Once sorted, the keys for each PE lie together. A try with no room says how much is needed. */
     qsort(keys, count, sizeof *keys, ascending);
-    const uint32_t *next = keys;
-    for (int pe = 0; pe < npes; next += share[pe++]) shmem_put_nbi(bucket + offset[pe], next, share[pe], pe);
-    shmem_barrier_all();
+    shmemx_alltoallv(SHMEM_TEAM_WORLD, (uint32_t *)NULL, 0, received, keys, share);
+    size_t filled = 0;
+    for (int pe = 0; pe < npes; pe++) filled += received[pe];
+    uint32_t *bucket = malloc((filled + 1) * sizeof *bucket);
+    if (!bucket || shmemx_alltoallv(SHMEM_TEAM_WORLD, bucket, filled, received, keys, share)) shmem_global_exit(1);
     qsort(bucket, filled, sizeof *bucket, ascending);
 
     for (size_t i = 0; i < filled; i++) {
@@ -59,14 +52,12 @@ int main(int argc, char **argv) {
     shmem_sum_reduce(SHMEM_TEAM_WORLD, tally, tally, TALLIES);
 
     int correct = tally[BEFORE] == tally[AFTER] && tally[MISPLACED] == 0;
-    if (me == 0)
-        printf("bucket_sort: %zu keys, at most %zu on a PE: %s\n", count * npes, largest,
-               correct ? "correct" : "WRONG");
+    if (me == 0) printf("bucket_sort: %zu keys: %s\n", count * npes, correct ? "correct" : "WRONG");
 
-    free(keys);
+    free(bucket);
     free(share);
-    free(offset);
-    shmem_free(bucket);
+    free(received);
+    shmem_free(keys);
     shmem_finalize();
     return !correct;
 }

@@ -58,6 +58,11 @@ impl Role {
     /// Writing the dest of a collective.
     pub const COLLECTIVE_DEST: Self = Self(BY_COLLECTIVE | WRITES);
 
+    /// The same for a collective that does not block.
+    pub const fn pending(self) -> Self {
+        Self(self.0 | PENDING)
+    }
+
     #[inline(always)]
     fn has(self, flag: u8) -> bool {
         self.0 & flag != 0

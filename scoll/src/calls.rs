@@ -28,10 +28,12 @@ pub enum Kind {
     Alltoall,
     Reduce,
     Scan,
+    ReduceScatter,
+    Alltoallv,
 }
 
 /// By kind.
-const DESCRIPTIONS: [&str; Kind::Scan as usize + 1] = [
+const DESCRIPTIONS: [&str; Kind::Alltoallv as usize + 1] = [
     "a barrier",
     "an allocation",
     "a reallocation",
@@ -48,6 +50,8 @@ const DESCRIPTIONS: [&str; Kind::Scan as usize + 1] = [
     "an all-to-all",
     "a reduction",
     "a scan",
+    "a reduce-scatter",
+    "an alltoallv",
 ];
 
 /// One call on a team: from the top, 32 bits of its number, 24 of its arguments and 8 of its kind.

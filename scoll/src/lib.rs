@@ -112,6 +112,15 @@ pub trait TeamOps {
     /// Returns once all that was sent will arrive with no more help from this PE, and its sources are free again.
     fn finish_sending(&self);
 
+    /// Starts to read `len` bytes at `source` of `pe`, on any host. They need not be symmetric: that ends the job.
+    ///
+    /// # Safety
+    /// `dest` must be writable until [`finish_getting`](Self::finish_getting).
+    unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32);
+
+    /// Returns once all gets are complete.
+    fn finish_getting(&self);
+
     /// Waits until `done`, which looks at this host's memory.
     fn wait(&self, done: impl FnMut() -> bool) -> impl Future<Output = ()>;
 

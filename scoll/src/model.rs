@@ -70,7 +70,10 @@ fn check(hosts: &'static [u32], body: fn(&Pe, &Team)) {
             let words = (0..WORDS).map(|index| memory.words.get().cast::<u64>().wrapping_add(index).cast());
             let scratch = memory.slot.scratch.as_slice();
             let halves = [0, scratch.len() / 2].map(|offset| scratch.cast::<u8>().wrapping_add(offset));
-            words.chain(memory.slot.outboxes.iter().map(|outbox| outbox.bytes.as_ptr())).chain(halves)
+            words
+                .chain([memory.slot.announcement.as_ptr()])
+                .chain(memory.slot.outboxes.iter().map(|outbox| outbox.bytes.as_ptr()))
+                .chain(halves)
         });
         let cells = places.map(|place| (place.cast_const(), loom::cell::UnsafeCell::new(()))).collect();
         let job = Arc::new(Job { memories, cells });
@@ -150,6 +153,13 @@ impl TeamOps for Pe {
 
     fn finish_sending(&self) {}
 
+    unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
+        // SAFETY: the contract is the same.
+        unsafe { self.copy(dest, self.near(source, pe), len) }
+    }
+
+    fn finish_getting(&self) {}
+
     fn wait(&self, done: impl FnMut() -> bool) -> impl Future<Output = ()> {
         wait(done);
         ready(())
@@ -183,14 +193,16 @@ fn a_barrier_publishes_what_every_member_wrote() {
 
 #[test]
 fn a_root_that_runs_ahead_overwrites_no_outbox_that_is_being_read() {
-    check(&[0, 0], |pe, team| {
-        for round in 1..=4 {
-            pe.set(0, round);
-            // SAFETY: both words are symmetric.
-            unsafe { finish(team.broadcast(pe, (pe.word(1), pe.word(0), 8), 0, true)) };
-            assert_eq!(pe.value(1, pe.number), round);
-        }
-    });
+    for hosts in [&[0, 0], &[0, 1]] {
+        check(hosts, |pe, team| {
+            for round in 1..=4 {
+                pe.set(0, round);
+                // SAFETY: both words are symmetric.
+                unsafe { finish(team.broadcast(pe, (pe.word(1), pe.word(0), 8), 0, true)) };
+                assert_eq!(pe.value(1, pe.number), round);
+            }
+        });
+    }
 }
 
 #[test]

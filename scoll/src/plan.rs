@@ -154,6 +154,7 @@ pub struct Planner {
     gatherings: Memo<(u32, Radices)>,
     combinings: Memo<Combining>,
     interleaved_scans: Memo<Option<Combining>>,
+    scatterings: Memo<Option<(u32, usize)>>,
     exchanges: Memo<Exchange>,
 }
 
@@ -174,6 +175,7 @@ impl Planner {
             gatherings: Memo::default(),
             combinings: Memo::default(),
             interleaved_scans: Memo::default(),
+            scatterings: Memo::default(),
             exchanges: Memo::default(),
         }
     }
@@ -274,6 +276,20 @@ impl Planner {
             })
         };
         fastest((1..=size.min(MAX_RADIX)).map(|slices| size / slices).flat_map(with_groups))
+    }
+
+    /// For a reduce-scatter that gives each member `len` bytes: the lanes, and the most of those bytes that a lane takes in
+    /// one pass. There are none if it is faster to reduce the whole array everywhere.
+    pub fn reduce_scatter(&self, len: usize) -> Option<(u32, usize)> {
+        self.scatterings.get(len, |len| {
+            let bundle = len.saturating_mul(self.most as usize);
+            let chunk =
+                self.scratch / (self.hosts * self.most) as usize / Kernel::MAX_SIZE * Kernel::MAX_SIZE;
+            let for_space = len.div_ceil(chunk.max(1)).min(self.fewest as usize) as u32;
+            let (_, whole) = self.combining(self.model, self.hosts, len * self.members as usize);
+            (chunk > 0 && self.model.round(self.hosts - 1, bundle) < whole)
+                .then_some((self.lanes(bundle, 16).max(for_space), chunk))
+        })
     }
 
     /// The way for an all-to-all in which each pair of members trades `len` bytes.

@@ -44,8 +44,8 @@
 //! Dropping a value never communicates: what is not freed explicitly is freed when [`run`] ends.
 //! A PE number out of range, or a panic on any PE, ends the whole job.
 
-// Each module uses only those before it: element, op, context, sym, remote, scope, atomic, wait, team, world,
-// symmetric, lock, mailbox. So a method that makes a later type, such as `World::array`, lies with that type.
+// Each module uses only those before it: element, op, context, sym, remote, scope, atomic, wait, team, request,
+// world, symmetric, lock, mailbox. So a method that makes a later type, such as `World::array`, lies with that type.
 mod atomic;
 mod context;
 mod element;
@@ -53,6 +53,7 @@ mod lock;
 mod mailbox;
 pub mod op;
 mod remote;
+mod request;
 mod scope;
 mod sym;
 mod symmetric;
@@ -66,6 +67,7 @@ pub use element::{Atomic, AtomicInteger, AtomicValue, Element, Integer, Signal};
 pub use lock::Lock;
 pub use mailbox::{Mailbox, Mailboxes};
 pub use remote::{Remote, SignalOp, Strides};
+pub use request::{Collectives, Request};
 pub use scope::Scope;
 pub use sym::Sym;
 pub use symmetric::Symmetric;

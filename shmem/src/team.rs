@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 
 use bytemuck::Pod;
+use shmem_runtime::alltoallv::alltoallv;
 use shmem_runtime::collectives::{self, Group, Over};
 use shmem_runtime::{self as runtime, Call, Ctx};
 
@@ -14,8 +15,8 @@ use crate::{Context, Error, Private, Result, Serialized, Sym, pe_number};
 ///
 /// A team can move to another thread but not be shared, since its collectives must not overlap.
 ///
-/// A collective's `dest` and `source` are symmetric slices or values, the same on every member. It may write a
-/// member's `dest` as soon as the first member calls, so all must be done with it by then. It panics if the lengths
+/// A collective's `dest` and `source` are symmetric slices or values, the same on every member. It touches a
+/// member's own only while that member is in the call. It panics if the lengths
 /// do not fit, or if the two overlap; a broadcast, reduction or scan may be given the same slice twice.
 ///
 /// ```
@@ -168,11 +169,7 @@ impl<'w> Team<'w> {
         source: impl Into<Sym<'a, [T]>>,
         root: usize,
     ) {
-        let (dest, source, len) = alike(dest.into(), source.into());
-        // SAFETY: both are `len` bytes of live blocks.
-        unsafe {
-            collectives::broadcast(Call(c"Team::broadcast"), self.group(), dest, source, len, pe_number(root))
-        }
+        broadcast(Call(c"Team::broadcast"), self.group(), dest.into(), source.into(), root);
     }
 
     /// Gives every `dest` the element-wise combination of all members' sources. *Collective.*
@@ -183,7 +180,7 @@ impl<'w> Team<'w> {
         source: impl Into<Sym<'a, [T]>>,
         _: O,
     ) {
-        self.combine::<T, O>(Call(c"Team::reduce"), dest.into(), source.into(), Over::All);
+        combine::<T, O>(Call(c"Team::reduce"), self.group(), dest.into(), source.into(), Over::All);
     }
 
     /// The combination of every member's `value`, which need not be symmetric. *Collective.*
@@ -197,7 +194,13 @@ impl<'w> Team<'w> {
     where
         Sum: Reduction<T>,
     {
-        self.combine::<T, Sum>(Call(c"Team::inclusive_sum"), dest.into(), source.into(), Over::Through);
+        combine::<T, Sum>(
+            Call(c"Team::inclusive_sum"),
+            self.group(),
+            dest.into(),
+            source.into(),
+            Over::Through,
+        );
     }
 
     /// Gives each `dest` the sum of the sources of the members before it. *Collective.*
@@ -206,37 +209,58 @@ impl<'w> Team<'w> {
     where
         Sum: Reduction<T>,
     {
-        self.combine::<T, Sum>(Call(c"Team::exclusive_sum"), dest.into(), source.into(), Over::Before);
+        combine::<T, Sum>(
+            Call(c"Team::exclusive_sum"),
+            self.group(),
+            dest.into(),
+            source.into(),
+            Over::Before,
+        );
     }
 
+    /// Cuts `source` into a block for each member, and gives `dest` on member i the combination of all i-th blocks.
+    /// *Collective.*
     #[track_caller]
-    fn combine<T: Pod, O: Reduction<T>>(
+    pub fn reduce_scatter<'a, T: Pod, O: Reduction<T>>(
         &self,
-        call: Call,
-        dest: Sym<'_, [T]>,
-        source: Sym<'_, [T]>,
-        over: Over,
+        dest: impl Into<Sym<'a, [T]>>,
+        source: impl Into<Sym<'a, [T]>>,
+        _: O,
     ) {
-        let (count, (dest, source, _)) = (dest.len(), alike(dest, source));
-        // SAFETY: both are `count` elements of live blocks.
-        unsafe { collectives::reduce(call, self.group(), dest, source, count, kernel_of::<T, O>(), over) }
+        const CALL: Call = Call(c"Team::reduce_scatter");
+        let (dest, source) = apart(dest.into(), source.into());
+        require_len(dest, self.block_of(source));
+        // SAFETY: both are parts of live blocks, and `source` has a `dest` for each member.
+        unsafe {
+            collectives::reduce_scatter(
+                CALL,
+                self.handle,
+                dest.address(),
+                source.address(),
+                dest.len(),
+                kernel_of::<T, O>(),
+            )
+        }
     }
 
     /// Concatenates the members' sources, all of one length, to fill every `dest`. *Collective.*
     #[track_caller]
     pub fn fcollect<'a, T: Pod>(&self, dest: impl Into<Sym<'a, [T]>>, source: impl Into<Sym<'a, [T]>>) {
-        let (dest, source) = apart(dest.into(), source.into());
+        self.fcollect_as(Call(c"Team::fcollect"), self.group(), dest.into(), source.into());
+    }
+
+    #[track_caller]
+    pub(crate) fn fcollect_as<T: Pod>(
+        &self,
+        call: Call,
+        group: Group,
+        dest: Sym<'_, [T]>,
+        source: Sym<'_, [T]>,
+    ) {
+        let (dest, source) = apart(dest, source);
         require_len(dest, source.len().saturating_mul(self.n_pes));
         // SAFETY: `dest` has room for every member's source.
-        unsafe {
-            collectives::fcollect(
-                Call(c"Team::fcollect"),
-                self.group(),
-                dest.address(),
-                source.address(),
-                source.bytes(),
-            )
-        }
+        unsafe { collectives::fcollect(call, group, dest.address(), source.address(), source.bytes()) }
     }
 
     /// Concatenates the members' sources at the start of every `dest`, and returns that part of it. The sources
@@ -266,16 +290,64 @@ impl<'w> Team<'w> {
     /// of `dest` on member j. *Collective.*
     #[track_caller]
     pub fn alltoall<'a, T: Pod>(&self, dest: impl Into<Sym<'a, [T]>>, source: impl Into<Sym<'a, [T]>>) {
-        let (dest, source) = (dest.into(), source.into());
-        let count = source.len() / self.n_pes;
-        assert!(
-            count * self.n_pes == source.len(),
-            "{} elements cannot be shared among {} PEs",
-            source.len(),
-            self.n_pes
-        );
+        self.alltoall_as(Call(c"Team::alltoall"), self.group(), dest.into(), source.into());
+    }
+
+    #[track_caller]
+    pub(crate) fn alltoall_as<T: Pod>(
+        &self,
+        call: Call,
+        group: Group,
+        dest: Sym<'_, [T]>,
+        source: Sym<'_, [T]>,
+    ) {
+        let (count, (dest, source)) = (self.block_of(source), apart(dest, source));
         require_len(dest, source.len());
-        self.alltoall_strided((dest, 1), (source, 1), count);
+        // SAFETY: both have `count` elements for each member.
+        unsafe {
+            collectives::alltoall(
+                call,
+                group,
+                dest.address(),
+                source.address(),
+                (1, 1),
+                count,
+                size_of::<T>(),
+            )
+        }
+    }
+
+    /// The length of each member's block of `source`.
+    #[track_caller]
+    fn block_of<T: Pod>(&self, source: Sym<'_, [T]>) -> usize {
+        let (len, n_pes) = (source.len(), self.n_pes);
+        assert!(len.is_multiple_of(n_pes), "{len} elements cannot be shared among {n_pes} PEs");
+        len / n_pes
+    }
+
+    /// Sends member j the next `counts[j]` elements of `source`. Gives the parts for this member, side by side in the
+    /// team's order, and their lengths. The sources start at the same place. *Collective.*
+    #[track_caller]
+    pub fn alltoallv<'a, T: Pod>(
+        &self,
+        source: impl Into<Sym<'a, [T]>>,
+        counts: &[usize],
+    ) -> (Vec<T>, Vec<usize>) {
+        const { assert!(size_of::<T>() > 0) };
+        assert!(counts.len() == self.n_pes, "there are {} counts for {} PEs", counts.len(), self.n_pes);
+        let source = source.into().slice(..counts.iter().copied().fold(0, usize::saturating_add));
+        let mut received = (Vec::new(), Vec::new());
+        let room = |counts, total| {
+            received = (vec![T::zeroed(); total], counts);
+            Some(received.0.as_mut_ptr().cast())
+        };
+        const CALL: Call = Call(c"Team::alltoallv");
+        // SAFETY: the source has all the parts, and the vector room for those that come, whose bytes may be any.
+        let has_room = unsafe {
+            alltoallv(CALL, self.handle, (source.address(), size_of::<T>()), |_| counts.to_vec(), room)
+        };
+        assert!(has_room, "a member that is not written in Rust has no room for its parts");
+        received
     }
 
     /// Like [`alltoall`](Self::alltoall) with blocks of `count` elements, on every so-manyth element of each slice,
@@ -304,6 +376,32 @@ impl<'w> Team<'w> {
             )
         }
     }
+}
+
+#[track_caller]
+pub(crate) fn broadcast<T: Pod>(
+    call: Call,
+    group: Group,
+    dest: Sym<'_, [T]>,
+    source: Sym<'_, [T]>,
+    root: usize,
+) {
+    let (dest, source, len) = alike(dest, source);
+    // SAFETY: both are `len` bytes of live blocks.
+    unsafe { collectives::broadcast(call, group, dest, source, len, pe_number(root)) }
+}
+
+#[track_caller]
+pub(crate) fn combine<T: Pod, O: Reduction<T>>(
+    call: Call,
+    group: Group,
+    dest: Sym<'_, [T]>,
+    source: Sym<'_, [T]>,
+    over: Over,
+) {
+    let (count, (dest, source, _)) = (dest.len(), alike(dest, source));
+    // SAFETY: both are `count` elements of live blocks.
+    unsafe { collectives::reduce(call, group, dest, source, count, kernel_of::<T, O>(), over) }
 }
 
 #[track_caller]

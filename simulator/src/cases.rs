@@ -32,6 +32,8 @@ pub enum Operation {
     Fcollect,
     Collect,
     Alltoall,
+    ReduceScatter,
+    Alltoallv,
     Split,
     Allocate,
     /// A put to a PE halfway round the job, and a barrier.
@@ -52,7 +54,7 @@ pub struct Case {
 }
 
 /// Every case.
-pub const CASES: [Case; 19] = {
+pub const CASES: [Case; 21] = {
     use Operation::*;
     const fn case(name: &'static str, operation: Operation, words: usize) -> Case {
         Case { name, operation, words }
@@ -77,6 +79,8 @@ pub const CASES: [Case; 19] = {
         case("halo_8", Halo, 1),
         case("histogram", Histogram, 20_000),
         case("gather", Gather, 20_000),
+        case("scatter_4k", ReduceScatter, 1 << 9),
+        case("alltoallv_4k", Alltoallv, 1 << 9),
     ]
 };
 
@@ -111,6 +115,8 @@ impl Case {
     pub fn pes_on_a_host(&self, hosts: u32, each: u32) -> u32 {
         match self.operation {
             Operation::Histogram | Operation::Gather => each.min((MOST_AT_RANDOM / hosts).max(1)),
+            // Its lengths travel as data, which must therefore be carried.
+            Operation::Alltoallv => each.min((MOST_AT_RANDOM / 2 / hosts).max(1)),
             _ => each,
         }
     }
@@ -120,7 +126,8 @@ impl Case {
         let all = self.words * pes as usize;
         match self.operation {
             Operation::Fcollect | Operation::Collect => (all, self.words),
-            Operation::Alltoall => (all, all),
+            Operation::Alltoall | Operation::Alltoallv => (all, all),
+            Operation::ReduceScatter => (self.words, all),
             Operation::Histogram => (TABLE, 0),
             Operation::Gather => (self.words, TABLE),
             _ => (self.words, self.words),
@@ -154,6 +161,11 @@ impl Case {
                 Operation::Alltoall => {
                     team.alltoall(process, arrays.0, arrays.1, AlltoallShape::bytes(arrays.2)).await
                 }
+                Operation::ReduceScatter => team.reduce_scatter(process, arrays, sum).await,
+                Operation::Alltoallv => {
+                    let (lens, tables) = (vec![arrays.2; pes as usize], source.add(self.lens(pes).1).cast());
+                    team.alltoallv(process, (arrays.1, &lens), tables, |_| Some(arrays.0)).await;
+                }
                 Operation::Halo => process.put_word(dest, source, (me + pes / 2) % pes),
                 Operation::Histogram => {
                     process.start_session();
@@ -186,7 +198,10 @@ impl Case {
             Operation::Reduce => words.map(|i| sum_below(pes, i)).collect(),
             Operation::Scan => words.map(|i| sum_below(me + 1, i)).collect(),
             Operation::Fcollect | Operation::Collect => words.map(|i| value((i / n) as u32, i % n)).collect(),
-            Operation::Alltoall => words.map(|i| value((i / n) as u32, me as usize * n + i % n)).collect(),
+            Operation::ReduceScatter => words.map(|i| sum_below(pes, me as usize * n + i)).collect(),
+            Operation::Alltoall | Operation::Alltoallv => {
+                words.map(|i| value((i / n) as u32, me as usize * n + i % n)).collect()
+            }
             Operation::Halo => vec![value((me + pes - pes / 2) % pes, 0)],
             Operation::Gather => words.map(|i| pick(me, i, pes)).map(|(pe, word)| value(pe, word)).collect(),
             Operation::Histogram => {
@@ -202,9 +217,11 @@ impl Case {
     pub fn measure(self, setup: Setup) -> Result<Figures> {
         let (pes, pause) = (setup.hosts.len() as u32, 1000 * setup.links.latency);
         let (dest_len, source_len) = self.lens(pes);
-        let heap = 8 * (dest_len + source_len);
-        // A collect reads its lengths from the data, so it must carry them.
-        let is_checked = heap * pes as usize <= MOST_DATA || self.operation == Operation::Collect;
+        let tables = if self.operation == Operation::Alltoallv { 512 * pes as usize } else { 0 };
+        let heap = 8 * (dest_len + source_len) + tables;
+        // Some read their lengths from the data, and so must carry it.
+        let is_checked = heap * pes as usize <= MOST_DATA
+            || matches!(self.operation, Operation::Collect | Operation::Alltoallv);
         let mut job = Job::new(setup, Sizes { heap, scratch: SCRATCH, is_hollow: !is_checked });
         // SAFETY: it is the job's only team, and its last use is the job's.
         let teams = Rc::new(unsafe { job.team(&Members::all(pes), Model::CLUSTER, Scratch::Own) });

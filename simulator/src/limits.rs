@@ -24,6 +24,8 @@ pub fn limit(case: &Case, links: Links, hosts: u32, each: u32) -> f64 {
         Operation::Reduce | Operation::Scan => sending(2.0 * far * len, 2.0),
         Operation::Fcollect | Operation::Collect => sending(others * each * len, 1.0).max(step),
         Operation::Alltoall => sending(others * each * each * len, 1.0).max(latency + others * gap),
+        Operation::ReduceScatter => sending(others * each * len, 1.0),
+        Operation::Alltoallv => sending(others * each * each * len, 1.0) + 2.0 * step,
         Operation::Halo => step + latency,
         // An update needs 3 bytes to name its word among a host's. A fetch needs those, and 8 in return.
         Operation::Histogram => sending(3.0 * words * each * far, 1.0) + step,

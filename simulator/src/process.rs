@@ -193,6 +193,23 @@ impl TeamOps for Process<'_> {
         self.operate(|wait| self.collectives.dispatch(wait));
     }
 
+    unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
+        let (from, shape) = (self.remote(source, pe), ByteStrides::contiguous(len));
+        // SAFETY: the caller keeps `dest` until `finish_getting`.
+        unsafe {
+            match self.is_neighbour(pe) {
+                true => self.copy(dest, self.job.address(from), len),
+                false => {
+                    self.operate(|wait| self.collectives.get(dest, from, shape, Completion::Deferred, wait))
+                }
+            }
+        }
+    }
+
+    fn finish_getting(&self) {
+        self.operate(|wait| self.collectives.quiet(None, wait));
+    }
+
     async fn wait(&self, mut done: impl FnMut() -> bool) {
         self.rouse_neighbours();
         poll_fn(|_| {

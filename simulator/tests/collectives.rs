@@ -20,7 +20,7 @@ use spml_net::simulation::{Fabric, Faults, Links, Setup};
 use spml_net::{Batching, Result};
 
 const UNTOUCHED: u32 = 0xdead_beef;
-/// The elements in each of a PE's two arrays.
+/// The elements in each of a PE's two arrays, and in the tables of an alltoallv.
 const ROOM: usize = 12_000;
 
 fn for_seeds(count: u64, test: fn(&mut Rng)) {
@@ -89,7 +89,7 @@ impl Cluster {
     ) -> Result<()> {
         let mut job = Job::new(
             self.setup.clone(),
-            Sizes { heap: 8 * ROOM, scratch: self.scratch_len, is_hollow: false },
+            Sizes { heap: 12 * ROOM, scratch: self.scratch_len, is_hollow: false },
         );
         let program = Rc::new(program);
         (0..teams).try_for_each(|_| {
@@ -122,17 +122,21 @@ enum Call {
     Fcollect,
     Collect,
     Alltoall { dst: usize, sst: usize },
+    ReduceScatter { in_place: bool },
+    Alltoallv,
 }
 
 /// A call, and about how many elements each member gives to it.
 fn random_call(random: &mut Rng) -> (Call, usize) {
     let over = random.choice([Over::All, Over::All, Over::Through, Over::Before]).unwrap();
-    let call = match random.u8(..12) {
+    let call = match random.u8(..15) {
         0 => Call::Sync,
         1..4 => Call::Broadcast { root: random.u32(..), to_root: random.bool() },
         4..8 => Call::Combine { in_place: random.bool(), over },
         8 => Call::Fcollect,
         9 => Call::Collect,
+        10 | 11 => Call::ReduceScatter { in_place: random.bool() },
+        12 => Call::Alltoallv,
         _ => Call::Alltoall { dst: random.usize(1..3), sst: random.usize(1..3) },
     };
     let most = random.choice([4, 300, ROOM]).unwrap();
@@ -151,8 +155,15 @@ async fn perform(process: &Process<'_>, team: &Team, step: usize, (call, count):
     };
     let (rank, size, sum) = (team.rank(), team.members().size(), Kernel::of::<Sum, u32>());
     let each = count.min(ROOM / 2 / size as usize - 1);
-    let source = array(usize::from(matches!(call, Call::Combine { in_place: true, .. })));
-    let filled = if matches!(call, Call::Alltoall { .. }) { 2 * each * size as usize } else { count };
+    let source = array(usize::from(matches!(
+        call,
+        Call::Combine { in_place: true, .. } | Call::ReduceScatter { in_place: true }
+    )));
+    let filled = match call {
+        Call::Alltoall { .. } | Call::Alltoallv => 2 * each * size as usize,
+        Call::ReduceScatter { .. } => each * size as usize,
+        _ => count,
+    };
     dawdle(process, step);
     array(1).fill(UNTOUCHED);
     source[..filled].iter_mut().enumerate().for_each(|(i, value)| *value = input(step, rank, i));
@@ -185,6 +196,27 @@ async fn perform(process: &Process<'_>, team: &Team, step: usize, (call, count):
                 let sized = |len| assert_eq!(len, total);
                 team.collect(process, (dest, source, given(rank) * 4), sized).await.unwrap();
                 (0..size).flat_map(|rank| from(rank, given(rank))).collect()
+            }
+            Call::ReduceScatter { .. } => {
+                team.reduce_scatter(process, (dest, source, each * 4), sum).await;
+                array(1)[each] = UNTOUCHED;
+                let all = |i| (0..size).map(|from| input(step, from, i)).fold(0, u32::wrapping_add);
+                (rank as usize * each..).take(each).map(all).collect()
+            }
+            Call::Alltoallv => {
+                let part = |from: u32, to: u32| each * ((from + 2 * to) as usize % 3) / 2;
+                let (lens, tables) =
+                    (Vec::from_iter((0..size).map(|to| 4 * part(rank, to))), array(2).as_mut_ptr().cast());
+                for has_room in [rank != step as u32 % size, true] {
+                    assert_eq!(array(1)[0], UNTOUCHED);
+                    team.alltoallv(process, (source, &lens), tables, |_| has_room.then_some(dest)).await;
+                }
+                let start = |from| (0..rank).map(|to| part(from, to)).sum::<usize>();
+                (0..size)
+                    .flat_map(|from| {
+                        (start(from)..).take(part(from, rank)).map(move |i| input(step, from, i))
+                    })
+                    .collect()
             }
             Call::Alltoall { dst, sst } => {
                 team.alltoall(

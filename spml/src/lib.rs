@@ -18,7 +18,7 @@ pub use net::{BARE_POLL, ByteStrides, Completion};
 pub use node::{Node, StaticsCheck};
 pub use spml_net as net;
 pub use sshmem::{Atomic, AtomicOp};
-pub use wait::{Backoff, Stage, rouse, wake};
+pub use wait::{Backoff, Stage, rouse, wake, work_in_background};
 
 /// Why an operation could not be carried out.
 #[derive(Debug, thiserror::Error)]

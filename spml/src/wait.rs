@@ -65,7 +65,8 @@ impl<'a> Backoff<'a> {
         self.pause_or(busy, |backoff, _, nap| backoff.nap(nap))
     }
 
-    /// Like [`pause`](Self::pause), for a `word`, last `seen` to hold that, whose writer calls [`wake`].
+    /// Like [`pause`](Self::pause), for a `word`, last `seen` to hold that, whose writer then reads the number of
+    /// `sleepers`, both with sequential consistency, and calls [`wake`] if there are any.
     #[inline]
     pub fn pause_on(&mut self, word: &AtomicU32, seen: u32, sleepers: &AtomicU32) -> Stage {
         let busy = self.poll();
@@ -122,8 +123,15 @@ impl<'a> Backoff<'a> {
             return;
         };
         network.hand_over();
-        self.is_undisturbed = !(network.sleepers().sleep(announced, nap) && self.patience.woken(Instant::now()));
+        self.is_undisturbed =
+            !(network.sleepers().sleep(announced, nap) && self.patience.woken(Instant::now()));
     }
+}
+
+/// Has this thread, which shares a core with the program's computing, wake promptly and never yield.
+pub fn work_in_background() {
+    crate::net::ask_for_prompt_wakeups();
+    RIVALS.set(Rivals::CERTAIN);
 }
 
 fn with_rivals<T>(work: impl FnOnce(&mut Rivals) -> T) -> T {
@@ -175,13 +183,9 @@ fn yield_if_idle(network: &Network) {
     with_rivals(|rivals| rivals.begin_polls(Instant::now()));
 }
 
-/// Wakes those who [pause on](Backoff::pause_on) `word`, just changed by a sequentially consistent operation.
-#[inline]
-pub fn wake(word: &AtomicU32, sleepers: &AtomicU32) {
-    // SeqCst: see `pause_on`.
-    if sleepers.load(SeqCst) != 0 {
-        let _ = futex::wake(word, futex::Flags::empty(), i32::MAX as u32);
-    }
+/// Wakes those who [pause on](Backoff::pause_on) `word`.
+pub fn wake(word: &AtomicU32) {
+    let _ = futex::wake(word, futex::Flags::empty(), i32::MAX as u32);
 }
 
 /// Has a thread of this process that is [pausing on](Backoff::pause_on) a word come round now.

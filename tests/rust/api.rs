@@ -188,6 +188,21 @@ fn collectives(world: &World) -> Result<()> {
     expect((0..n).map(|pe| 100 * pe + 2 * me).collect(), &|dest| {
         all.alltoall_strided((dest, 1), (source.view(), 2), 1)
     })?;
+    expect(vec![50 * n * (n - 1) + n * me], &|dest| all.reduce_scatter(dest, source.slice(..n), Sum))?;
+    let counts = Vec::from_iter((0..n).map(|pe| pe % 2));
+    let parts = Vec::from_iter((0..n * (me % 2)).map(|pe| 100 * pe + me / 2));
+    assert_eq!(all.alltoallv(&source, &counts), (parts, vec![me % 2; n]));
+
+    expect(vec![100 * (n - 1)], &|dest| all.scope(|it| it.broadcast(dest, first, n - 1).wait()))?;
+    expect(vec![100 * (n - 1)], &|dest| all.scope(|it| _ = it.reduce(dest, first, Max)))?;
+    expect((0..n).map(|pe| 100 * pe).collect(), &|dest| all.scope(|it| _ = it.fcollect(dest, first)))?;
+    expect((0..n).map(|pe| 100 * pe + me).collect(), &|dest| {
+        all.scope(|it| {
+            let (exchange, sync) = (it.alltoall(dest, source.slice(..n)), it.sync());
+            while !sync.test() {}
+            assert!(exchange.test() && sync.test());
+        })
+    })?;
 
     let (bit, bits) = (1u32 << me, (1 << n) - 1);
     assert_eq!(

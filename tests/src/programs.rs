@@ -22,6 +22,8 @@ pub const API_PROGRAMS: &[&str] = &[
     "reductions",
     "active_sets",
     "mailboxes",
+    "requests",
+    "scatters",
     "locks",
     "progress",
     "threads",

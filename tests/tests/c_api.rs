@@ -9,7 +9,8 @@ use shmem_tests::{
 };
 
 /// The programs that make typed calls, and so can make them through the generics.
-const TYPED: [&str; 6] = ["rma", "atomics", "signals", "waits", "collectives", "reductions"];
+const TYPED: [&str; 8] =
+    ["rma", "atomics", "signals", "waits", "collectives", "reductions", "requests", "scatters"];
 
 fn passes(job: Job) {
     assert_eq!(job.run().succeeds_quietly().stdout, "ok\n");

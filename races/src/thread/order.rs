@@ -25,6 +25,8 @@ pub enum Missing {
     QuietForFence,
     /// The same, on a context of its own, which barriers and locks leave alone.
     QuietOfContext,
+    /// The first is to an array of a non-blocking collective that is not known to be over.
+    Completion,
     /// The two go the same way, and a fence would do.
     Fence,
     /// A later flag from the same thread was seen, and a fence before that would do.
@@ -70,9 +72,16 @@ impl Pair<'_> {
         let (stream, covers) =
             (self.detector.stream(thread, kind.context, self.target()), self.covers(clock));
         (self.go_the_same_way() && covers(&self.detector.usage(thread, kind.context).fences))
+            || self.take_turns()
             || (kind.role.ends_when_signalled() && covers(&stream.flags))
             || (kind.role.ends_when_fenced() && covers(&stream.fenced))
             || covers(&stream.quiets)
+    }
+
+    /// Whether both are non-blocking collectives of one team, which run in order.
+    fn take_turns(self) -> bool {
+        let (old, new) = (self.old.kind, self.new.kind);
+        old.role.is_by_collective() && new.role.is_by_collective() && old.context == new.context
     }
 
     fn covers(self, clock: &Clock) -> impl Fn(&Log) -> bool {
@@ -107,7 +116,9 @@ impl Pair<'_> {
         }
         let flags = &self.detector.stream(thread, kind.context, self.target()).flags;
         let is_fenced = covers(&self.detector.usage(thread, kind.context).fences);
-        if !is_fenced && kind.role.obeys_fence() && covers(flags) {
+        if kind.role.is_by_collective() {
+            Missing::Completion
+        } else if !is_fenced && kind.role.obeys_fence() && covers(flags) {
             Missing::FenceBeforeFlag
         } else if kind.context != 0 {
             Missing::QuietOfContext

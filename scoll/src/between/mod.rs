@@ -87,7 +87,7 @@ impl Cut {
 }
 
 /// The numbers below `count` other than `own`, starting after it. If all send in this order, no two pick one receiver.
-fn others(own: u32, count: u32) -> impl Iterator<Item = u32> {
+pub fn others(own: u32, count: u32) -> impl Iterator<Item = u32> {
     (own + 1..count).chain(0..own)
 }
 

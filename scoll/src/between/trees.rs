@@ -26,7 +26,13 @@ impl<F: TeamOps> Peers<'_, F> {
     ///
     /// # Safety
     /// See the module above.
-    pub async unsafe fn announce(&self, radices: Radices, (data, len): (*mut u8, usize), flag: &AtomicU64, root: u32) {
+    pub async unsafe fn announce(
+        &self,
+        radices: Radices,
+        (data, len): (*mut u8, usize),
+        flag: &AtomicU64,
+        root: u32,
+    ) {
         let (distance, mut peers) = ((self.index + self.size - root) % self.size, 0..self.size);
         if distance > 0 {
             self.receive(flag, 1).await;

@@ -86,7 +86,19 @@ impl Team {
         source: *const u8,
         shape: AlltoallShape,
     ) -> impl Future<Output = ()> {
-        let host = self.begin(ops, Kind::Alltoall, arguments(shape.len(), 0));
+        // SAFETY: the caller vouches for the arrays.
+        unsafe { self.alltoall_as(Kind::Alltoall, ops, (dest, source), shape) }
+    }
+
+    #[inline(always)]
+    pub(super) unsafe fn alltoall_as<'a>(
+        &'a self,
+        kind: Kind,
+        ops: &'a impl TeamOps,
+        (dest, source): (*mut u8, *const u8),
+        shape: AlltoallShape,
+    ) -> impl Future<Output = ()> {
+        let host = self.begin(ops, kind, arguments(shape.len(), 0));
         let all = host.size() as usize * shape.len();
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {

@@ -14,7 +14,7 @@ use crate::slot::OUTBOX_LEN;
 use crate::{Kernel, Kind, TeamOps};
 
 /// A call's `dest` and `source`, and their length in bytes.
-type Arrays = (*mut u8, *const u8, usize);
+pub type Arrays = (*mut u8, *const u8, usize);
 
 /// Which members' sources a member's result combines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,7 +85,9 @@ impl Team {
         // SAFETY: the caller vouches for the arrays, and each step is between the barriers it needs.
         unsafe {
             if let Some(across) = self.across(host) {
-                let combine = async move |across: &Across<_>| across.combine(arrays, kernel, over).await;
+                let combine = async move |across: &Across<_>| {
+                    across.combine(arrays, kernel, over, len > OUTBOX_LEN).await
+                };
                 Right(apart(move || async move { across.with_space_for(len, combine).await }))
             } else if over == Over::All && host.can_exchange(len) {
                 Left(host.exchange((source, len), (0, host.size()), move |from, bytes| match from {
@@ -115,7 +117,14 @@ async unsafe fn on_one_host(host: Host<'_, impl TeamOps>, arrays: Arrays, kernel
 }
 
 impl<F: TeamOps> Across<'_, F> {
-    pub(super) async unsafe fn combine(&self, (dest, source, len): Arrays, kernel: Kernel, over: Over) {
+    /// Only a `dest` that is `symmetric` can take results straight from peers.
+    pub(super) async unsafe fn combine(
+        &self,
+        (dest, source, len): Arrays,
+        kernel: Kernel,
+        over: Over,
+        symmetric: bool,
+    ) {
         let plans = &self.space.plans;
         let is_interleaved = over != Over::All && !self.hosts.map.is_in_order;
         // SAFETY: each pass lies within the caller's arrays, and fits the scratch space as planned.
@@ -131,7 +140,7 @@ impl<F: TeamOps> Across<'_, F> {
             for offset in (0..len).step_by(most) {
                 let pass = (dest.add(offset), source.add(offset), most.min(len - offset));
                 if is_interleaved || plans.most == 1 {
-                    self.pass_among_members(&plan, pass, kernel, over, len > OUTBOX_LEN).await;
+                    self.pass_among_members(&plan, pass, kernel, over, symmetric).await;
                 } else if len <= OUTBOX_LEN {
                     self.small_pass(&plan, pass, kernel, over).await;
                 } else {
@@ -141,7 +150,7 @@ impl<F: TeamOps> Across<'_, F> {
         }
     }
 
-    /// A pass in which every member is a peer. Only arrays that are `symmetric` can take results straight from peers.
+    /// A pass in which every member is a peer.
     async unsafe fn pass_among_members(
         &self,
         plan: &Combining,

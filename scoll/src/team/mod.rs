@@ -1,10 +1,12 @@
 //! Each collective, as steps within and between hosts.
 
 mod alltoall;
+mod alltoallv;
 mod broadcast;
 mod collect;
 mod combine;
 mod hosts;
+mod reduce_scatter;
 mod scratch;
 
 use std::pin::Pin;
@@ -89,6 +91,11 @@ impl Team {
     #[inline]
     pub fn rank(&self) -> u32 {
         self.rank
+    }
+
+    /// Whether all members are neighbours.
+    pub fn is_on_one_host(&self) -> bool {
+        self.hosts.is_none()
     }
 
     #[inline]

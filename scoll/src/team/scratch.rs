@@ -72,7 +72,7 @@ impl<F: TeamOps> Across<'_, F> {
             let mut all_have_it = u8::from(has_it);
             let vote = &raw mut all_have_it;
             // SAFETY: one byte is touched only by its owner, and so need not be symmetric.
-            unsafe { self.combine((vote, vote, 1), Kernel::of::<And, u8>(), Over::All) }.await;
+            unsafe { self.combine((vote, vote, 1), Kernel::of::<And, u8>(), Over::All, false) }.await;
             if all_have_it == 1 {
                 break;
             } else if has_it {

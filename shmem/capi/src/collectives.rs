@@ -10,7 +10,7 @@ use crate::shims::Reducible;
 exports!("collectives");
 
 /// The result of a collective on `team`. It comes back from the invalid team only in a lenient job.
-fn on_team(team: Team, (): ()) -> i32 {
+pub fn on_team(team: Team, (): ()) -> i32 {
     crate::status(team != Team::INVALID)
 }
 
@@ -18,7 +18,14 @@ fn active_set(start: i32, log_stride: i32, size: i32, psync: *mut i64) -> Group 
     Group::Set(ActiveSet { start, log_stride, size, psync: psync as usize })
 }
 
-unsafe fn broadcast<T>(call: Call, group: Group, dest: *mut T, source: *const T, count: usize, root: i32) {
+pub unsafe fn broadcast<T>(
+    call: Call,
+    group: Group,
+    dest: *mut T,
+    source: *const T,
+    count: usize,
+    root: i32,
+) {
     collectives::broadcast(call, group, dest.cast(), source.cast(), bytes::<T>(count), root);
 }
 
@@ -26,11 +33,11 @@ unsafe fn collect<T>(call: Call, group: Group, dest: *mut T, source: *const T, c
     collectives::collect(call, group, dest.cast(), source.cast(), bytes::<T>(count));
 }
 
-unsafe fn fcollect<T>(call: Call, group: Group, dest: *mut T, source: *const T, count: usize) {
+pub unsafe fn fcollect<T>(call: Call, group: Group, dest: *mut T, source: *const T, count: usize) {
     collectives::fcollect(call, group, dest.cast(), source.cast(), bytes::<T>(count));
 }
 
-unsafe fn alltoall<T>(
+pub unsafe fn alltoall<T>(
     call: Call,
     group: Group,
     dest: *mut T,
@@ -41,7 +48,7 @@ unsafe fn alltoall<T>(
     collectives::alltoall(call, group, dest.cast(), source.cast(), strides, count, size_of::<T>());
 }
 
-unsafe fn reduce<O, T: Reducible<O>>(
+pub unsafe fn reduce<O, T: Reducible<O>>(
     call: Call,
     group: Group,
     dest: *mut T,

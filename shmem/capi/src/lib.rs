@@ -8,7 +8,7 @@
 //! |---|---|
 //! | `setup`, `memory`, `teams`, `contexts` | the chapters of the specification on resources |
 //! | `rma`, `atomics`, `signals`, `collectives`, `waits`, `ordering`, `locks` | those on communication |
-//! | `extensions`, `mailboxes` | `shmemx.h` |
+//! | `extensions`, `mailboxes`, `requests`, `scatters` | `shmemx.h` |
 //! | `fortran` | what the Fortran interface needs besides the table |
 //! | `constants` | those of `shmem.h`, also from the table |
 //! | `constructor` | makes the program's statics symmetric as it is loaded |
@@ -41,7 +41,9 @@ mod inline;
 mod mailboxes;
 mod ordering;
 mod races;
+mod requests;
 mod rma;
+mod scatters;
 mod setup;
 mod shims;
 mod signals;

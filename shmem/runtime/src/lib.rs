@@ -27,7 +27,7 @@ mod tools;
 pub use base::call_site::walk_stack;
 pub use base::{Call, Error};
 pub use ops::checked_barrier::checked_barrier;
-pub use ops::{amo, collectives, heap, lock, mailboxes, p2p, rma};
+pub use ops::{alltoallv, amo, collectives, heap, lock, mailboxes, p2p, requests, rma};
 pub use scoll::{Kernel, kernel};
 pub use spml::address_map::ADDRESS as ADDRESS_MAP;
 pub use spml::{AtomicOp, Completion};

@@ -45,6 +45,7 @@ mod wire;
 pub use channel::Channel;
 pub use network::{Network, Opened, open};
 pub use pacing::{BARE_POLL, Patience, Pause, Rivals};
+pub use progress::ask_for_prompt_wakeups;
 pub use transport::{Adapter, Port, SMALL, adapters, survey};
 pub use types::*;
 pub use wake::EventCount;

@@ -88,7 +88,7 @@ fn run(engine: impl Fn(usize) -> Option<Arc<LockedEngine>>, alarm: &Alarm, stop:
 
 /// Asks that this thread's timers be exact, and that it may take the core from a thread that computes, which a short
 /// time slice means from Linux 6.12 on. Without either it is only slower.
-fn ask_for_prompt_wakeups() {
+pub fn ask_for_prompt_wakeups() {
     let _ = rustix::thread::set_current_timer_slack(std::num::NonZero::new(1000));
     // SAFETY: the attributes are plain data, of the size given.
     unsafe {

@@ -1,5 +1,5 @@
 /* What the API tests share. Each is also valid C++, to test the overloads. */
-#include <shmem.h>
+#include <shmemx.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,9 +60,11 @@ static inline int origin(int i, int dst, int sst, int bsize, int nblocks) {
 /* With -DGENERIC, typed calls are made through the C11 generics or the C++ overloads. */
 #ifdef GENERIC
 #define TYPED(NAME, op) shmem_##op
+#define TYPEDX(NAME, op) shmemx_##op
 #define TYPED_CTX(NAME, op) shmem_##op
 #else
 #define TYPED(NAME, op) shmem_##NAME##_##op
+#define TYPEDX(NAME, op) shmemx_##NAME##_##op
 #define TYPED_CTX(NAME, op) shmem_ctx_##NAME##_##op
 #endif
 

@@ -99,6 +99,7 @@ pub(crate) fn rust(c: &str, element: &str) -> String {
         "shmem_ctx_t" => "shmem_runtime::Ctx",
         "shmem_team_t" => "shmem_runtime::Team",
         "shmemx_mailbox_t" => "Mailbox",
+        "shmemx_req_h" => "Request",
         "shmemx_handler_t" => "Handler",
         "shmem_team_config_t" => "TeamConfig",
         "shmem_ctx_session_config_t" => "std::ffi::c_void",

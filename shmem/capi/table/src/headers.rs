@@ -13,7 +13,9 @@ pub fn refresh(header: &str) -> String {
     let table = chapters();
     let (extensions, standard): (Vec<_>, Vec<_>) =
         table.iter().partition(|c| c.families[0].pattern.starts_with("shmemx_"));
-    let generics: Vec<_> = table.iter().flat_map(|c| &c.families).filter(|family| family.generic).collect();
+    let [generics, extension_generics] = [&standard, &extensions].map(|chapters| {
+        Vec::from_iter(chapters.iter().flat_map(|c| &c.families).filter(|family| family.generic))
+    });
     let parts = [
         ("constants", parse::constants().iter().map(define).collect()),
         ("functions", prototypes(&standard, "")),
@@ -21,8 +23,10 @@ pub fn refresh(header: &str) -> String {
         ("twins", prototypes(&table.iter().collect::<Vec<_>>(), "p")),
         ("inline", inline::definitions(table.iter().flat_map(|c| &c.families))),
         ("generics", c11_generics(&generics)),
+        ("generics of extensions", c11_generics(&extension_generics)),
         ("volatile", cxx_volatile(table.iter().flat_map(|c| &c.families))),
         ("overloads", cxx_overloads(&generics)),
+        ("overloads of extensions", cxx_overloads(&extension_generics)),
     ];
     parts.iter().fold(header.into(), |header: String, (name, lines)| {
         let (open, close) =
@@ -76,6 +80,11 @@ fn operation(family: &Family) -> &'static str {
     family.pattern.split_once("{}").expect("a generic family has types").1
 }
 
+/// What all its names begin with: `shmem` or `shmemx`.
+fn prefix(family: &Family) -> &'static str {
+    family.pattern.split_once('_').expect("a name has a prefix").0
+}
+
 /// Each set that has generics: its families, and those of its types that a compiler tells apart.
 fn by_set<'a>(generics: &[&'a Family]) -> Vec<(Vec<&'a Family>, Vec<Type>)> {
     let mut sets: Vec<(Vec<&Family>, Vec<Type>)> = Vec::new();
@@ -94,9 +103,10 @@ fn by_set<'a>(generics: &[&'a Family]) -> Vec<(Vec<&'a Family>, Vec<Type>)> {
 fn c11_generics(generics: &[&Family]) -> Vec<String> {
     let mut lines = Vec::new();
     for (families, types) in by_set(generics) {
-        let select = format!("FERRITE_{}_TYPES", families[0].set.to_uppercase());
+        let prefix = prefix(families[0]);
+        let select = format!("FERRITE_{}{}_TYPES", &prefix["shmem".len()..], families[0].set).to_uppercase();
         let cases: Vec<_> =
-            types.iter().map(|t| format!("    {}: shmem##form##{}##op", t.c, t.name)).collect();
+            types.iter().map(|t| format!("    {}: {prefix}##form##{}##op", t.c, t.name)).collect();
         lines.push(format!("\n#define {select}(at, form, op) _Generic(*(at), \\\n{})", cases.join(", \\\n")));
         for family in families {
             let op = operation(family);
@@ -105,7 +115,7 @@ fn c11_generics(generics: &[&Family]) -> Vec<String> {
                 "team" => "FERRITE_ON_TEAM".into(),
                 _ => "FERRITE_PLAIN".into(),
             };
-            lines.push(format!("#define shmem{op}(...) {form}({select}, {op}, __VA_ARGS__)"));
+            lines.push(format!("#define {prefix}{op}(...) {form}({select}, {op}, __VA_ARGS__)"));
         }
     }
     lines
@@ -121,11 +131,12 @@ fn cxx_overloads(generics: &[&Family]) -> Vec<String> {
                 let function = Function { family, element, with_ctx };
                 // The C function of that name takes a long, and a template may stand beside it.
                 let template = if operation(family) == "_wait_until" { "template <int = 0> " } else { "" };
-                let overload = function.prototype_as(&format!("shmem{}", operation(family)));
+                let name = format!("{}{}", prefix(family), operation(family));
+                let overload = function.prototype_as(&name);
                 lines.push(format!("    {template}inline {overload} \\"));
                 lines.push(format!("        {{ return {}({}); }} \\", function.name(), function.arguments()));
                 if watches_a_flag(family) {
-                    lines.extend(volatile_overload(&function, &format!("shmem{}", operation(family))));
+                    lines.extend(volatile_overload(&function, &name));
                 }
             }
         }

@@ -13,7 +13,7 @@ use super::add_procs::{self, Peers};
 use super::{agreement, handover};
 use crate::base::{Call, Error, SETUP, descriptors, launcher};
 use crate::memory::Sizing;
-use crate::ops::{collectives, mailboxes};
+use crate::ops::{collectives, mailboxes, requests};
 use crate::state::{Event, Runtime};
 use crate::tools;
 
@@ -50,6 +50,7 @@ pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Erro
 pub fn complete(call: Call) {
     let runtime = Runtime::of(call);
     runtime.slots.notes().leaving.store(1, Relaxed);
+    requests::finalize(runtime, call);
     runtime.contexts.for_each(|state| runtime.quiet(call, &state.context));
     mailboxes::finalize(runtime, call, || collectives::last_barrier(call));
     runtime.tell(call, || Event::Finalizing);

@@ -17,7 +17,7 @@ use spml::{ByteStrides, Completion};
 
 use super::build;
 use crate::base::{Call, ending, fatal, launcher, streams};
-use crate::ops::mailboxes;
+use crate::ops::{mailboxes, requests};
 use crate::state::Runtime;
 
 const CALL: Call = Call(c"shmem_finalize");
@@ -77,6 +77,7 @@ fn finalize(status: i32) {
         await_next_pe(runtime, status);
         if status != 0 {
             mailboxes::abandon();
+            requests::abandon();
         }
         build::complete(CALL);
         drop(deadline);

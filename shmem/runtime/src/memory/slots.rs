@@ -133,19 +133,34 @@ impl Slots {
         Self::settle(seed, |floor| Some(self.take_run(floor, len)), |first| self.release_run(first, len), max)
     }
 
-    /// Runs come in whole words of bits, and leave the slots that have scratch space to teams.
+    /// Runs leave the slots that have scratch space to teams.
     fn take_run(&self, floor: u16, len: usize) -> u16 {
-        let (mut taken, words) = (locked(&self.taken), len.div_ceil(64 * size_of::<Slot>()));
-        let lowest = usize::from(floor).max(usize::from(Self::RESERVED) + TEAMS_WITH_SCRATCH).div_ceil(64);
-        let is_free = |run: &[u64]| run.iter().all(|&word| word == 0);
-        let Some(skipped) = taken.windows(words).skip(lowest).position(is_free) else { return Self::NONE };
-        taken[lowest + skipped..][..words].fill(u64::MAX);
-        (lowest + skipped) as u16 * 64
+        let (mut taken, count) = (locked(&self.taken), len.div_ceil(size_of::<Slot>()));
+        let lowest = usize::from(floor).max(usize::from(Self::RESERVED) + TEAMS_WITH_SCRATCH);
+        let mut first = lowest;
+        for slot in lowest..taken.len() * 64 {
+            if taken[slot / 64] & 1 << (slot % 64) != 0 {
+                first = slot + 1;
+            } else if slot + 1 == first + count {
+                (first..=slot).for_each(|slot| taken[slot / 64] |= 1 << (slot % 64));
+                return first as u16;
+            }
+        }
+        Self::NONE
     }
 
-    pub fn release_run(&self, first: u16, len: usize) {
-        let words = len.div_ceil(64 * size_of::<Slot>());
-        locked(&self.taken).iter_mut().skip(usize::from(first / 64)).take(words).for_each(|word| *word = 0);
+    fn release_run(&self, first: u16, len: usize) {
+        (first..Self::NONE).take(len.div_ceil(size_of::<Slot>())).for_each(|slot| self.release(slot));
+    }
+
+    /// Zeroes a run of `len` bytes, and releases it.
+    ///
+    /// # Safety
+    /// It must be one that was agreed on, and that nobody uses any more.
+    pub unsafe fn wipe_run(&self, first: u16, len: usize) {
+        // SAFETY: the caller has the run to itself.
+        unsafe { self.at(first).cast::<u8>().write_bytes(0, len) };
+        self.release_run(first, len);
     }
 
     fn settle(

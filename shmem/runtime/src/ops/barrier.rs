@@ -6,7 +6,7 @@ use modex::status;
 use scoll::{Kind, Mismatch};
 
 use crate::base::{Call, fatal};
-use crate::state::{Argument, Effect, Event, Runtime, TeamState};
+use crate::state::{Argument, Collective, Effect, Event, Runtime, TeamState};
 
 impl Call {
     /// The result of a step that works only if all members are in this call.
@@ -15,6 +15,15 @@ impl Call {
             self.fail("collectives differ: another member is in another call (--check says which)")
         })
     }
+}
+
+/// Counts `call` as a collective on `team`, and ends the job if this thread may make none.
+#[inline]
+pub(super) fn admit(call: Call, team: &TeamState) {
+    fatal::require_peers(call);
+    super::mailboxes::refuse_in_handler(call);
+    status::enter(call.0);
+    team.entered.store(team.entered.load(Relaxed) + 1, Relaxed);
 }
 
 /// Tells the tools when a collective is over.
@@ -40,13 +49,11 @@ impl Runtime {
         effect: impl FnOnce() -> Effect,
         arguments: impl FnOnce() -> [(&'static str, Argument); N],
     ) -> Entered<'_> {
-        fatal::require_peers(call);
-        super::mailboxes::refuse_in_handler(call);
-        status::enter(call.0);
-        team.entered.store(team.entered.load(Relaxed) + 1, Relaxed);
+        admit(call, team);
+        super::requests::finish_all(self, call, team);
         if !self.tools.is_empty() {
             let arguments = &arguments();
-            self.tell(call, || Event::Collective { team, len, effect: effect(), arguments });
+            self.tell(call, || Event::Collective(Collective { team, len, effect: effect(), arguments }));
         }
         Entered(self, call)
     }

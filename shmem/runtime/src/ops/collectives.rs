@@ -7,8 +7,11 @@ pub use scoll::Over;
 use scoll::{AlltoallShape, Kernel, Kind};
 use sshmem::statics;
 
+use super::requests::{self, Request};
 use crate::base::{Call, ending};
-use crate::state::{ActiveSet, Argument, Effect, Mistake, Pattern, Runtime, Team, TeamState, finish};
+use crate::state::{
+    ActiveSet, Argument, Collective, Effect, Mistake, Pattern, Runtime, Team, TeamState, finish,
+};
 
 /// Who takes part in a collective.
 #[derive(Clone, Copy, Debug)]
@@ -17,12 +20,41 @@ pub enum Group {
     Team(Team),
     /// An active set.
     Set(ActiveSet),
+    /// A team, on which a sync, broadcast, fcollect, all-to-all or reduction is only started. Its request goes here.
+    Started(Team, *mut Request),
+}
+
+/// Does the `work` of a collective on `ops`, or starts it. The collective has a length, an effect and arguments, and its
+/// arrays so many bytes. Without any, it has nothing to do unless it is a sync.
+macro_rules! perform {
+    ($group:ident, $runtime:ident, $call:ident, $team:ident: ($len:expr, $effect:expr, $arguments:expr), $bytes:expr,
+        |$ops:ident| $work:expr) => {{
+        let (bytes, effect) = ($bytes, $effect);
+        let has_work = bytes > 0 || matches!(effect(), Effect::Sync | Effect::Barrier);
+        if let Group::Started(handle, request) = $group {
+            let $team = handle.state($runtime, $call).expect("the team is valid");
+            let collective = Collective { team: $team, len: $len, effect: effect(), arguments: &$arguments };
+            *request = requests::start($runtime, $call, (collective, bytes), move |$ops| {
+                Box::pin(async move {
+                    if has_work {
+                        $work.await
+                    }
+                })
+            });
+        } else {
+            let _entered = $runtime.enter($call, $team, $len, effect, || $arguments);
+            if has_work {
+                let $ops = $team.ops($runtime, $call);
+                finish($work);
+            }
+        }
+    }};
 }
 
 impl Runtime {
     /// Ends the job unless `dest` and `source`, of the given lengths, are fit for a collective.
     #[inline]
-    fn require_arrays(&self, call: Call, dest: (*mut u8, usize), source: (*const u8, usize)) {
+    pub(super) fn require_arrays(&self, call: Call, dest: (*mut u8, usize), source: (*const u8, usize)) {
         self.require_symmetric(call, dest.0, dest.1);
         if !spml::address_map::covers(source.0, source.1)
             && !statics::is_constant(source.0 as usize, source.1)
@@ -34,11 +66,11 @@ impl Runtime {
 
 impl Group {
     #[inline]
-    fn run(self, call: Call, collective: impl FnOnce(&Runtime, &TeamState)) {
+    pub(super) fn run(self, call: Call, collective: impl FnOnce(&'static Runtime, &TeamState)) {
         let runtime = Runtime::of(call);
         match self {
             Self::Set(set) => set.with_team(runtime, call, |team| collective(runtime, team)),
-            Self::Team(team) => match team.state(runtime, call) {
+            Self::Team(team) | Self::Started(team, _) => match team.state(runtime, call) {
                 Some(team) => collective(runtime, team),
                 None => call.tolerate(Mistake::NotAMember, "the team is SHMEM_TEAM_INVALID"),
             },
@@ -92,8 +124,8 @@ pub fn sync(call: Call, group: Group) {
 #[inline]
 fn meet(call: Call, group: Group, effect: Effect) {
     group.run(call, |runtime, team| {
-        let _entered = runtime.enter(call, team, 0, || effect, || []);
-        team.sync(runtime, call, Kind::Sync);
+        // SAFETY: whoever names a place for a request has made sure of it.
+        unsafe { perform!(group, runtime, call, team: (0, || effect, []), 0, |ops| team.algorithms.sync(&ops, Kind::Sync)) }
     });
 }
 
@@ -106,18 +138,19 @@ pub unsafe fn broadcast(call: Call, group: Group, dest: *mut u8, source: *const 
                 "there is no PE {root} to be the root (the team or active set has {size} PEs)"
             ));
         }
-        let to_root = matches!(group, Group::Team(_));
+        let to_root = !matches!(group, Group::Set(_));
         runtime.require_arrays(call, (dest, len), (source, len));
         let effect =
             || Effect::Exchange { dest, source, pattern: Pattern::Broadcast { root: root as u32, to_root } };
-        let _entered = runtime.enter(call, team, len, effect, || {
+        let arguments = || {
             let [len, dest, source] = arrays(dest, source, len);
             [("root", root.into()), len, dest, source]
-        });
-        if len > 0 {
-            let ops = team.ops(runtime, call);
-            // SAFETY: the arrays were seen to be symmetric.
-            unsafe { finish(team.algorithms.broadcast(&ops, (dest, source, len), root as u32, to_root)) };
+        };
+        // SAFETY: the arrays were seen to be symmetric.
+        unsafe {
+            perform!(group, runtime, call, team: (len, effect, arguments()), len, |ops| {
+                team.algorithms.broadcast(&ops, (dest, source, len), root as u32, to_root)
+            })
         }
     });
 }
@@ -159,16 +192,14 @@ pub unsafe fn collect_within(
 /// Concatenates the members' sources, `len` bytes each, in every `dest`.
 pub unsafe fn fcollect(call: Call, group: Group, dest: *mut u8, source: *const u8, len: usize) {
     group.run(call, |runtime, team| {
-        runtime.require_arrays(
-            call,
-            (dest, len.saturating_mul(team.members().size() as usize)),
-            (source, len),
-        );
+        let all = len.saturating_mul(team.members().size() as usize);
+        runtime.require_arrays(call, (dest, all), (source, len));
         let effect = || Effect::Exchange { dest, source, pattern: Pattern::Collect };
-        let _entered = runtime.enter(call, team, len, effect, || arrays(dest, source, len));
-        if len > 0 {
-            // SAFETY: the arrays were seen to be symmetric.
-            unsafe { finish(team.algorithms.fcollect(&team.ops(runtime, call), (dest, source, len))) };
+        // SAFETY: the arrays were seen to be symmetric.
+        unsafe {
+            perform!(group, runtime, call, team: (len, effect, arrays(dest, source, len)), all, |ops| {
+                team.algorithms.fcollect(&ops, (dest, source, len))
+            })
         }
     });
 }
@@ -193,14 +224,16 @@ pub unsafe fn alltoall(
         runtime.require_arrays(call, (dest, span(dest_step)), (source, span(source_step)));
         let shape = AlltoallShape { size, count, dest: dest_step, source: source_step };
         let effect = || Effect::Exchange { dest, source, pattern: Pattern::Alltoall(shape) };
-        let _entered =
-            runtime.enter(call, team, count * size * team.members().size() as usize, effect, || {
-                let [len, dest, source] = arrays(dest, source, count * size);
-                [len, dest, source, ("dst", (dst as usize).into()), ("sst", (sst as usize).into())]
-            });
-        if count > 0 {
-            // SAFETY: the arrays were seen to be symmetric.
-            unsafe { finish(team.algorithms.alltoall(&team.ops(runtime, call), dest, source, shape)) };
+        let all = count * size * team.members().size() as usize;
+        let arguments = || {
+            let [len, dest, source] = arrays(dest, source, count * size);
+            [len, dest, source, ("dst", (dst as usize).into()), ("sst", (sst as usize).into())]
+        };
+        // SAFETY: the arrays were seen to be symmetric.
+        unsafe {
+            perform!(group, runtime, call, team: (all, effect, arguments()), all, |ops| {
+                team.algorithms.alltoall(&ops, dest, source, shape)
+            })
         }
     });
 }
@@ -220,14 +253,48 @@ pub unsafe fn reduce(
         runtime.require_arrays(call, (dest, len), (source, len));
         let pattern = if over == Over::All { Pattern::Reduce } else { Pattern::Scan };
         let effect = || Effect::Exchange { dest, source, pattern };
-        let _entered = runtime.enter(call, team, len, effect, || arrays(dest, source, len));
+        // SAFETY: the arrays were seen to be symmetric.
+        unsafe {
+            perform!(group, runtime, call, team: (len, effect, arrays(dest, source, len)), len, |ops| {
+                team.algorithms.combine(&ops, (dest, source, len), kernel, over)
+            })
+        }
+    });
+}
+
+/// Gives `dest` on member i the combination of the i-th blocks of all sources. A block has `count` elements.
+pub unsafe fn reduce_scatter(
+    call: Call,
+    team: Team,
+    dest: *mut u8,
+    source: *const u8,
+    count: usize,
+    kernel: Kernel,
+) {
+    Group::Team(team).run(call, |runtime, team| {
+        let len = count.saturating_mul(kernel.size);
+        let all = len.saturating_mul(team.members().size() as usize);
+        runtime.require_arrays(call, (dest, len), (source, all));
+        if dest.cast_const() != source {
+            require_apart(call, (dest, len), (source, all));
+        }
+        let effect = || Effect::Exchange { dest, source, pattern: Pattern::ReduceScatter };
+        let _entered = runtime.enter(call, team, all, effect, || arrays(dest, source, len));
         if len > 0 {
             // SAFETY: the arrays were seen to be symmetric.
             unsafe {
-                finish(team.algorithms.combine(&team.ops(runtime, call), (dest, source, len), kernel, over))
+                finish(team.algorithms.reduce_scatter(&team.ops(runtime, call), (dest, source, len), kernel))
             };
         }
     });
+}
+
+/// Ends the job if `dest` and `source`, of the given lengths, overlap.
+pub(super) fn require_apart(call: Call, dest: (*mut u8, usize), source: (*const u8, usize)) {
+    let end = dest.0.addr().saturating_add(dest.1).min(source.0.addr().saturating_add(source.1));
+    if end > dest.0.addr().max(source.0.addr()) {
+        call.fail("dest and source overlap");
+    }
 }
 
 /// The combination of every member's `value`, which need not be symmetric.

@@ -10,12 +10,15 @@
 //! | `barrier` | what every collective begins with, and the world's barrier |
 //! | `teams`, `active_sets` | making and destroying teams; the hidden teams behind active sets |
 //! | `collectives` | collectives, on either |
+//! | `alltoallv` | the one among them that needs memory of its own |
+//! | `requests` | collectives that go on while the program computes |
 //! | `mailboxes` | items for other PEs' handlers |
 //! | `heap` | allocating and freeing |
 //! | `checked_barrier` | a barrier that carries its purpose, for the safe Rust interface |
 //! | `query` | questions about the job and about addresses |
 
 mod active_sets;
+pub mod alltoallv;
 pub mod amo;
 mod barrier;
 pub mod checked_barrier;
@@ -27,5 +30,6 @@ pub mod mailboxes;
 pub mod p2p;
 mod path;
 pub mod query;
+pub mod requests;
 pub mod rma;
 mod teams;

@@ -12,6 +12,10 @@ impl TeamState {
         // SAFETY: the team is dropped next.
         unsafe { finish(self.algorithms.destroy(&self.ops(runtime, call))) };
         runtime.slots.release(self.slot);
+        if let Some(&first) = self.tables.get() {
+            // SAFETY: other members touch the tables only while this one is in an all-to-all.
+            unsafe { runtime.slots.wipe_run(first, self.algorithms.tables_len()) };
+        }
     }
 
     /// Makes teams of this one's members that do not overlap, and returns this PE's, of `members`, if it is in one.

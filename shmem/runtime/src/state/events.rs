@@ -10,6 +10,7 @@ use spml::{AtomicOp, ByteStrides, Completion};
 use sshmem::Block;
 
 use super::context::CtxState;
+use super::polled::{PolledOps, Step};
 use super::team::TeamState;
 use crate::base::Call;
 
@@ -17,6 +18,21 @@ use crate::base::Call;
 pub trait Tool: Send + Sync {
     /// Hears of an `event` in `call`, on the thread that made the call. It may end the job.
     fn hear(&self, call: Call, event: &Event<'_>);
+
+    /// Hears that a non-blocking `collective` is being started, and must not wait. What it has to do with the other
+    /// members it gives as a step, which is taken on `ops` when the collective's turn comes.
+    fn precede(&self, _ops: PolledOps, _collective: Collective<'static, '_>) -> Option<Step> {
+        None
+    }
+}
+
+/// A collective to which this PE gives `len` bytes. Members must agree on the `arguments`.
+#[derive(Clone, Copy)]
+pub struct Collective<'t, 'a> {
+    pub team: &'t TeamState,
+    pub len: usize,
+    pub effect: Effect,
+    pub arguments: &'a [(&'static str, Argument)],
 }
 
 /// Something that happens in a call. PEs have the job's numbering.
@@ -40,10 +56,16 @@ pub enum Event<'a> {
     Pointer(u32),
     /// Some other symmetric memory is about to be used: a collective's array, a variable that is waited on.
     Access { address: *const u8, len: usize, pe: u32 },
-    /// This PE has entered a collective, to which it gives `len` bytes. Members must agree on the `arguments`.
-    Collective { team: &'a TeamState, len: usize, effect: Effect, arguments: &'a [(&'static str, Argument)] },
+    /// This PE has entered a blocking collective.
+    Collective(Collective<'a, 'a>),
+    /// That is about to write `len` bytes at `address`, a length that was not known on entry.
+    Receiving { address: *const u8, len: usize },
     /// This PE is leaving that collective.
     Left,
+    /// This PE has started a non-blocking collective, to which it gives so many bytes.
+    Started(usize),
+    /// The program now knows that one is over, on the team that has this slot.
+    Finished(u16),
     /// A collective on an active set was given this array.
     PSync(&'a [AtomicU64]),
     /// Until [`Met`](Self::Met), this PE waits for `members`, which have no team yet, at a symmetric address.
@@ -142,6 +164,10 @@ pub enum Pattern {
     /// A dest is as long as all the sources together.
     Collect,
     Alltoall(AlltoallShape),
+    /// The dest is [told of](Event::Receiving) later.
+    Alltoallv,
+    /// A source has a dest's length for each member.
+    ReduceScatter,
 }
 
 /// An argument that must be the same on all members.

@@ -11,6 +11,7 @@
 //! | `waiting` | waiting, and telling the launcher what for |
 //! | `polling` | the same for a program that waits by polling |
 //! | `team_ops` | what the collective algorithms run on |
+//! | `polled` | the same for a collective that does not block |
 //! | `mismatch` | ending a job whose members are in different collectives |
 
 mod context;
@@ -18,6 +19,7 @@ mod events;
 mod held_locks;
 mod lenient;
 mod mismatch;
+mod polled;
 mod polling;
 mod runtime;
 mod symmetric;
@@ -27,12 +29,13 @@ mod waiting;
 
 pub use context::Ctx;
 pub(crate) use context::CtxState;
-pub(crate) use events::{Action, Argument, Effect, Event, Pattern, Tool, Transfer};
+pub(crate) use events::{Action, Argument, Collective, Effect, Event, Pattern, Tool, Transfer};
 pub(crate) use lenient::{Mistake, set_lenient};
 pub(crate) use mismatch::Lookout;
+pub(crate) use polled::{Polled, PolledOps, Poller, Step};
 pub(crate) use polling::Manner;
 pub(crate) use runtime::Runtime;
 pub use team::{ActiveSet, Team};
 pub(crate) use team::{ActiveSets, TeamState};
-pub(crate) use team_ops::finish;
-pub(crate) use waiting::Waiting;
+pub(crate) use team_ops::{SpmlOps, Waits, finish};
+pub(crate) use waiting::{Waiting, unnoticed};

@@ -1,8 +1,8 @@
 //! Handles to teams, active sets, and the teams that they stand for.
 
 use std::collections::HashSet;
-use std::sync::Mutex;
 use std::sync::atomic::AtomicUsize;
+use std::sync::{Mutex, OnceLock};
 
 use scoll::{HostMap, Members, Model};
 
@@ -20,6 +20,8 @@ pub(crate) struct TeamState {
     /// The handles of its contexts.
     pub contexts: Mutex<HashSet<usize>>,
     pub slot: u16,
+    /// The first of the slots that hold the tables of its `alltoallv`, once it has made one.
+    pub tables: OnceLock<u16>,
     /// How many collectives this PE has entered. One thread at a time does, so it needs no ordering.
     pub entered: AtomicUsize,
     /// Only remembered: a team can have any number of contexts.
@@ -50,6 +52,7 @@ impl TeamState {
             algorithms,
             contexts: Mutex::default(),
             slot,
+            tables: OnceLock::new(),
             entered: AtomicUsize::new(0),
             num_contexts,
             in_shared_domain: slot == Slots::SHARED,

@@ -1,4 +1,4 @@
-//! What the collective algorithms run on, for a call that blocks. Its waits are over before they return their futures.
+//! What the collective algorithms run on.
 
 use std::cell::Cell;
 use std::future::ready;
@@ -7,8 +7,8 @@ use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64, fence};
 use std::time::{Duration, Instant};
 
-use scoll::{AlltoallShape, Kernel, Kind};
-use spml::Completion::{self, Blocking, Deferred};
+use scoll::{AlltoallShape, Kernel, Kind, TeamOps};
+use spml::Completion::{self, Deferred};
 use spml::net::EventCount;
 use spml::{Atomic, AtomicOp, Backoff, ByteStrides, Operations, Stage, address_map};
 use sshmem::Caller;
@@ -19,21 +19,82 @@ use super::team::TeamState;
 use super::waiting::Waiting;
 use crate::base::Call;
 
-/// The runtime, for the length of one collective.
-pub struct SpmlOps<'a> {
-    runtime: &'a Runtime,
-    call: Call,
+/// What a thread adds to a word's count of sleepers if it sleeps on its PE's [`EventCount`] instead.
+pub const ON_EVENT_COUNT: u32 = 1 << 16;
+
+/// The runtime, for the length of one collective, which waits in the manner `W`.
+pub struct SpmlOps<'a, W = Blocking> {
+    pub runtime: &'a Runtime,
+    pub call: Call,
     /// The team whose members a long wait looks at.
     team: Option<&'a TeamState>,
     /// Whether there have been puts since the last signal.
     has_put: Cell<bool>,
+    pub waits: W,
+}
+
+/// A manner of waiting for other members. Its functions are those of [`TeamOps`].
+pub trait Waits: Sized {
+    fn wait(ops: &SpmlOps<Self>, done: impl FnMut() -> bool) -> impl Future<Output = ()>;
+
+    fn wait_for_signals(ops: &SpmlOps<Self>, done: impl FnMut() -> bool) -> impl Future<Output = ()> {
+        Self::wait(ops, done)
+    }
+
+    fn sleep_on(
+        ops: &SpmlOps<Self>,
+        word: &AtomicU32,
+        _: &AtomicU32,
+        value: u32,
+    ) -> impl Future<Output = ()> {
+        // Acquire: the word publishes what its writers did before.
+        Self::wait(ops, move || word.load(Acquire) == value)
+    }
+}
+
+/// The manner of a call that blocks: a wait is over before it returns its future.
+pub struct Blocking;
+
+impl Waits for Blocking {
+    #[inline(always)]
+    fn wait(ops: &SpmlOps, mut done: impl FnMut() -> bool) -> impl Future<Output = ()> {
+        if !done() {
+            ops.keep_waiting(move |backoff| (!done()).then(|| backoff.pause()));
+        }
+        ready(())
+    }
+
+    fn wait_for_signals(ops: &SpmlOps, mut done: impl FnMut() -> bool) -> impl Future<Output = ()> {
+        if !done() {
+            ops.keep_waiting(move |backoff| {
+                backoff.expect_wakeup(true);
+                (!done()).then(|| backoff.pause())
+            });
+        }
+        ready(())
+    }
+
+    #[inline(always)]
+    fn sleep_on(
+        ops: &SpmlOps,
+        word: &AtomicU32,
+        sleepers: &AtomicU32,
+        value: u32,
+    ) -> impl Future<Output = ()> {
+        // Acquire: the word publishes what its writers did before.
+        let other = move || Some(word.load(Acquire)).filter(|&seen| seen != value);
+        if other().is_some() {
+            ops.keep_waiting(move |backoff| other().map(|seen| backoff.pause_on(word, seen, sleepers)));
+        }
+        ready(())
+    }
 }
 
 impl Runtime {
     /// The means to reach the library's own memory on other PEs, outside any team's collective.
     #[inline]
     pub fn team_ops(&self, call: Call) -> SpmlOps<'_> {
-        SpmlOps { runtime: self, call, team: None, has_put: Cell::new(false) }
+        SpmlOps { runtime: self, call, team: None, has_put: Cell::new(false), waits: Blocking }
     }
 }
 
@@ -69,15 +130,20 @@ pub fn finish<T>(collective: impl Future<Output = T>) -> T {
     scoll::run(collective, || unreachable!("a blocking call is never pending"))
 }
 
-impl SpmlOps<'_> {
+impl<'a, W> SpmlOps<'a, W> {
+    /// The same, waiting in another manner.
+    pub fn waiting<Other>(&self, waits: Other) -> SpmlOps<'a, Other> {
+        SpmlOps { runtime: self.runtime, call: self.call, team: self.team, has_put: Cell::new(false), waits }
+    }
+
     /// Reads `len` bytes from `source` on `pe`.
     ///
     /// # Safety
     /// `dest` must be writable and `source` symmetric, for `len` bytes.
-    pub unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
+    pub unsafe fn read_bytes(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
         // SAFETY: the caller vouches for both arrays, and the get is over on return.
         self.runtime.operate(self.call, &self.runtime.own, |own| unsafe {
-            own.get(dest, source, ByteStrides::contiguous(len), pe, Blocking)
+            own.get(dest, source, ByteStrides::contiguous(len), pe, Completion::Blocking)
         });
     }
 
@@ -88,7 +154,7 @@ impl SpmlOps<'_> {
     pub unsafe fn read<T: bytemuck::Pod>(&self, source: *const T, pe: u32) -> T {
         let mut value = T::zeroed();
         // SAFETY: the caller vouches for the source, and any bytes are a `T`.
-        unsafe { self.get((&raw mut value).cast(), source.cast(), size_of::<T>(), pe) };
+        unsafe { self.read_bytes((&raw mut value).cast(), source.cast(), size_of::<T>(), pe) };
         value
     }
 
@@ -116,11 +182,34 @@ impl SpmlOps<'_> {
     /// An adapter's put is done with its source only after a round trip, so those overlap. Each is complete before its
     /// signal starts, and therefore once all operations have started.
     fn completion(&self) -> Completion {
-        if self.runtime.node.network().is_some_and(|network| network.is_rdma()) { Deferred } else { Blocking }
+        if self.runtime.node.network().is_some_and(|network| network.is_rdma()) {
+            Deferred
+        } else {
+            Completion::Blocking
+        }
+    }
+
+    /// Wakes the threads of the neighbour `pe` that sleep on its [`EventCount`].
+    fn notify(&self, pe: u32) {
+        // SeqCst: see `EventCount`.
+        fence(SeqCst);
+        let theirs = self.pointer(ptr::from_ref(&self.runtime.slots.notes().sleepers).cast(), pe);
+        // SAFETY: every PE has its notes at that address.
+        theirs.inspect(|sleepers| unsafe { &*sleepers.cast::<EventCount>() }.notify());
+    }
+
+    #[cold]
+    fn wake_sleepers(&self, word: &AtomicU32, count: u32) {
+        if !count.is_multiple_of(ON_EVENT_COUNT) {
+            spml::wake(word);
+        }
+        if count >= ON_EVENT_COUNT {
+            self.runtime.node.neighbours().iter().for_each(|&pe| self.notify(pe));
+        }
     }
 }
 
-impl scoll::TeamOps for SpmlOps<'_> {
+impl<W: Waits> TeamOps for SpmlOps<'_, W> {
     #[inline(always)]
     fn near(&self, address: *const u8, pe: u32) -> *mut u8 {
         address_map::find_any(address, pe)
@@ -160,10 +249,7 @@ impl scoll::TeamOps for SpmlOps<'_> {
                     self.copy(self.near(dest, pe), source, len);
                 }
                 AtomicU64::from_ptr(flag.cast()).fetch_add(amount, Release);
-                // SeqCst: see `EventCount`.
-                fence(SeqCst);
-                let sleepers = ptr::from_ref(&self.runtime.slots.notes().sleepers);
-                (*self.near(sleepers.cast(), pe).cast::<EventCount>()).notify();
+                self.notify(pe);
             };
         }
         if self.has_put.take() {
@@ -181,37 +267,35 @@ impl scoll::TeamOps for SpmlOps<'_> {
         self.send(|batched| batched.dispatch());
     }
 
-    #[inline(always)]
-    fn wait(&self, mut done: impl FnMut() -> bool) -> impl Future<Output = ()> {
-        if !done() {
-            self.keep_waiting(move |backoff| (!done()).then(|| backoff.pause()));
-        }
-        ready(())
+    unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {
+        // SAFETY: the caller keeps `dest` until `finish_getting`, which completes the get.
+        self.send(|batched| unsafe { batched.get(dest, source, ByteStrides::contiguous(len), pe, Deferred) });
     }
 
-    fn wait_for_signals(&self, mut done: impl FnMut() -> bool) -> impl Future<Output = ()> {
-        if !done() {
-            self.keep_waiting(move |backoff| {
-                backoff.expect_wakeup(true);
-                (!done()).then(|| backoff.pause())
-            });
-        }
-        ready(())
+    fn finish_getting(&self) {
+        self.send(|batched| batched.quiet(None));
+    }
+
+    #[inline(always)]
+    fn wait(&self, done: impl FnMut() -> bool) -> impl Future<Output = ()> {
+        W::wait(self, done)
+    }
+
+    fn wait_for_signals(&self, done: impl FnMut() -> bool) -> impl Future<Output = ()> {
+        W::wait_for_signals(self, done)
     }
 
     #[inline(always)]
     fn sleep_on(&self, word: &AtomicU32, sleepers: &AtomicU32, value: u32) -> impl Future<Output = ()> {
-        // Acquire: the word publishes what its writers did before.
-        let other = move || Some(word.load(Acquire)).filter(|&seen| seen != value);
-        if other().is_some() {
-            self.keep_waiting(move |backoff| other().map(|seen| backoff.pause_on(word, seen, sleepers)));
-        }
-        ready(())
+        W::sleep_on(self, word, sleepers, value)
     }
 
     #[inline]
     fn wake(&self, word: &AtomicU32, sleepers: &AtomicU32) {
-        spml::wake(word, sleepers);
+        // SeqCst: either this sees a sleeper, or that sees the word's new value.
+        if let count @ 1.. = sleepers.load(SeqCst) {
+            self.wake_sleepers(word, count);
+        }
     }
 
     /// Each look may interrupt that PE, so they come ever more rarely.

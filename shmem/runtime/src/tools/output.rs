@@ -42,7 +42,7 @@ pub fn gather<T: Serialize + DeserializeOwned>(
                     (text.len(), ops.read(space.start as *const usize, pe).min(space.len - HEADER));
                 text.resize(start + len, 0);
                 if len > 0 {
-                    ops.get(text[start..].as_mut_ptr(), (space.start + HEADER) as *const u8, len, pe);
+                    ops.read_bytes(text[start..].as_mut_ptr(), (space.start + HEADER) as *const u8, len, pe);
                 }
             }
             if round == rounds {

@@ -58,7 +58,7 @@ impl Tool for PollTimer {
             Event::Called => enter(|_| true),
             // A transfer may be the loop's own read.
             Event::Transfer(_) => enter(|streak| streak.call == call),
-            Event::Collective { .. } | Event::Waited(_) => STREAK.set(None),
+            Event::Collective(_) | Event::Started(_) | Event::Waited(_) => STREAK.set(None),
             _ => {}
         }
     }

@@ -40,8 +40,7 @@ impl Channel {
     pub fn dispatch(&self, wait: &mut dyn Wait) -> Result<()> {
         let mut engine = self.engine.lock.lock();
         let pes = if engine.has_pending() { self.unlocked(&mut engine).1.with_pending() } else { Vec::new() };
-        let mut engine = self
-            .await_pending(engine, pes.iter().copied(), wait)?;
+        let mut engine = self.await_pending(engine, pes.iter().copied(), wait)?;
         engine.send_all_batches();
         self.leave(engine);
         self.env.check()

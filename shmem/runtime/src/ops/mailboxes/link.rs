@@ -2,18 +2,16 @@
 
 use std::cell::Cell;
 use std::future::ready;
-use std::sync::atomic::Ordering::Acquire;
-use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use mailbox::{Link, Office};
 use modex::status;
-use scoll::{AlltoallShape, TeamOps};
+use scoll::TeamOps;
 use spml::net::{Channel, Remote};
 use spml::{Context, Stage};
 use sshmem::Segment;
 
 use crate::base::Call;
-use crate::state::{Event, Lookout, Runtime, TeamState, Waiting};
+use crate::state::{Event, Lookout, Runtime, SpmlOps, TeamState, Waiting, Waits};
 
 thread_local! {
     /// Whether this thread is in a handler.
@@ -83,62 +81,13 @@ unsafe impl Link for TeamLink<'_> {
 
 /// What a drain's collectives run on: the usual `ops`, but with waits that run handlers, since the member that is
 /// awaited may itself be waiting in a send.
-pub struct Serving<'a, Ops> {
-    pub ops: Ops,
-    pub office: &'a Office,
-    pub link: &'a TeamLink<'a>,
-}
+pub struct Serving<'a>(pub &'a Office, pub &'a TeamLink<'a>);
 
-impl<Ops: TeamOps> TeamOps for Serving<'_, Ops> {
-    fn near(&self, address: *const u8, pe: u32) -> *mut u8 {
-        self.ops.near(address, pe)
-    }
-
-    unsafe fn copy(&self, dest: *mut u8, source: *const u8, len: usize) {
-        // SAFETY: the caller vouches for both ranges.
-        unsafe { self.ops.copy(dest, source, len) }
-    }
-
-    unsafe fn put(&self, dest: *mut u8, source: *const u8, shape: AlltoallShape, pe: u32) {
-        // SAFETY: the caller vouches for the arrays.
-        unsafe { self.ops.put(dest, source, shape, pe) }
-    }
-
-    unsafe fn put_signal(
-        &self,
-        dest: *mut u8,
-        source: *const u8,
-        len: usize,
-        flag: &AtomicU64,
-        amount: u64,
-        pe: u32,
-    ) {
-        // SAFETY: the caller vouches for the arrays and the flag.
-        unsafe { self.ops.put_signal(dest, source, len, flag, amount, pe) }
-    }
-
-    fn finish_sending(&self) {
-        self.ops.finish_sending();
-    }
-
-    fn wait(&self, mut done: impl FnMut() -> bool) -> impl Future<Output = ()> {
+impl Waits for Serving<'_> {
+    fn wait(ops: &SpmlOps<Self>, mut done: impl FnMut() -> bool) -> impl Future<Output = ()> {
         if !done() {
-            self.office.serve_until(self.link, None, done);
+            ops.waits.0.serve_until(ops.waits.1, None, done);
         }
         ready(())
-    }
-
-    fn sleep_on(&self, word: &AtomicU32, _: &AtomicU32, value: u32) -> impl Future<Output = ()> {
-        // Acquire: the word publishes what its writers did before.
-        self.wait(move || word.load(Acquire) == value)
-    }
-
-    fn wake(&self, word: &AtomicU32, sleepers: &AtomicU32) {
-        self.ops.wake(word, sleepers);
-    }
-
-    unsafe fn watch(&self, word: &AtomicU64, pe: u32, value: u64) -> impl Future<Output = ()> {
-        // SAFETY: the caller vouches for the word.
-        unsafe { self.ops.watch(word, pe, value) }
     }
 }

@@ -15,6 +15,7 @@ use scoll::kernel::{Max, Sum};
 use scoll::{Kernel, Kind};
 use spml::Context;
 
+use super::requests;
 use crate::base::pool::{Entry, Pool, Pooled};
 use crate::base::{Call, fatal, locked};
 use crate::state::{Effect, Event, Mistake, Runtime, Team, TeamState, finish};
@@ -116,8 +117,12 @@ impl TeamMail {
 
     fn drain(&self, runtime: &Runtime, call: Call) {
         let link = &self.link(runtime, call);
+        // A member may start its side of those only once this one has handled what it is sending.
+        if requests::is_busy(link.team) {
+            self.office.serve_until(link, None, || !requests::is_busy(link.team));
+        }
         self.office.drain(link, |counts| {
-            let ops = Serving { ops: link.team.ops(runtime, call), office: &self.office, link };
+            let ops = link.team.ops(runtime, call).waiting(Serving(&self.office, link));
             finish(link.team.algorithms.reduce_value(&ops, Kind::Drain, counts, Kernel::of::<Sum, u64>()))
         });
     }
@@ -141,8 +146,7 @@ impl TeamMail {
         link.team.sync(runtime, call, Kind::Mailbox);
         self.forget();
         // SAFETY: every member's writes to the area are complete, and it makes no more.
-        unsafe { link.area.write_bytes(0, len) };
-        runtime.slots.release_run(first, len);
+        unsafe { runtime.slots.wipe_run(first, len) };
     }
 }
 
@@ -165,7 +169,10 @@ fn after_drain<T>(
     refuse_in_handler(call);
     match TeamMail::of(handle) {
         Some(mail) => mail.drain(runtime, call),
-        None => team.sync(runtime, call, Kind::Drain),
+        None => {
+            requests::finish_all(runtime, call, team);
+            team.sync(runtime, call, Kind::Drain)
+        }
     }
     // Only now, since a tool makes the members meet here, and runs no handler while it waits for them.
     let _entered = runtime.enter(call, team, 0, || Effect::Sync, || []);

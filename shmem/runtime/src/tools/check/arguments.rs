@@ -5,8 +5,7 @@ use scoll::kernel::Or;
 use scoll::{Kernel, Kind, Name};
 use sshmem::Segment;
 
-use crate::base::Call;
-use crate::state::{Argument, Runtime, TeamState};
+use crate::state::{Argument, Runtime, SpmlOps, TeamState, Waits};
 
 impl Argument {
     /// Heap offsets count up from one, and those of statics down from minus one.
@@ -40,11 +39,12 @@ struct Signature {
 }
 
 /// Ends the job unless the team's first member is making the same call with the same `arguments`.
-pub fn compare(runtime: &Runtime, call: Call, team: &TeamState, arguments: &[(&str, Argument)]) {
+pub async fn compare(ops: &SpmlOps<'_, impl Waits>, team: &TeamState, arguments: &[(&str, Argument)]) {
+    let (runtime, call) = (ops.runtime, ops.call);
     let codes = std::array::from_fn(|i| arguments.get(i).map_or(0, |(_, argument)| argument.encode(runtime)));
     let own = Signature { name: call.name(), arguments: codes };
     let offered = if team.algorithms.rank() == 0 { own } else { Signature::zeroed() };
-    let first = team.reduce_value(runtime, call, Kind::Reduce, offered, Kernel::of::<Or, u8>());
+    let first = team.algorithms.reduce_value(ops, Kind::Reduce, offered, Kernel::of::<Or, u8>()).await;
     let (pe, first_pe) = (runtime.pe(), team.members().at(0));
 
     if first.name != own.name {

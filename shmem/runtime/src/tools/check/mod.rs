@@ -14,7 +14,7 @@ use deadlock::Watchdog;
 use scoll::Members;
 
 use crate::base::{Call, locked};
-use crate::state::{Action, Event, Runtime, Tool};
+use crate::state::{Action, Collective, Event, PolledOps, Runtime, Step, Tool, finish};
 
 #[derive(Default)]
 pub struct Checker {
@@ -38,9 +38,10 @@ impl Tool for Checker {
                 check_access(runtime, call, address, len, transfer.pe)
             }
             Event::Access { address, len, pe } => check_access(runtime, call, address, len, pe),
-            Event::Collective { team, arguments, .. } => {
+            Event::Receiving { address, len } => check_access(runtime, call, address, len, runtime.pe()),
+            Event::Collective(Collective { team, arguments, .. }) => {
                 self.watch(runtime, call, team.members(), runtime.slots.at(team.slot).as_ptr() as usize);
-                arguments::compare(runtime, call, team, arguments);
+                finish(arguments::compare(&team.ops(runtime, call), team, arguments));
                 self.watchdog.stop(runtime);
             }
             Event::PSync(words) => check_psync(call, words),
@@ -54,6 +55,15 @@ impl Tool for Checker {
             Event::Unlocking(lock) => _ = locked(&self.locks).remove(&lock),
             _ => {}
         }
+    }
+
+    fn precede(
+        &self,
+        ops: PolledOps,
+        Collective { team, arguments, .. }: Collective<'static, '_>,
+    ) -> Option<Step> {
+        let arguments = arguments.to_vec();
+        Some(Box::pin(async move { arguments::compare(&ops, team, &arguments).await }))
     }
 }
 

@@ -20,7 +20,7 @@ use tally::Tally;
 
 use super::output::{self, Folder};
 use crate::base::{Call, Error, locked};
-use crate::state::{Event, Runtime, Tool};
+use crate::state::{Collective, Event, Runtime, Tool};
 
 /// One PE's counts. They last for the process, so a program that initializes again adds to its profile.
 pub struct Profiler {
@@ -144,7 +144,9 @@ impl Profiler {
             Event::Called => self.count(|tally| tally.call(call, 0)),
             Event::Mailing { pe, len, .. } => self.count(|tally| tally.mail(call, pe, len)),
             Event::Quiet { .. } => self.count(|tally| tally.quiet(call)),
-            Event::Collective { len, .. } => self.count(|tally| tally.collective(call, len)),
+            Event::Collective(Collective { len, .. }) | Event::Started(len) => {
+                self.count(|tally| tally.collective(call, len))
+            }
             Event::Waited(time) => self.count(|tally| tally.wait(call, time)),
             Event::Polling { more, .. } => self.count(|tally| tally.poll(call, more)),
             Event::Recording(is_on) => _ = self.set_recording(is_on),

@@ -1,36 +1,32 @@
 //! The accesses and the synchronization that each call stands for.
 
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-
-use races::{Atom, Clock, Kind, Location, Role, Stamp};
+use races::{Atom, Clock, Kind, Location, Role};
 use spml::{AtomicOp, Completion};
 use sshmem::statics;
 
-use super::job::Job;
 use super::report;
-use super::threads::{self, Watcher};
+use super::threads::Watcher;
 use super::watched;
 use crate::base::Call;
-use crate::state::{Action, CtxState, Effect, Pattern, Runtime, TeamState, Transfer};
+use crate::state::{Action, CtxState, Transfer};
 
 /// `count` runs of `len` bytes, `stride` apart.
 #[derive(Clone, Copy)]
-struct Runs {
-    len: usize,
-    count: usize,
-    stride: isize,
+pub struct Runs {
+    pub len: usize,
+    pub count: usize,
+    pub stride: isize,
 }
 
 impl Runs {
-    fn one(len: usize) -> Self {
+    pub fn one(len: usize) -> Self {
         Self { len, count: 1, stride: 0 }
     }
 }
 
 impl Watcher {
     #[inline]
-    fn check(
+    pub fn check(
         &mut self,
         (call, site): (Call, usize),
         kind: Kind,
@@ -138,63 +134,4 @@ fn is_on_floats(call: Call) -> bool {
     let name = call.0.to_bytes().strip_prefix(b"shmem_").unwrap_or_default();
     let name = name.strip_prefix(b"ctx_").unwrap_or(name);
     name.starts_with(b"float") || name.starts_with(b"double") || name.starts_with(b"real")
-}
-
-/// Meets the other members of `team`, to learn what each came after and how many bytes it gives.
-pub fn collective(
-    job: &Arc<Job>,
-    runtime: &Runtime,
-    call: Call,
-    (team, len, effect): (&TeamState, usize, Effect),
-) {
-    // A member can be at most one collective ahead.
-    let place = 2 * usize::from(team.slot) + team.entered.load(Relaxed) % 2;
-    threads::in_call(job, |it| {
-        if let Effect::Barrier = effect {
-            it.thread.quiet(runtime.default.serial);
-        }
-        job.detector.arrive(place, it.thread.release(), len);
-    });
-    team.sync(runtime, call, scoll::Kind::Sync);
-    let (stamps, lens): (Vec<Stamp>, Vec<usize>) =
-        team.members().iter().map(|pe| job.detector.arrival(place, pe)).unzip();
-    let Effect::Exchange { dest, source, pattern } = effect else {
-        return threads::in_call(job, |it| it.thread.acquire(stamps));
-    };
-
-    let (rank, whole) = (team.algorithms.rank() as usize, Runs::one(len));
-    let (givers, read, written) = match pattern {
-        Pattern::Collect => (&stamps[..], Some(whole), Some(Runs::one(lens.iter().sum()))),
-        _ if len == 0 => return,
-        Pattern::Broadcast { root, to_root } if root as usize == rank => {
-            (&[][..], Some(whole), (to_root && dest != source).then_some(whole))
-        }
-        Pattern::Broadcast { root, .. } => (&stamps[root as usize..][..1], None, Some(whole)),
-        Pattern::Reduce => (&stamps[..], Some(whole), Some(whole)),
-        Pattern::Scan => (&stamps[..rank], Some(whole), Some(whole)),
-        Pattern::Alltoall(shape) => {
-            let runs =
-                |stride| Runs { len: shape.size, count: shape.count * stamps.len(), stride: stride as isize };
-            (&stamps[..], Some(runs(shape.source)), Some(runs(shape.dest)))
-        }
-    };
-    // A source need be ready only where it is, and so need a dest that is the source too.
-    let is_in_place = dest == source && matches!(pattern, Pattern::Reduce | Pattern::Scan);
-    threads::in_call(job, |it| {
-        let site = (call, it.sites.find(call));
-        let peers: Vec<_> =
-            givers.iter().filter(|_| !is_in_place).map(|&stamp| it.thread.clock_at(stamp)).collect();
-        let arrays = [
-            (Role::COLLECTIVE_SOURCE, source, read, &[][..]),
-            (Role::COLLECTIVE_DEST, dest, written, &peers),
-        ];
-        for (role, array, runs, peers) in arrays {
-            // The length of a collect's dest has not been checked yet.
-            let fits = |runs: &Runs| job.is_symmetric(array.addr(), runs.len);
-            if let Some(runs) = runs.filter(fits) {
-                it.check(site, Kind::local(role, Atom::NONE), job.locate(array.addr()), runs, peers);
-            }
-        }
-        it.thread.acquire(givers.iter().copied());
-    });
 }

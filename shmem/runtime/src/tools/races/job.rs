@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
-use races::{Detector, Layout, Location, MOST_PES};
+use races::{Detector, Layout, Location, MOST_PES, Stamp};
 use scoll::kernel::Max;
 use scoll::{Kernel, Kind};
 use settings::{RACES, size};
@@ -32,6 +32,8 @@ pub struct Job {
     /// The PEs from this one on have no alias.
     aliases_end: AtomicUsize,
     pub blocks: Mutex<Blocks>,
+    /// By slot, what the members had come after when they started the latest non-blocking collective to have had its turn.
+    pub starts: Mutex<BTreeMap<u16, Vec<Stamp>>>,
 }
 
 impl Job {
@@ -72,6 +74,7 @@ impl Job {
             aliases: (0..pes).map(|_| AtomicUsize::new(0)).collect(),
             aliases_end: AtomicUsize::new(0),
             blocks: Mutex::default(),
+            starts: Mutex::default(),
         })
     }
 

@@ -7,9 +7,11 @@
 //! | `threads` | the detector's side of each thread |
 //! | `watched` | which addresses are worth a look |
 //! | `calls` | the accesses and the synchronization that each call stands for |
+//! | `collectives` | the same for collectives |
 //! | `program` | the same for what a program built with `oshcc --races` says of itself |
 
 mod calls;
+mod collectives;
 mod job;
 pub mod program;
 mod report;
@@ -22,7 +24,7 @@ use job::Job;
 use sshmem::Block;
 
 use crate::base::{Call, Error, ending, fatal, locked};
-use crate::state::{Event, Runtime, Tool};
+use crate::state::{Collective, Event, PolledOps, Runtime, Step, Tool};
 
 pub struct RaceFinder(Arc<Job>);
 
@@ -60,9 +62,9 @@ impl Tool for RaceFinder {
             }
             Event::Fence(context) => threads::in_call(job, |it| it.thread.fence(context.serial)),
             Event::Quiet { context, pes } => threads::in_call(job, |it| it.quiet(context, pes)),
-            Event::Collective { team, len, effect, .. } => {
-                calls::collective(job, runtime, call, (team, len, effect))
-            }
+            Event::Collective(collective) => collectives::blocking(job, runtime, call, collective),
+            Event::Receiving { address, len } => collectives::receiving(job, call, address, len),
+            Event::Finished(slot) => collectives::finished(job, slot),
             Event::Locked(lock) => threads::in_call(job, |it| it.thread.acquire_key(job.key_of_lock(lock))),
             Event::Unlocking(lock) => {
                 threads::in_call(job, |it| it.thread.release_key(job.key_of_lock(lock)))
@@ -86,5 +88,9 @@ impl Tool for RaceFinder {
             }
             _ => {}
         }
+    }
+
+    fn precede(&self, ops: PolledOps, collective: Collective<'static, '_>) -> Option<Step> {
+        Some(collectives::started(&self.0, ops, collective))
     }
 }

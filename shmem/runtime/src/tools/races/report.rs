@@ -109,6 +109,7 @@ fn remedy(missing: Missing, first: &str, second: &str) -> String {
         Missing::QuietOfContext => {
             format!("no quiet of its context between {pair}; barriers and locks quiet only the default one")
         }
+        Missing::Completion => format!("no wait or test has found the {first} complete before the {second}"),
         Missing::Fence => format!("no fence or quiet between {pair}"),
         Missing::FenceBeforeFlag => {
             format!("no fence or quiet between the {first} and the flag that follows it")

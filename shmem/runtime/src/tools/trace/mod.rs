@@ -153,7 +153,8 @@ impl Tracer {
 impl Tool for Tracer {
     fn hear(&self, call: Call, event: &Event<'_>) {
         match *event {
-            Event::Collective { .. } => ENTERED.set(Some(now())),
+            Event::Collective(_) => ENTERED.set(Some(now())),
+            Event::Started(_) => self.note(call, now(), true),
             Event::Left if let Some(start) = ENTERED.take() => self.note(call, start, true),
             Event::Waited(time) if ENTERED.get().is_none() => {
                 self.note(call, now() - time.as_nanos() as u64, false)

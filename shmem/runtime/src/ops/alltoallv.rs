@@ -1,0 +1,61 @@
+//! The all-to-all whose parts differ in length.
+
+use std::ptr;
+
+use scoll::kernel::Max;
+use scoll::{Kernel, Kind};
+
+use super::collectives::{Group, require_apart};
+use crate::base::Call;
+use crate::state::{Argument, Effect, Event, Pattern, Runtime, Team, TeamState, finish};
+
+impl TeamState {
+    /// Its tables, which all members make at their first call.
+    fn tables(&self, runtime: &Runtime, call: Call) -> *mut u8 {
+        let first = self.tables.get_or_init(|| {
+            let max =
+                |offer| self.reduce_value(runtime, call, Kind::Alltoallv, offer, Kernel::of::<Max, u16>());
+            let first = runtime.slots.agree_on_run(self.slot.into(), self.algorithms.tables_len(), max);
+            call.agreed(first).unwrap_or_else(|| call.fail("there are too many teams; destroy some first"))
+        });
+        runtime.slots.at(*first).as_ptr().cast()
+    }
+}
+
+/// Sends each member its part of `source`, whose parts have so many elements of `size` bytes as `counts` gives for a team of
+/// that size. `room` is told the counts of the parts for this PE and their sum, and gives the memory for them. If it refuses on any member,
+/// nothing is written and the result is false.
+pub unsafe fn alltoallv(
+    call: Call,
+    team: Team,
+    (source, size): (*const u8, usize),
+    counts: impl FnOnce(usize) -> Vec<usize>,
+    room: impl FnOnce(Vec<usize>, usize) -> Option<*mut u8>,
+) -> bool {
+    let sum = |lens: &[usize]| lens.iter().copied().fold(0, usize::saturating_add);
+    let mut has_room = false;
+    Group::Team(team).run(call, |runtime, team| {
+        let counts = counts(team.members().size() as usize);
+        let lens = Vec::from_iter(counts.into_iter().map(|count| count.saturating_mul(size)));
+        let sent = sum(&lens);
+        runtime.require_arrays(call, (ptr::null_mut(), 0), (source, sent));
+        let effect = || Effect::Exchange { dest: ptr::null(), source, pattern: Pattern::Alltoallv };
+        let _entered = runtime.enter(call, team, sent, effect, || [("source", Argument::Address(source))]);
+        let room = |lens: &[usize]| {
+            if let Some(rank) = lens.iter().position(|len| !len.is_multiple_of(size)) {
+                call.fail(format_args!(
+                    "collectives differ: the team's PE {rank} sends elements of another size"
+                ));
+            }
+            let received = sum(lens);
+            let dest = room(lens.iter().map(|len| len / size).collect(), received / size)?;
+            require_apart(call, (dest, received), (source, sent));
+            runtime.tell(call, || Event::Receiving { address: dest, len: received });
+            Some(dest)
+        };
+        let (ops, tables) = (team.ops(runtime, call), team.tables(runtime, call));
+        // SAFETY: the source was seen to be symmetric, the tables are the team's, and the caller vouches for the room.
+        has_room = unsafe { finish(team.algorithms.alltoallv(&ops, (source, &lens), tables, room)) };
+    });
+    has_room
+}
