@@ -190,7 +190,9 @@ impl TeamOps for Process<'_> {
     }
 
     fn finish_sending(&self) {
-        self.operate(|wait| self.collectives.dispatch(wait));
+        if self.completion() == Completion::Deferred {
+            self.operate(|wait| self.collectives.dispatch(wait));
+        }
     }
 
     unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {

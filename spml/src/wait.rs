@@ -87,7 +87,7 @@ impl<'a> Backoff<'a> {
     fn poll(&mut self) -> bool {
         self.node.network().filter(|_| !self.is_undisturbed).is_some_and(|network| {
             self.has_polled = true;
-            network.progress(true)
+            !(RIVALS.get().is_drowsy() && network.is_dozing()) && network.progress(true)
         })
     }
 
@@ -146,6 +146,9 @@ impl Drop for Backoff<'_> {
     fn drop(&mut self) {
         if let Some(network) = self.node.network().filter(|_| self.has_polled) {
             network.end_wait();
+        }
+        if self.patience.has_stepped_in_crowd() {
+            with_rivals(|rivals| self.patience.end(Instant::now(), rivals));
         }
     }
 }

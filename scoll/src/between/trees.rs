@@ -11,6 +11,9 @@ use crate::TeamOps;
 use crate::atomic::AtomicU64;
 use crate::plan::Radices;
 
+/// Room for what the layers below add to a piece.
+const HEADERS: usize = 256;
+
 /// The children that a peer must have, if so many `trees` are each to reach all the `others` besides the root.
 pub fn fan_out(others: u32, trees: u32) -> u32 {
     (others - 1).div_ceil(others / trees)
@@ -60,6 +63,8 @@ impl<F: TeamOps> Peers<'_, F> {
         is_eager: bool,
     ) {
         let each = len.div_ceil(pieces as usize).next_multiple_of(16);
+        // Arrays and packets both tend to be powers of two, and a piece's headers would then need a packet more.
+        let each = if pieces > 1 && each >= 8 * HEADERS { each - HEADERS } else { each };
         let (pieces, others) = (len.div_ceil(each.max(1)).max(1) as u32, self.size - 1);
         // Counting from the root, the first so many peers are the parents in the first tree, and so on.
         let (parents, fan_out) = (others / trees, fan_out(others, trees));

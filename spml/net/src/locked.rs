@@ -53,12 +53,29 @@ impl LockedEngine {
     /// Unlocks, and leaves whatever is unfinished to the progress thread.
     #[inline]
     pub fn leave(&self, engine: Guard<'_>) {
+        self.leave_until(engine, false);
+    }
+
+    /// The same for a caller that says whether it `will_poll` next.
+    #[inline]
+    pub fn leave_until(&self, engine: Guard<'_>, will_poll: bool) {
         if self.dozing.load(Relaxed) && !engine.is_idle() {
             self.dozing.store(false, Relaxed);
-            self.polling.store(false, Relaxed);
+            self.polling.store(will_poll, Relaxed);
             drop(engine);
             self.progress_thread.wake_by_ref();
         }
+    }
+
+    /// Keeps the progress thread away for a moment, since the program is about to poll.
+    #[inline]
+    pub fn expect_poll(&self) {
+        self.polling.store(true, Relaxed);
+    }
+
+    /// Whether nothing is under way, and traffic will wake the progress thread.
+    pub fn is_dozing(&self) -> bool {
+        self.dozing.load(Relaxed) && self.listening.load(Relaxed)
     }
 
     /// Polls for the program.
@@ -111,7 +128,7 @@ impl LockedEngine {
         let is_polled = self.polling.swap(false, Relaxed);
         let Some(mut engine) = (!is_polled).then(|| self.lock.try_visit()).flatten() else {
             self.overdue.fetch_or(is_overdue, Relaxed);
-            return Ok((visits.stand_back(), None));
+            return Ok((visits.stand_back(is_polled), None));
         };
 
         let has_paused = visits.has_program_paused(now, engine.operations(), engine.round_trip);

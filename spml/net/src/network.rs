@@ -206,6 +206,11 @@ impl Network {
         self.engines.iter().for_each(|engine| engine.end_wait());
     }
 
+    /// Whether nothing is under way, and the progress thread will take what comes.
+    pub fn is_dozing(&self) -> bool {
+        self.engines.iter().all(|engine| engine.is_dozing())
+    }
+
     /// Says that this thread is about to sleep, so that the progress thread must take the traffic.
     pub fn hand_over(&self) {
         self.engines.iter().for_each(|engine| engine.hand_over());

@@ -13,6 +13,8 @@ pub const SHORTEST_INTERVAL: Duration = Duration::from_micros(40);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(2);
 /// Until visits are this far apart, traffic may not wake the thread.
 const LISTENING_INTERVAL: Duration = Duration::from_micros(100);
+/// The shortest rest while the program polls. If that goes to sleep, it calls the thread.
+const POLLED_INTERVAL: Duration = Duration::from_micros(400);
 /// The longest time between visits if the transport has no way to wake the thread.
 const BLIND_INTERVAL: Duration = Duration::from_micros(400);
 /// The sleep when there is nothing to do. Some providers do not signal every step of accepting a connection.
@@ -39,6 +41,9 @@ const SPIN_TIME: Duration = Duration::from_micros(50);
 /// Waking takes tens of microseconds, so a wait yields for much longer than that before it sleeps.
 const YIELD_TIME: Duration = Duration::from_millis(2);
 const CROWDED_YIELD_TIME: Duration = Duration::from_micros(300);
+/// In a crowd, yields take the cores from PEs that have work. So after a wait of this length, the next few sleep at once.
+const LONG_WAIT: Duration = Duration::from_micros(1500);
+const DROWSY_WAITS: u8 = 4;
 /// After two yields in quick succession that take this long, so many pauses sleep instead. One alone is more likely an
 /// interrupt or a hypervisor's doing than a rival for the core.
 const SLOW_YIELD: Duration = Duration::from_micros(700);
@@ -109,7 +114,7 @@ impl Patience {
             if self.crowding > 1 { (Duration::ZERO, CROWDED_YIELD_TIME) } else { (SPIN_TIME, YIELD_TIME) };
         let pause = if busy || (self.traffic.is_some() && silence < spin_time) {
             Pause::Spin
-        } else if silence < yield_time && rivals.sleeps_left == 0 {
+        } else if silence < yield_time && rivals.sleeps_left == 0 && !rivals.is_drowsy() {
             Pause::Yield
         } else {
             rivals.sleeps_left = rivals.sleeps_left.saturating_sub(1);
@@ -118,6 +123,18 @@ impl Patience {
             Pause::Sleep(if self.will_be_woken { DOZE } else { (waited / 16).clamp(shortest, longest) })
         };
         (pause, waited)
+    }
+
+    /// Whether it has paused, among PEs that outnumber their processors and have a network.
+    #[inline]
+    pub fn has_stepped_in_crowd(&self) -> bool {
+        self.has_network && self.crowding > 1 && self.since.is_some()
+    }
+
+    /// Says that such a wait is over.
+    pub fn end(&self, now: Instant, rivals: &mut Rivals) {
+        let is_long = self.since.is_some_and(|since| now - since > LONG_WAIT);
+        rivals.drowsy_waits = if is_long { DROWSY_WAITS } else { rivals.drowsy_waits.saturating_sub(1) };
     }
 
     /// Notes that traffic has ended a sleep, and says whether to take the network back from the progress thread.
@@ -134,17 +151,23 @@ impl Patience {
 pub struct Rivals {
     /// How many more times a wait is to sleep where it would yield.
     sleeps_left: u32,
+    drowsy_waits: u8,
     slow_yield_ended: Option<Instant>,
     polls_began: Option<Instant>,
 }
 
 impl Rivals {
     /// Nothing.
-    pub const UNKNOWN: Rivals = Rivals { sleeps_left: 0, slow_yield_ended: None, polls_began: None };
+    pub const UNKNOWN: Rivals = Rivals { sleeps_left: 0, drowsy_waits: 0, slow_yield_ended: None, polls_began: None };
     /// For a thread of the library's, whose rival is the program. It would not get the core back for a time slice.
     pub const CERTAIN: Rivals = Rivals { sleeps_left: u32::MAX, ..Self::UNKNOWN };
     /// A program that waits by polling has [`has_only_polled`](Self::has_only_polled) asked once in so many failures.
     pub const POLLS: u32 = 32;
+
+    /// Whether recent waits in a crowd have been long, so that this one is to sleep at once.
+    pub fn is_drowsy(&self) -> bool {
+        self.drowsy_waits > 0
+    }
 
     /// Notes a yield, in a wait that traffic could have woken from a sleep instead.
     pub fn yielded(&mut self, began: Instant, ended: Instant) {
@@ -220,9 +243,9 @@ impl Visits {
         is_overdue
     }
 
-    /// The rest if the program is polling, and the thread therefore leaves the engine alone.
-    pub fn stand_back(&self) -> Duration {
-        self.interval
+    /// The rest if the program is at work on the engine, or `is_polling`, and the thread therefore leaves that alone.
+    pub fn stand_back(&self, is_polling: bool) -> Duration {
+        if is_polling { self.interval.max(POLLED_INTERVAL) } else { self.interval }
     }
 
     /// Given the engine's count of `operations`, says whether the program has stopped adding to its batches.
@@ -354,6 +377,18 @@ mod tests {
         assert_eq!(early, [Pause::Yield, Pause::Spin, Pause::Spin, Pause::Yield]);
         let naps = [3200, 100_000, 512_000, 60_000_000].map(|micros| at(micros, false));
         assert_eq!(naps, [200, 1000, 2000, 8000].map(|micros| Pause::Sleep(Duration::from_micros(micros))));
+    }
+
+    #[test]
+    fn in_a_crowd_a_long_wait_has_the_next_few_sleep_at_once() {
+        let (start, mut rivals) = (Instant::now(), Rivals::UNKNOWN);
+        let yields = [5000, 10, 10, 10, 10, 10].map(|micros| {
+            let mut wait = Patience::new(2, true);
+            let (first, _) = wait.step(start, false, &mut rivals);
+            wait.end(start + Duration::from_micros(micros), &mut rivals);
+            first == Pause::Yield
+        });
+        assert_eq!(yields, [true, false, false, false, false, true]);
     }
 
     #[test]

@@ -264,7 +264,9 @@ impl<W: Waits> TeamOps for SpmlOps<'_, W> {
     }
 
     fn finish_sending(&self) {
-        self.send(|batched| batched.dispatch());
+        if self.completion() == Deferred {
+            self.send(|batched| batched.dispatch());
+        }
     }
 
     unsafe fn get(&self, dest: *mut u8, source: *const u8, len: usize, pe: u32) {

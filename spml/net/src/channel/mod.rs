@@ -247,6 +247,11 @@ impl Channel {
         wait: &mut dyn Wait,
     ) -> Result<()> {
         let (first, pe) = (&operations[0], operations[0].at.pe);
+        // A collective that signals will wait for signals in turn.
+        let will_poll = self.batches_everything && operations[N - 1].urgency == Urgency::Now;
+        if will_poll {
+            self.engine.expect_poll();
+        }
         let mut engine = self.engine.lock.lock();
         engine.check()?;
         for operation in &operations {
@@ -285,7 +290,8 @@ impl Channel {
         } else if engine.wants_poll || self.engine.overdue.load(Relaxed) {
             self.engine.poll_while_busy(&mut engine)?;
         }
-        self.leave(engine);
+        self.publish_outstanding(&mut engine);
+        self.engine.leave_until(engine, will_poll);
         self.env.check()
     }
 
