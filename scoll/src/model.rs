@@ -16,8 +16,8 @@ use crate::{AlltoallShape, HostMap, Kernel, Kind, Members, Model, Over, Scratch,
 
 const WORDS: usize = 12;
 
-/// Words fit a slot, so it is never borrowed.
-const NO_SCRATCH: Scratch = Scratch::Shared(NonNull::slice_from_raw_parts(NonNull::dangling(), 4096));
+/// Words fit a slot.
+const NO_SCRATCH: Scratch = Scratch { own: None, shared: None };
 
 #[derive(Default)]
 struct Memory {

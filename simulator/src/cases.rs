@@ -224,7 +224,9 @@ impl Case {
             || matches!(self.operation, Operation::Collect | Operation::Alltoallv);
         let mut job = Job::new(setup, Sizes { heap, scratch: SCRATCH, is_hollow: !is_checked });
         // SAFETY: it is the job's only team, and its last use is the job's.
-        let teams = Rc::new(unsafe { job.team(&Members::all(pes), Model::CLUSTER, Scratch::Own) });
+        let teams = Rc::new(unsafe {
+            job.team(&Members::all(pes), Model::CLUSTER, |all| Scratch { own: Some(all), shared: None })
+        });
         let last_end = Rc::new(Cell::new(Duration::ZERO));
         let arrays = move |process: &Process| {
             let (dest, source) = self.arrays(process, pes);

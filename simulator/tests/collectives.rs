@@ -67,7 +67,10 @@ impl Cluster {
         };
         // A small gap brings out the plans for large arrays.
         let gap = random.choice([1, 8, 50, Model::CLUSTER.gap]).unwrap();
-        let kind = if random.bool() { Scratch::Own } else { Scratch::Shared };
+        let kind: fn(NonNull<[u8]>) -> Scratch = match random.bool() {
+            true => |all| Scratch { own: Some(all), shared: None },
+            false => |all| Scratch { own: None, shared: Some(all) },
+        };
         Self {
             setup,
             model: Model { latency: gap * random.usize(..20), gap },
@@ -374,7 +377,7 @@ fn a_team_waits_for_shared_scratch_space_that_another_has() {
     let mut job = Job::new(Setup::new(&[0, 0, 1, 2], Fabric::Rdma, 0), sizes);
     let scratch = |memory: NonNull<[u8]>| {
         LOCK.set(memory.as_ptr().cast());
-        Scratch::Shared(memory)
+        Scratch { own: None, shared: Some(memory) }
     };
     // SAFETY: it is the job's only team. The last PE's space begins with its lock, which nothing else uses yet.
     let sides = unsafe {

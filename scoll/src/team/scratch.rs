@@ -12,11 +12,11 @@ use crate::{HostMap, Kernel, Model, TeamOps};
 
 /// Symmetric memory for a team's collectives between hosts, aligned to 16 bytes.
 #[derive(Clone, Copy, Debug)]
-pub enum Scratch {
-    /// It is the team's alone, and need not be zeroed.
-    Own(NonNull<[u8]>),
-    /// Teams take turns with it when their slots are too small. It must be zeroed before the first does.
-    Shared(NonNull<[u8]>),
+pub struct Scratch {
+    /// What is the team's alone, and need not be zeroed. Without any it has a little in its slot.
+    pub own: Option<NonNull<[u8]>>,
+    /// What teams take turns with when their own is too small. It must be zeroed before the first does.
+    pub shared: Option<NonNull<[u8]>>,
 }
 
 /// Shared scratch space begins with a lock, in so many bytes.
@@ -39,10 +39,8 @@ impl Space {
                 (memory.len() - skipped) / 2 / Kernel::MAX_SIZE * Kernel::MAX_SIZE,
             ),
         };
-        match scratch {
-            Scratch::Own(memory) => (space(memory.as_ptr(), 0), None),
-            Scratch::Shared(memory) => (space(in_slot, 0), Some(space(memory.as_ptr(), LOCK_LEN))),
-        }
+        let own = space(scratch.own.map_or(in_slot, NonNull::as_ptr), 0);
+        (own, scratch.shared.map(|memory| space(memory.as_ptr(), LOCK_LEN)))
     }
 
     /// The half for the turn of that number.

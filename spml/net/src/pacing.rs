@@ -158,7 +158,8 @@ pub struct Rivals {
 
 impl Rivals {
     /// Nothing.
-    pub const UNKNOWN: Rivals = Rivals { sleeps_left: 0, drowsy_waits: 0, slow_yield_ended: None, polls_began: None };
+    pub const UNKNOWN: Rivals =
+        Rivals { sleeps_left: 0, drowsy_waits: 0, slow_yield_ended: None, polls_began: None };
     /// For a thread of the library's, whose rival is the program. It would not get the core back for a time slice.
     pub const CERTAIN: Rivals = Rivals { sleeps_left: u32::MAX, ..Self::UNKNOWN };
     /// A program that waits by polling has [`has_only_polled`](Self::has_only_polled) asked once in so many failures.

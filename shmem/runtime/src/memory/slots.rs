@@ -13,12 +13,13 @@ use crate::base::locked;
 const SLOTS: usize = 65_472;
 const FEWER_SLOTS: usize = 4096;
 
-/// The world and the lowest slots of the pool have scratch space, and the other teams share some. It lies before
-/// the slots, so no offset depends on the segment's length, which may differ between hosts.
+/// The world and the lowest slots of the pool have scratch space, and all teams but the world share some more. It lies
+/// before the slots, so no offset depends on the segment's length, which may differ between hosts.
 const WORLD_SCRATCH: usize = 4 << 20;
 const TEAM_SCRATCH: usize = 256 << 10;
-const TEAMS_WITH_SCRATCH: usize = 31;
-const SCRATCH_LEN: usize = WORLD_SCRATCH + (TEAMS_WITH_SCRATCH + 1) * TEAM_SCRATCH;
+const SHARED_SCRATCH: usize = 4 << 20;
+const TEAMS_WITH_SCRATCH: usize = 16;
+const SCRATCH_LEN: usize = WORLD_SCRATCH + SHARED_SCRATCH + TEAMS_WITH_SCRATCH * TEAM_SCRATCH;
 
 /// What a PE lets others know of itself. None of it guards any data.
 #[repr(C)]
@@ -75,12 +76,14 @@ impl Slots {
             let start = NonNull::new((self.segment.start + offset) as *mut u8).expect("mapped");
             NonNull::slice_from_raw_parts(start, len)
         };
-        let area = |index: usize| memory(WORLD_SCRATCH + index * TEAM_SCRATCH, TEAM_SCRATCH);
-        match slot.checked_sub(Self::RESERVED).map(usize::from) {
-            _ if slot == Self::WORLD => Scratch::Own(memory(0, WORLD_SCRATCH)),
-            Some(index @ ..TEAMS_WITH_SCRATCH) => Scratch::Own(area(index)),
-            _ => Scratch::Shared(area(TEAMS_WITH_SCRATCH)),
+        if slot == Self::WORLD {
+            return Scratch { own: Some(memory(0, WORLD_SCRATCH)), shared: None };
         }
+        let index =
+            slot.checked_sub(Self::RESERVED).map(usize::from).filter(|&index| index < TEAMS_WITH_SCRATCH);
+        let own =
+            index.map(|index| memory(WORLD_SCRATCH + SHARED_SCRATCH + index * TEAM_SCRATCH, TEAM_SCRATCH));
+        Scratch { own, shared: Some(memory(WORLD_SCRATCH, SHARED_SCRATCH)) }
     }
 
     pub fn report_space(&self) -> Span {

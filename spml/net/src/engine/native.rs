@@ -106,6 +106,9 @@ pub unsafe fn start_atomic(
     // SAFETY: the contract is the same.
     unsafe {
         match atomic.op {
+            Add if atomic.wide && result.is_null() => {
+                worker.add_word(atomic.operand.to_ne_bytes(), segment, segment.at(offset))
+            }
             Add | And | Or | Xor if result.is_null() => worker.update(
                 atomic.op,
                 atomic.to_bytes(atomic.operand),

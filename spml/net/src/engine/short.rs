@@ -92,6 +92,9 @@ impl Engine {
             }
             let (worker, segment) = self.admit_native(context, route, to)?;
             match completion {
+                Completion::Blocking if len == 8 => {
+                    worker.inject_word(source.cast::<[u8; 8]>().read(), segment, segment.at(to.offset))
+                }
                 Completion::Blocking => worker.inject(source, len, segment.at(to.offset), segment),
                 Completion::Deferred => {
                     let status = worker.put_nbi(source, len, segment.at(to.offset), segment);

@@ -142,6 +142,17 @@ pub trait Worker {
     /// An add, and, or or xor that fetches nothing. The operand is [as it lies in memory](Atomic::to_bytes).
     unsafe fn update(&mut self, op: AtomicOp, operand: [u8; 8], wide: bool, address: u64, at: &RemoteSegment);
 
+    /// These two are the commonest injection and update. Each worker gets its own copy, in which the constants fold away.
+    unsafe fn inject_word(&mut self, word: [u8; 8], to: &RemoteSegment, address: u64) {
+        // SAFETY: the conditions are the same.
+        unsafe { self.inject(word.as_ptr(), 8, address, to) }
+    }
+
+    unsafe fn add_word(&mut self, operand: [u8; 8], at: &RemoteSegment, address: u64) {
+        // SAFETY: the conditions are the same.
+        unsafe { self.update(AtomicOp::Add, operand, true, address, at) }
+    }
+
     /// Any atomic. What the word held goes to `result`, unless that is null.
     unsafe fn fetch(
         &mut self,

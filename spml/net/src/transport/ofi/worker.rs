@@ -414,6 +414,7 @@ impl Worker for OfiWorker {
         }
     }
 
+    #[inline(always)]
     unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) {
         // SAFETY: see above.
         unsafe {
@@ -472,6 +473,7 @@ impl Worker for OfiWorker {
         Ok(())
     }
 
+    #[inline(always)]
     unsafe fn update(
         &mut self,
         op: AtomicOp,

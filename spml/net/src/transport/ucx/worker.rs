@@ -313,6 +313,7 @@ impl Worker for UcxWorker {
         }
     }
 
+    #[inline(always)]
     unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) {
         // SAFETY: see above.
         unsafe {
@@ -393,6 +394,7 @@ impl Worker for UcxWorker {
         check(&self.library, status as ucs_status_t)
     }
 
+    #[inline(always)]
     unsafe fn update(
         &mut self,
         op: AtomicOp,
