@@ -8,8 +8,10 @@
 //! meanwhile: a signal handler in the child would write to its parent's variables.
 
 use std::cell::Cell;
-use std::mem::MaybeUninit;
+use std::mem::ManuallyDrop;
 use std::sync::{Once, OnceLock};
+
+use crate::BlockedSignals;
 
 /// The places of the hooks, in the order in which they run after a fork. Before it they run in reverse.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -34,8 +36,8 @@ pub struct ForkHook {
 static HOOKS: [OnceLock<ForkHook>; Fork::Detach as usize + 1] = [const { OnceLock::new() }; _];
 
 thread_local! {
-    /// The signals that the forking thread had blocked.
-    static BLOCKED: Cell<MaybeUninit<libc::sigset_t>> = const { Cell::new(MaybeUninit::zeroed()) };
+    /// It has no destructor, since registering one would allocate.
+    static BLOCKED: Cell<Option<ManuallyDrop<BlockedSignals>>> = const { Cell::new(None) };
 }
 
 /// Has every `fork` run `hook`. The first hook given for a place keeps it.
@@ -51,26 +53,16 @@ fn hooks() -> impl DoubleEndedIterator<Item = &'static ForkHook> {
 }
 
 extern "C" fn before() {
-    let mut all = MaybeUninit::uninit();
-    // SAFETY: the first set is filled before it is read, and the second is only written.
-    BLOCKED.with(|blocked| unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), blocked.as_ptr().cast());
-    });
+    BLOCKED.set(Some(ManuallyDrop::new(BlockedSignals::all())));
     hooks().rev().for_each(|hook| (hook.before)());
 }
 
 extern "C" fn parent() {
     hooks().for_each(|hook| (hook.parent)());
-    unblock_signals();
+    drop(BLOCKED.take().map(ManuallyDrop::into_inner));
 }
 
 extern "C" fn child() {
     hooks().for_each(|hook| (hook.child)());
-    unblock_signals();
-}
-
-fn unblock_signals() {
-    // SAFETY: `before` filled the set, on this thread.
-    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, BLOCKED.get().as_ptr(), std::ptr::null_mut()) };
+    drop(BLOCKED.take().map(ManuallyDrop::into_inner));
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::{c_int, c_void};
 use std::thread::{self, JoinHandle};
-use std::{io, mem, ptr, slice};
+use std::{io, mem, ptr};
 
 /// The stack that a thread has for its calls.
 const STACK: usize = 2 << 20;
@@ -50,19 +50,11 @@ impl Drop for BareThread {
 }
 
 fn thread_local_bytes() -> usize {
-    unsafe extern "C" fn add(object: *mut libc::dl_phdr_info, _: usize, total: *mut c_void) -> c_int {
-        // SAFETY: the loader describes an object that has so many headers, and `total` is the variable below.
-        unsafe {
-            let headers = slice::from_raw_parts((*object).dlpi_phdr, (*object).dlpi_phnum.into());
-            for header in headers.iter().filter(|header| header.p_type == libc::PT_TLS) {
-                *total.cast::<usize>() += (header.p_memsz + header.p_align) as usize;
-            }
-        }
-        0
-    }
-    let mut total = 0usize;
-    // SAFETY: the callback takes its last argument for what it is.
-    unsafe { libc::dl_iterate_phdr(Some(add), (&raw mut total).cast()) };
+    let mut total = 0;
+    crate::find_loaded(|file| {
+        file.segments(libc::PT_TLS).for_each(|data| total += (data.p_memsz + data.p_align) as usize);
+        None::<()>
+    });
     total
 }
 

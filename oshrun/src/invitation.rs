@@ -167,8 +167,6 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::seeded())]
-
         #[test]
         fn an_invitation_is_read_whole_or_not_at_all(nodes: Vec<String>, host: Option<u32>, cut: prop::sample::Index) {
             let (secret, addresses) = ([7; 32], vec!["::1".into()]);

@@ -142,98 +142,68 @@ pub struct Findings {
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Down {
     /// Tells the agent which host it is, and which `unit`s there it may use if not all. `Launch` follows.
-    Assign {
-        host: u32,
-        name: String,
-        cores: Option<CoreList>,
-        unit: Level,
-    },
+    Assign { host: u32, name: String, cores: Option<CoreList>, unit: Level },
     /// What a rank file gives each of the agent's PEs. It comes before `Launch`.
-    Pin {
-        cores: Vec<Option<CoreList>>,
-    },
-    Launch {
-        plan: Plan,
-    },
-    Modex {
-        message: Message,
-    },
-    /// This much of the agent's output has been written.
-    Written {
-        bytes: u32,
-    },
+    Pin(Vec<Option<CoreList>>),
+    /// Starts the PEs.
+    Launch(Plan),
+    /// For the host's modex server.
+    Modex(Message),
+    /// So many bytes of the agent's output have been written.
+    Written(u32),
     /// Input for the PE that reads it, or its end if empty. It answers [`Up::WantsInput`].
-    Input {
-        bytes: Bytes,
-    },
-    Signal {
-        signal: i32,
-    },
+    Input(Bytes),
+    /// A signal for every process of the job.
+    Signal(i32),
     /// Of all PEs that have left, this one took part in the fewest inits.
-    Left {
-        exit: CleanExit,
-        host_name: String,
-    },
+    Left { exit: CleanExit, host_name: String },
     /// Asks for [`Up::Findings`]. Putting them in words takes time, since it reads the programs' symbols.
-    Survey {
-        in_words: bool,
-    },
+    Survey { in_words: bool },
     /// Answers [`Up::IsStopped`].
-    Stopped {
-        rank: u32,
-        is_stopped: bool,
-    },
-    End {
-        ending: Ending,
-    },
+    Stopped { rank: u32, is_stopped: bool },
+    /// Ends the PEs.
+    End(Ending),
 }
 
 /// From an agent to the job.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Up {
     /// How many of each [`Level`] the host has. A remote agent answers `Assign` with it.
-    Topology {
-        counts: Vec<u32>,
-    },
-    Modex {
-        message: Message,
-    },
+    Topology(Vec<u32>),
+    /// For the job's modex server.
+    Modex(Message),
     /// Whole lines, unless a line is very long or is a prompt.
-    Output {
-        rank: u32,
-        stream: Stream,
-        bytes: Bytes,
-    },
+    Output { rank: u32, stream: Stream, bytes: Bytes },
+    /// The PE that reads the input has been given all of it so far.
     WantsInput,
     /// A line for the user.
-    Notice {
-        text: String,
-    },
+    Notice(String),
     /// Something failed, with an exit status that may be 0. With no `ending`, the other PEs may finish.
-    Failed {
-        status: u8,
-        report: String,
-        ending: Option<Ending>,
-    },
-    /// Output has been lost, which fails even a job that was ending well.
-    Lost {
-        report: String,
-    },
+    Failed { status: u8, report: String, ending: Option<Ending> },
+    /// Reports that output has been lost, which fails even a job that was ending well.
+    Lost(String),
     /// A PE has ended the job, on a fatal error if there is a `message`.
-    Aborted {
-        status: u8,
-        message: Option<String>,
-    },
-    Left {
-        exit: CleanExit,
-    },
+    Aborted { status: u8, message: Option<String> },
+    /// A PE has exited in good order.
+    Left(CleanExit),
+    /// Answers [`Down::Survey`].
     Findings(Findings),
     /// A PE wants to know whether another is stopped.
-    IsStopped {
-        rank: u32,
-    },
+    IsStopped { rank: u32 },
     /// No process is left and all output has been sent.
     Done,
+}
+
+impl Up {
+    /// A failure that ends the job at once.
+    pub fn failure(status: u8, report: String) -> Self {
+        Self::Failed { status, report, ending: Some(Ending::Now) }
+    }
+
+    /// An end by the user's `signal`, which the PEs get time to handle.
+    pub fn interruption(signal: i32, report: String) -> Self {
+        Self::Failed { status: 128 + signal as u8, report, ending: Some(Ending::Patient) }
+    }
 }
 
 /// What a piece of output counts against [`Streams::credit`]: tiny pieces are not free.

@@ -1,15 +1,15 @@
 //! Lists of numbers, such as `0,2-63`.
 
-/// The most ranges that are shown.
-const MAX_RANGES: usize = 16;
+/// The most ranges that a report shows in one list.
+pub const FEW: usize = 16;
 
-/// Ascending numbers as ranges, of which only the first few are shown.
-pub fn ranges(numbers: impl IntoIterator<Item = u32>) -> String {
-    ranges_up_to(MAX_RANGES, numbers)
+/// Ascending ranks, as in `PE 1` or `PEs 0,2-63`.
+pub fn pes(most: usize, ranks: Vec<u32>) -> String {
+    format!("{} {}", if ranks.len() == 1 { "PE" } else { "PEs" }, ranges(most, ranks))
 }
 
 /// Ascending numbers as at most `most` ranges.
-pub fn ranges_up_to(most: usize, numbers: impl IntoIterator<Item = u32>) -> String {
+pub fn ranges(most: usize, numbers: impl IntoIterator<Item = u32>) -> String {
     let numbers: Vec<u32> = numbers.into_iter().collect();
     let mut runs = numbers.chunk_by(|a, b| a + 1 == *b);
     let shown = runs.by_ref().take(most).map(|run| match run {

@@ -4,7 +4,6 @@ use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use races::{Atom, Detector, Finding, Kind, Layout, Location, Missing, Role, Thread};
 
 struct Memory(usize, usize);
@@ -162,7 +161,7 @@ fn races(steps: &[(usize, Step)], before: &[u64], later: usize) -> bool {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 500, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(ProptestConfig::with_cases(500))]
 
     /// Up to a run's first race nothing is reported, and that race is, unless its first access may have been pushed out.
     #[test]

@@ -49,15 +49,8 @@ pub enum Shortcut {
 
 /// A variable whose value makes no sense.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{name}={} is not valid: {why}", value.to_string_lossy().escape_debug())]
-pub struct Invalid {
-    /// The name that it was set by.
-    pub name: &'static str,
-    /// What it was set to.
-    pub value: OsString,
-    /// What is wrong with that.
-    pub why: String,
-}
+#[error("{0}")]
+pub struct Invalid(String);
 
 impl Setting {
     /// Its main name.
@@ -76,10 +69,10 @@ impl Setting {
         kind: &Kind<T>,
         environment: Environment,
     ) -> Result<F, Invalid> {
-        match self.find(environment) {
-            Some((name, value)) => kind.read(&value).map(F::set).map_err(|why| Invalid { name, value, why }),
-            None => Ok(F::unset(kind, self.default)),
-        }
+        let Some((name, value)) = self.find(environment) else { return Ok(F::unset(kind, self.default)) };
+        let invalid =
+            |why| Invalid(format!("{name}={} is not valid: {why}", value.to_string_lossy().escape_debug()));
+        kind.read(&value).map(F::set).map_err(invalid)
     }
 }
 

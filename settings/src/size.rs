@@ -29,7 +29,6 @@ pub fn display(bytes: usize) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -59,8 +58,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
         #[test]
         fn whole_numbers_scale_exactly(number in 0..8192usize, power in 0..4usize, upper: bool, rest: String) {
             let suffix = &(if upper { "KMGT" } else { "kmgt" })[power..=power];

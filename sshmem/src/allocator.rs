@@ -160,7 +160,6 @@ impl Allocator {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
 
@@ -184,8 +183,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
         #[test]
         fn agrees_with_a_list_of_blocks(steps in prop::collection::vec((0..4, 1..4000usize, 3..13usize), 1..120)) {
             let mut heap = Allocator::new(CAPACITY);

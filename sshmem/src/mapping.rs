@@ -54,11 +54,6 @@ pub struct Mapping {
 }
 
 impl Mapping {
-    /// Maps the first `len` bytes of `file`.
-    pub fn new(file: &File, len: usize) -> io::Result<Self> {
-        Self::at(file, 0, len)
-    }
-
     /// Maps `len` bytes of `file`, from `offset`.
     pub fn at(file: &File, offset: usize, len: usize) -> io::Result<Self> {
         let access = ProtFlags::READ | ProtFlags::WRITE;

@@ -203,15 +203,18 @@ impl Memory {
 
     /// This PE's copy of `segment` as one unbroken mapping: what a network registers.
     pub fn region(&self, segment: Segment) -> Result<Span, Error> {
-        match segment {
-            Segment::Heap => Ok(self.heap()),
-            Segment::Statics => self.statics_alias(),
-            Segment::Runtime => Ok(self.runtime()),
-            Segment::Relocated => match statics::relocated().len {
-                0 => Ok(Span::default()),
-                len => Ok(Span { start: self.base(segment, self.layout.index)?, len }),
-            },
-        }
+        let (offset, len) = match segment {
+            Segment::Heap => return Ok(self.heap()),
+            Segment::Runtime => return Ok(self.runtime()),
+            Segment::Statics => (0, statics::extent().len),
+            Segment::Relocated => (statics::extent().len, statics::relocated().len),
+        };
+        // The executable's own mapping may have gaps, so this is a second one of the same file.
+        Ok(if len == 0 {
+            Span::default()
+        } else {
+            Span { start: self.statics_of(self.layout.index)? + offset, len }
+        })
     }
 
     /// Where this process sees a segment of the PE at `index` on this host.
@@ -224,14 +227,6 @@ impl Memory {
             Segment::Statics if index == self.layout.index => Ok(statics::extent().start),
             Segment::Statics => self.statics_of(index),
             Segment::Relocated => Ok(self.statics_of(index)? + statics::extent().len),
-        }
-    }
-
-    /// This PE's statics as one unbroken mapping, apart from the executable's own.
-    pub fn statics_alias(&self) -> Result<Span, Error> {
-        match statics::extent().len {
-            0 => Ok(Span::default()),
-            len => Ok(Span { start: self.statics_of(self.layout.index)?, len }),
         }
     }
 
@@ -267,7 +262,7 @@ impl Memory {
     /// Maps `file` as the statics of the PE at `index`.
     pub fn adopt_statics(&self, index: usize, file: OwnedFd) -> io::Result<()> {
         let file = File::from(file);
-        let mapping = Mapping::new(&file, file.metadata()?.len() as usize)?;
+        let mapping = Mapping::at(&file, 0, file.metadata()?.len() as usize)?;
         self.statics[index].get_or_init(|| mapping);
         Ok(())
     }

@@ -168,7 +168,6 @@ pub unsafe fn commit_huge(span: Span) -> usize {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
 
     use super::*;
     use crate::mapping::{Mapping, memory_file};
@@ -207,7 +206,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 24, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+        #![proptest_config(ProptestConfig::with_cases(24))]
 
         #[test]
         fn a_sparse_copy_is_a_copy(
@@ -216,7 +215,7 @@ mod tests {
             below in 0..LEN / 2,
         ) {
             let file = memory_file(c"test", LEN).unwrap();
-            let mapping = Mapping::new(&file, LEN).unwrap();
+            let mapping = Mapping::at(&file, 0, LEN).unwrap();
             let (start, dest, mut model) = (mapping.start(), source.saturating_sub(below), vec![0u8; LEN]);
             // SAFETY: every range lies in the mapping, which nothing else uses.
             unsafe {

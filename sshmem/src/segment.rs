@@ -54,7 +54,7 @@ segments! {
     Heap: "symmetric heap", WRITABLE, named by Program | Library;
     /// The executable's global and static variables.
     Statics: "static variables", WRITABLE, named by Program | Library;
-    /// The library's own flags and mailboxes.
+    /// The library's own flags and outboxes.
     Runtime: "library's own memory", WRITABLE, named by Library;
     /// The executable's constants that the loader filled in. They hold pointers, and so differ between PEs.
     Relocated: "constants", READ_ONLY, named by Program | Library;

@@ -1,11 +1,12 @@
 //! From an address to a file and an offset, which mean the same in every process.
 
-use std::ffi::{CStr, c_int, c_void};
 use std::fmt::{self, Display};
-use std::{env, fs, slice};
+use std::{env, fs};
+
+use serde::{Deserialize, Serialize};
 
 /// A byte of an executable or a shared library.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FileAddress {
     /// The file.
     pub path: String,
@@ -22,40 +23,16 @@ impl Display for FileAddress {
 impl FileAddress {
     /// That of an address in this process.
     pub fn of(address: usize) -> Option<Self> {
-        type Search = (u64, Option<FileAddress>);
-        unsafe extern "C" fn visit(object: *mut libc::dl_phdr_info, _: usize, search: *mut c_void) -> c_int {
-            // SAFETY: the loader passes a valid description, and `search` is the variable below.
-            let (object, (address, found)) = unsafe { (&*object, &mut *search.cast::<Search>()) };
-            // SAFETY: the description counts its headers, and names its file by a C string.
-            let (headers, name) = unsafe {
-                (
-                    slice::from_raw_parts(object.dlpi_phdr, object.dlpi_phnum.into()),
-                    CStr::from_ptr(object.dlpi_name),
-                )
+        hooks::find_loaded(|file| {
+            let own = address.wrapping_sub(file.bias) as u64;
+            file.segments(libc::PT_LOAD).find(|it| own.wrapping_sub(it.p_vaddr) < it.p_memsz)?;
+            let start = file.segments(libc::PT_LOAD).map(|it| it.p_vaddr.wrapping_sub(it.p_offset)).min()?;
+            let path = match &*file.name.to_string_lossy() {
+                "" => env::current_exe(),
+                name => std::path::absolute(name),
             };
-            let (loaded, own) = (
-                headers.iter().filter(|it| it.p_type == libc::PT_LOAD),
-                address.wrapping_sub(object.dlpi_addr),
-            );
-            if !loaded.clone().any(|segment| own.wrapping_sub(segment.p_vaddr) < segment.p_memsz) {
-                return 0;
-            }
-            let start =
-                loaded.map(|segment| segment.p_vaddr.wrapping_sub(segment.p_offset)).min().unwrap_or(0);
-            // The loader gives the executable no name.
-            let path = match name.is_empty() {
-                true => env::current_exe(),
-                false => std::path::absolute(&*name.to_string_lossy()),
-            };
-            *found = path
-                .ok()
-                .map(|path| FileAddress { path: path.to_string_lossy().into(), offset: own - start });
-            1
-        }
-        let mut search: Search = (address as u64, None);
-        // SAFETY: the callback matches its argument.
-        unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut search).cast()) };
-        search.1
+            Some(Self { path: path.ok()?.to_string_lossy().into(), offset: own - start })
+        })
     }
 }
 

@@ -22,11 +22,7 @@ pub struct Object {
 }
 
 impl Object {
-    pub fn read(path: &str) -> Self {
-        Self::try_read(path).unwrap_or_default()
-    }
-
-    fn try_read(path: &str) -> Option<Self> {
+    pub fn read(path: &str) -> Option<Self> {
         let bytes = ReadCache::new(File::open(path).ok()?);
         let elf = ElfFile64::<Endianness, _>::parse(&bytes).ok()?;
         let start =

@@ -73,7 +73,7 @@ pub struct Symbols(HashMap<String, Object>);
 
 impl Symbols {
     fn object(&mut self, address: &FileAddress) -> &Object {
-        self.0.entry(address.path.clone()).or_insert_with(|| Object::read(&address.path))
+        self.0.entry(address.path.clone()).or_insert_with(|| Object::read(&address.path).unwrap_or_default())
     }
 
     /// The static variable at `address`, as in `counts + 16 bytes`.

@@ -6,10 +6,16 @@
 //! | [`server`] | oshrun | serving the exchange of blobs, with no input or output of its own |
 //! | [`protocol`] | both | what a PE and its agent say to each other and share |
 
-mod error;
 mod pe;
 pub mod protocol;
 pub mod server;
 
-pub use error::{Error, Result};
-pub use pe::{FileStore, Identity, Launcher, Mode, can_load_libraries, connect, pmix_version, relay, status};
+pub use pe::*;
+
+/// Why the launcher could not be reached or understood, in words a user can act on.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Error(pub String);
+
+/// The result of talking to a launcher.
+pub type Result<T> = std::result::Result<T, Error>;

@@ -6,7 +6,6 @@ use modex::protocol::{Contact, MAX_MESSAGE, Reply, Request};
 use modex::server::{HostServer, JobServer, Message};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 fn decode<M: BorshDeserialize>(bytes: &[u8]) -> Result<Option<M>, BadFrame> {
     let mut decoder = Decoder::new(MAX_MESSAGE);
@@ -41,8 +40,6 @@ fn request() -> impl Strategy<Value = Request> {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
     #[test]
     fn messages_survive_however_the_stream_is_cut(sent in vec(request(), 0..9), piece in 1..50usize) {
         let (mut decoder, mut received) = (Decoder::new(MAX_MESSAGE), Vec::<Request>::new());

@@ -6,7 +6,6 @@ use modex::protocol::wire::{self, Bytes, Decoder, MAX_FRAME};
 use modex::protocol::{Key, Reply, Request, table};
 use modex::server::{Action, HostServer, JobServer, Message, Outgoing};
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 #[derive(Default)]
 struct Pe {
@@ -187,8 +186,6 @@ fn mistakes_are_errors_rather_than_hangs() {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
     /// PEs arrive in any order, on hosts of any size, and ask for blobs that are not published yet.
     #[test]
     fn every_interleaving_delivers_the_right_blobs(

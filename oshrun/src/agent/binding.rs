@@ -131,6 +131,7 @@ fn in_turn(places: Vec<Cpus>, domains: &[Cpus]) -> Vec<Cpus> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::placement::Request;
 
     /// Two sockets of two cores, where processors `n` and `n + 4` share a core.
     fn bind(spread: Level, run: u32, width: u32, to: Option<Level>, pes: usize) -> Option<Vec<Vec<usize>>> {
@@ -169,7 +170,7 @@ mod tests {
             _ => (0..2).map(|first| (first..8).step_by(2).collect()).collect(),
         };
         let shares = |spread, pes| {
-            let binding = Binding { spread, ..crate::placement::Request::default().binding() };
+            let binding = Binding { spread, ..Request::default().binding() };
             assign(binding, pes, 8, divide).map(|all| all.into_iter().map(Vec::from_iter).collect::<Vec<_>>())
         };
         assert_eq!(shares(Level::Host, 1).unwrap(), [Vec::from_iter(0..8)]);
@@ -190,15 +191,8 @@ mod tests {
     #[test]
     fn pes_are_numbered_by_a_level_after_they_are_placed() {
         let first_cpus = |run, order| {
-            let binding = Binding {
-                spread: Level::Socket,
-                run,
-                unit: Level::Core,
-                width: Some(1),
-                is_ordered: false,
-                to: None,
-                order,
-            };
+            let binding =
+                Binding { spread: Level::Socket, run, width: Some(1), order, ..Request::default().binding() };
             bind_as(binding, 4).unwrap().iter().map(|cpus| cpus[0]).collect::<Vec<_>>()
         };
         assert_eq!(first_cpus(1, Some(Level::Core)), [0, 1, 2, 3]);

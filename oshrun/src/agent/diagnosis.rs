@@ -1,8 +1,6 @@
 //! Puts what a PE is doing, or how it ended, into words.
 
-use std::fmt::Write;
-
-use modex::status::{Phase, Slot};
+use modex::status::{Phase, Slot, Watch};
 use rustix::process::WaitStatus;
 use symbols::{LoadedFiles, Symbols};
 
@@ -31,15 +29,11 @@ fn wait(call: String, slot: &Slot, pid: Option<i32>, symbols: &mut Symbols) -> S
     text.extend(slot.awaited().map(|pe| format!(", waiting for PE {pe}")));
     text.extend(slot.awaited_handlers().map(|pe| format!(", waiting for PE {pe} to handle its mail")));
     let files = pid.map(LoadedFiles::of);
-    if let Some(watched) = slot.watched() {
-        if !watched.comparison.is_empty() {
-            let _ = write!(
-                text,
-                ", waiting for {} {}, holds {}",
-                watched.comparison, watched.wanted, watched.holds
-            );
+    if let Some(Watch { address, comparison, wanted, holds }) = slot.watched() {
+        if !comparison.is_empty() {
+            text += &format!(", waiting for {comparison} {wanted}, holds {holds}");
         }
-        let variable = files.as_ref().and_then(|files| symbols.variable(&files.locate(watched.address)?));
+        let variable = files.as_ref().and_then(|files| symbols.variable(&files.locate(address as u64)?));
         names.extend(variable.map(|name| format!("variable {name}")));
     }
     let caller = files.and_then(|files| {

@@ -3,7 +3,6 @@
 use super::binding::{self, Cpus};
 use crate::cores::CoreList;
 use crate::placement::{Binding, Level};
-use crate::sys;
 
 pub struct ThisHost {
     pub index: u32,
@@ -18,7 +17,13 @@ pub struct ThisHost {
 
 impl ThisHost {
     pub fn new() -> Self {
-        Self { index: 0, name: sys::host_name(), cpus: binding::allowed(), listed: None, pinned: Vec::new() }
+        Self {
+            index: 0,
+            name: modex::host_name(),
+            cpus: binding::allowed(),
+            listed: None,
+            pinned: Vec::new(),
+        }
     }
 
     /// Keeps the job to some `unit`s.

@@ -32,7 +32,7 @@ use self::host::ThisHost;
 use self::pes::LocalPes;
 pub use self::remote::serve;
 use crate::placement::Level;
-use crate::protocol::{Down, Ending, Up};
+use crate::protocol::{Down, Up};
 use crate::sys::{Poller, Source};
 use crate::{Mistake, Result};
 
@@ -76,16 +76,12 @@ impl Agent {
             (Down::Assign { host, name, cores, unit }, _) => {
                 (self.host.index, self.host.name) = (host, name);
                 if let Some(Err(report)) = cores.map(|cores| self.host.narrow(&cores, unit)) {
-                    self.outbox.push(Up::Failed {
-                        status: Mistake::STATUS,
-                        report,
-                        ending: Some(Ending::Now),
-                    });
+                    self.outbox.push(Up::failure(Mistake::STATUS, report));
                     self.finish();
                 }
             }
-            (Down::Pin { cores }, _) => self.host.pinned = cores,
-            (Down::Launch { plan }, None) if !self.is_done => {
+            (Down::Pin(cores), _) => self.host.pinned = cores,
+            (Down::Launch(plan), None) if !self.is_done => {
                 match LocalPes::new(&plan, &self.host, &self.poller, self.file_limit) {
                     Ok(pes) => self.pes = Some(pes),
                     Err(failure) => {
@@ -94,7 +90,7 @@ impl Agent {
                     }
                 }
             }
-            (Down::End { .. }, None) => self.finish(),
+            (Down::End(_), None) => self.finish(),
             (message, Some(pes)) => {
                 let outcome = pes.receive(message);
                 self.check(outcome);
@@ -127,8 +123,7 @@ impl Agent {
     fn check(&mut self, outcome: Result<()>) {
         self.outbox.extend(self.pes.iter_mut().flat_map(LocalPes::take_outbox));
         if let Err(error) = outcome {
-            let report = format!("on {}: {error}", self.host.name);
-            self.outbox.push(Up::Failed { status: 1, report, ending: Some(Ending::Now) });
+            self.outbox.push(Up::failure(1, format!("on {}: {error}", self.host.name)));
         }
     }
 

@@ -37,7 +37,7 @@ enum Destination {
 }
 
 fn lost(path: &Path, error: impl Into<io::Error>) -> Up {
-    Up::Lost { report: format!("cannot write {}: {}", path.display(), reason(error)) }
+    Up::Lost(format!("cannot write {}: {}", path.display(), reason(error)))
 }
 
 struct Pipe {

@@ -9,7 +9,7 @@ use super::Agent;
 use crate::Result;
 use crate::invitation::Invitation;
 use crate::placement::Level;
-use crate::protocol::{Down, Ending, Up};
+use crate::protocol::{Down, Up};
 use crate::sys::signals::{self, Signals};
 use crate::sys::{self, MessageSocket, Poller, Source};
 
@@ -30,9 +30,7 @@ pub fn serve() -> Result<()> {
                     match job.receive() {
                         Ok(Some(message @ Down::Assign { .. })) => {
                             agent.receive(message);
-                            job.send(&Up::Topology {
-                                counts: Level::ALL.map(|level| agent.count(level)).into(),
-                            });
+                            job.send(&Up::Topology(Level::ALL.map(|level| agent.count(level)).into()));
                         }
                         Ok(Some(message)) => agent.receive(message),
                         Ok(None) => break,
@@ -57,7 +55,7 @@ fn signalled(signal: i32, agent: &mut Agent, job: &mut MessageSocket) {
     // A scheduler signals every process of a job, and the PEs may want to save their work.
     if !signals::PASSED_ON.contains(&signal) {
         let report = format!("the agent on {} was sent {}", agent.host.name, signals::name(signal));
-        job.send(&Up::Failed { status: 128 + signal as u8, report, ending: Some(Ending::Patient) });
+        job.send(&Up::interruption(signal, report));
     }
-    agent.receive(Down::Signal { signal });
+    agent.receive(Down::Signal(signal));
 }

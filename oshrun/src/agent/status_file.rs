@@ -49,12 +49,8 @@ impl StatusFile {
     /// the one before, which is freed.
     pub fn share(&mut self, table: &[u8]) -> io::Result<u64> {
         let Range { start, end } = self.table;
-        let _ = rustix::fs::fallocate(
-            &self.file,
-            FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE,
-            start,
-            end - start,
-        );
+        let free = FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE;
+        let _ = rustix::fs::fallocate(&self.file, free, start, end - start);
         self.file.write_all_at(table, end)?;
         self.table = end..end + table.len() as u64;
         Ok(end)

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use super::entry::{Count, Entry};
 use super::text::TextFile;
-use super::{Error, Host, HostList, Variables, hostfile};
+use super::{Host, HostList, Variables, hostfile};
+use crate::Mistake;
 
 /// The hosts of the allocation that this process runs in, if any.
-pub fn allocation(get: Variables) -> Result<Option<Vec<Host>>, Error> {
+pub fn allocation(get: Variables) -> Result<Option<Vec<Host>>, Mistake> {
     // The file may be out of reach, as in a container, which then has only its own host to offer.
     let file = |job, file| get(job).and(get(file)).filter(|path| Path::new(path).exists());
     let read = |path: &str| TextFile::read("node file", path.as_ref());
@@ -23,7 +24,7 @@ pub fn allocation(get: Variables) -> Result<Option<Vec<Host>>, Error> {
     } else if let Some(list) = get("LSB_JOBID").and(get("LSB_MCPU_HOSTS")) {
         let words: Vec<_> = list.split_whitespace().collect();
         let added = words.chunks(2).try_for_each(|pair| add(pair[0], pair.get(1).copied()));
-        added.and_then(|()| hosts.finish()).map(Some).map_err(|why| Error(format!("LSB_MCPU_HOSTS: {why}")))
+        added.and_then(|()| hosts.finish()).map(Some).map_err(|why| Mistake(format!("LSB_MCPU_HOSTS: {why}")))
     } else if let Some(path) = file("JOB_ID", "PE_HOSTFILE") {
         // A line goes on with a queue and a range of processors.
         let file = read(&path)?;

@@ -4,14 +4,15 @@ use std::path::Path;
 
 use super::entry::{self, Count, Entry};
 use super::text::TextFile;
-use super::{Error, Host, HostList, quoted};
+use super::{Host, HostList, quoted};
+use crate::Mistake;
 
 /// Reads the hostfile at `path`.
-pub fn read_hostfile(path: &Path) -> Result<Vec<Host>, Error> {
+pub fn read_hostfile(path: &Path) -> Result<Vec<Host>, Mistake> {
     parse(&TextFile::read("hostfile", path)?)
 }
 
-pub fn parse(file: &TextFile) -> Result<Vec<Host>, Error> {
+pub fn parse(file: &TextFile) -> Result<Vec<Host>, Mistake> {
     let mut hosts = HostList::default();
     file.for_each_line(|line| hosts.add(parse_line(line)?))?;
     hosts.finish().map_err(|why| file.error(why))

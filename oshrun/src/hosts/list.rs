@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::entry::{Count, Entry};
-use super::{Host, MAX_HOSTS, MAX_SLOTS};
+use super::{Host, MAX_HOSTS, MAX_SLOTS, too_many};
 
 #[derive(Default)]
 pub struct HostList {
@@ -18,7 +18,7 @@ impl HostList {
         let index = *self.index.entry(entry.name.to_ascii_lowercase()).or_insert(next);
         match self.entries.get_mut(index) {
             Some(known) => merge(known, entry),
-            None if next == MAX_HOSTS => Err(format!("more than the limit of {MAX_HOSTS} hosts")),
+            None if next == MAX_HOSTS => Err(too_many()),
             None => {
                 self.entries.push(entry);
                 Ok(())

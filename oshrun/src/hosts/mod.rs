@@ -25,6 +25,8 @@ pub use hostfile::read_hostfile;
 use list::HostList;
 pub use rankfile::{Rank, read_rankfile};
 
+use crate::Mistake;
+
 /// The most hosts that one list may name.
 const MAX_HOSTS: usize = 1 << 20;
 /// The most slots that one host may offer.
@@ -69,20 +71,15 @@ pub type Components = HashMap<String, u32>;
 type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// The allocation that a process with these variables runs in, if any.
-pub fn allocation(get: Variables) -> Result<Option<Allocation>, Error> {
+pub fn allocation(get: Variables) -> Result<Option<Allocation>, Mistake> {
     match slurm::allocation(get)? {
         None => Ok(batch::allocation(get)?.map(|hosts| Allocation { hosts, slurm: None })),
         slurm => Ok(slurm),
     }
 }
 
-/// What is wrong with a list of hosts, and where.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct Error(String);
-
 /// Reads the argument of `-H`. As in Open MPI, `a` is one slot, `a:4` is four and `a:*` is the host's cores.
-pub fn parse_list(list: &str) -> Result<Vec<Host>, Error> {
+pub fn parse_list(list: &str) -> Result<Vec<Host>, Mistake> {
     let parse = || {
         let mut hosts = HostList::default();
         for word in list.split(',').map(str::trim).filter(|word| !word.is_empty()) {
@@ -92,7 +89,11 @@ pub fn parse_list(list: &str) -> Result<Vec<Host>, Error> {
         }
         hosts.finish()
     };
-    parse().map_err(|why| Error(format!("--host: {why}")))
+    parse().map_err(|why| Mistake(format!("--host: {why}")))
+}
+
+fn too_many() -> String {
+    format!("more than the limit of {MAX_HOSTS} hosts")
 }
 
 /// Quotes the user's text for a message: escaped, and cut short if it is long.

@@ -5,7 +5,8 @@ use std::path::Path;
 
 use super::entry::Entry;
 use super::text::TextFile;
-use super::{Error, Host, quoted};
+use super::{Host, quoted};
+use crate::Mistake;
 use crate::cores::CoreList;
 
 /// One line of a rank file.
@@ -16,11 +17,11 @@ pub struct Rank {
 }
 
 /// Reads the ranks in order. `known` are the job's hosts, which `+n0` and so on stand for.
-pub fn read_rankfile(path: &Path, known: &[Host]) -> Result<Vec<Rank>, Error> {
+pub fn read_rankfile(path: &Path, known: &[Host]) -> Result<Vec<Rank>, Mistake> {
     parse(&TextFile::read("rank file", path)?, known)
 }
 
-pub fn parse(file: &TextFile, known: &[Host]) -> Result<Vec<Rank>, Error> {
+pub fn parse(file: &TextFile, known: &[Host]) -> Result<Vec<Rank>, Mistake> {
     let users: HashMap<_, _> =
         known.iter().map(|host| (host.name.to_ascii_lowercase(), &host.user)).collect();
     let mut ranks = BTreeMap::new();

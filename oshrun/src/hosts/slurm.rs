@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use super::entry::{self, Count, Entry};
-use super::{Allocation, Error, HostList, MAX_HOSTS, Variables, quoted};
+use super::{Allocation, HostList, MAX_HOSTS, Variables, quoted, too_many};
+use crate::Mistake;
 
 /// The allocation that this process runs in, if any.
-pub fn allocation(get: Variables) -> Result<Option<Allocation>, Error> {
+pub fn allocation(get: Variables) -> Result<Option<Allocation>, Mistake> {
     if get("SLURM_JOB_ID").or(get("SLURM_JOBID")).or(get("SLURM_JOB_ID_HET_GROUP_0")).is_none() {
         return Ok(None);
     }
@@ -23,35 +24,31 @@ pub fn allocation(get: Variables) -> Result<Option<Allocation>, Error> {
             components.extend(component.map(|component| (name.to_ascii_lowercase(), component)));
             hosts
                 .add(Entry { name, user: None, count: Some(Count::Slots(slots)), max_slots: None })
-                .map_err(Error)?;
+                .map_err(Mistake)?;
         }
     }
-    Ok(Some(Allocation { hosts: hosts.finish().map_err(Error)?, slurm: Some(components) }))
+    Ok(Some(Allocation { hosts: hosts.finish().map_err(Mistake)?, slurm: Some(components) }))
 }
 
 /// The nodes of a job or of one of its components, each with its slots.
-fn nodes(get: Variables) -> Result<Option<Vec<(String, u32)>>, Error> {
+fn nodes(get: Variables) -> Result<Option<Vec<(String, u32)>>, Mistake> {
     let found =
         ["SLURM_JOB_NODELIST", "SLURM_NODELIST"].into_iter().find_map(|name| Some((name, get(name)?)));
     let Some((variable, list)) = found else { return Ok(None) };
-    let names = expand_nodes(&list).map_err(|why| Error(format!("{variable}: {why}")))?;
+    let names = expand_nodes(&list).map_err(|why| Mistake(format!("{variable}: {why}")))?;
 
     // Within a step, such as `srun --pty bash`, the task counts may cover only that step's nodes.
     for variable in ["SLURM_TASKS_PER_NODE", "SLURM_JOB_CPUS_PER_NODE"] {
         let Some(counts) = get(variable) else { continue };
-        let counts = expand_counts(&counts).map_err(|why| Error(format!("{variable}: {why}")))?;
+        let counts = expand_counts(&counts).map_err(|why| Mistake(format!("{variable}: {why}")))?;
         if counts.len() == names.len() {
             return Ok(Some(names.into_iter().zip(counts).collect()));
         }
     }
     let nodes = names.len();
-    Err(Error(format!(
+    Err(Mistake(format!(
         "SLURM_TASKS_PER_NODE does not give a count for each of the {nodes} nodes in {variable}"
     )))
-}
-
-fn too_many() -> String {
-    format!("more than the limit of {MAX_HOSTS} hosts")
 }
 
 /// Expands `login,rack[1-2]n[08-10,15]`.

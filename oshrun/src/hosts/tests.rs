@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::{Config, RngSeed};
 
 use super::text::TextFile;
 use super::*;
@@ -187,8 +186,6 @@ fn spell(name: &str, slots: u32, style: u8) -> Vec<String> {
 }
 
 proptest! {
-    #![proptest_config(Config { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
-
     #[test]
     fn every_spelling_gives_the_same_hosts(
         lines in prop::collection::vec(("[a-z][a-z0-9.-]{0,8}", 2..9u32, 0..5u8), 1..6),
@@ -229,7 +226,7 @@ proptest! {
     fn any_bytes_give_hosts_or_one_short_line(bytes: Vec<u8>) {
         match hostfile::parse(&TextFile::new("hosts", &bytes)) {
             Ok(hosts) => prop_assert!(!hosts.is_empty()),
-            Err(Error(why)) => prop_assert!(why.len() < 1000 && !why.contains(char::is_control)),
+            Err(Mistake(why)) => prop_assert!(why.len() < 1000 && !why.contains(char::is_control)),
         }
     }
 

@@ -4,8 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::Error;
-use crate::reason;
+use crate::{Mistake, reason};
 
 const MAX_MIB: usize = 64;
 const BYTE_ORDER_MARK: char = '\u{feff}';
@@ -17,14 +16,14 @@ pub struct TextFile {
 
 impl TextFile {
     /// Reads the file at `path`, which may be a pipe. `kind` is what messages call it.
-    pub fn read(kind: &str, path: &Path) -> Result<Self, Error> {
+    pub fn read(kind: &str, path: &Path) -> Result<Self, Mistake> {
         let name = path.display().to_string();
         let mut bytes = Vec::new();
         File::open(path)
             .and_then(|file| file.take((MAX_MIB << 20) as u64 + 1).read_to_end(&mut bytes))
-            .map_err(|error| Error(format!("cannot read the {kind} {name}: {}", reason(error))))?;
+            .map_err(|error| Mistake(format!("cannot read the {kind} {name}: {}", reason(error))))?;
         if bytes.len() > MAX_MIB << 20 {
-            return Err(Error(format!("{name}: a {kind} may hold at most {MAX_MIB} MiB")));
+            return Err(Mistake(format!("{name}: a {kind} may hold at most {MAX_MIB} MiB")));
         }
         Ok(Self::new(&name, &bytes))
     }
@@ -37,19 +36,19 @@ impl TextFile {
     }
 
     /// Hands `parse` each line that is not blank, less its comment, and says where any error was.
-    pub fn for_each_line(&self, mut parse: impl FnMut(&str) -> Result<(), String>) -> Result<(), Error> {
+    pub fn for_each_line(&self, mut parse: impl FnMut(&str) -> Result<(), String>) -> Result<(), Mistake> {
         for (line, number) in self.text.split(['\n', '\r']).zip(1..) {
             let line =
                 ["#", "//"].iter().fold(line, |line, mark| line.split_once(mark).map_or(line, |it| it.0));
             if !line.trim().is_empty() {
-                parse(line.trim()).map_err(|why| Error(format!("{}:{number}: {why}", self.name)))?;
+                parse(line.trim()).map_err(|why| Mistake(format!("{}:{number}: {why}", self.name)))?;
             }
         }
         Ok(())
     }
 
     /// An error about the file as a whole.
-    pub fn error(&self, why: String) -> Error {
-        Error(format!("{}: {why}", self.name))
+    pub fn error(&self, why: String) -> Mistake {
+        Mistake(format!("{}: {why}", self.name))
     }
 }

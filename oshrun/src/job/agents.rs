@@ -62,9 +62,8 @@ pub struct Agents {
 impl Agents {
     /// Starts an agent for each host.
     pub fn start(options: &Options, job_hosts: &JobHosts, poller: &Poller) -> Result<Self> {
-        let (launch_timeout, link_timeout) =
-            (options.launch_timeout, options.link_timeout(&env::vars_os().collect())?);
-        let file_limit = sys::raise_file_limit();
+        let link_timeout = options.only(&settings::LINK_TIMEOUT, &env::vars_os().collect())?.link_timeout;
+        let (launch_timeout, file_limit) = (options.launch_timeout, sys::raise_file_limit());
         let hosts = || (0..).zip(&job_hosts.hosts);
         let remote: Vec<_> = hosts().filter(|(index, _)| job_hosts.local != Some(*index)).collect();
         let agent = |(index, host): (u32, &Host)| {
@@ -86,13 +85,11 @@ impl Agents {
         };
         job_hosts.local.into_iter().for_each(|host| agents.assign(host));
         if !remote.is_empty() {
-            let needed = 2 * remote.len() as u64 + 32;
+            let (count, needed) = (remote.len(), 2 * remote.len() as u64 + 32);
             if let Some(limit) = file_limit.maximum.filter(|&limit| limit < needed) {
-                return Err(format!(
-                    "{} hosts need {needed} open files, but ulimit -Hn allows {limit}",
-                    remote.len()
-                )
-                .into());
+                return Err(
+                    format!("{count} hosts need {needed} open files, but ulimit -Hn allows {limit}").into()
+                );
             }
             let expected = hosts().map(|(index, _)| job_hosts.local != Some(index)).collect();
             let listener = AgentListener::open(expected, link_timeout, poller)
@@ -178,7 +175,7 @@ impl Agents {
                 self.close(host);
             }
         }
-        self.broadcast(Down::End { ending });
+        self.broadcast(Down::End(ending));
     }
 
     /// Hangs up on the remote agents, which then kill their PEs.
@@ -202,7 +199,7 @@ impl Agents {
 
     fn lose(&mut self, host: u32, report: String) {
         self.close(host);
-        self.inbox.push_back((host, Up::Lost { report }));
+        self.inbox.push_back((host, Up::Lost(report)));
     }
 
     pub fn deadline(&self) -> Option<Instant> {
@@ -248,7 +245,7 @@ impl Agents {
 
     fn deliver(&mut self, host: u32, message: Up) {
         match message {
-            Up::Topology { counts } => {
+            Up::Topology(counts) => {
                 self.unready -= usize::from(self.hosts[host as usize].topology.replace(counts).is_none());
                 if self.is_ready() {
                     (self.listener, self.deadline) = (None, None);

@@ -9,7 +9,7 @@ use crate::cores::CoreList;
 use crate::hosts::{self, Allocation, Host, Rank};
 use crate::options::{Options, Section};
 use crate::placement::{Level, MAX_PES, MAX_PES_PER_HOST, RankMap, Request};
-use crate::{Mistake, Result, sys};
+use crate::{Mistake, Result};
 
 pub struct JobHosts {
     pub hosts: Vec<Host>,
@@ -36,7 +36,7 @@ struct OwnNames(Vec<String>);
 impl OwnNames {
     fn new(allocation: Option<&Allocation>) -> Self {
         let label = |name: &str| name.split('.').next().unwrap_or_default().to_ascii_lowercase();
-        let own = sys::host_name();
+        let own = modex::host_name();
         let mut names = vec![own.clone(), label(&own), "localhost".into(), "127.0.0.1".into(), "::1".into()];
         // A scheduler may add the domain, and runs a job script on the job's host if there is only one.
         if let Some(Allocation { hosts, slurm: None }) = allocation {
@@ -64,17 +64,12 @@ impl OwnNames {
     }
 }
 
-fn mistake(error: impl ToString) -> Mistake {
-    Mistake(error.to_string())
-}
-
 /// Each section's hosts. One that names none has the first section's, and the first has `default`.
 fn lists(options: &Options, default: Vec<Host>) -> Result<Vec<Vec<Host>>, Mistake> {
     let (mut lists, mut first_file) = (Vec::<Vec<Host>>::new(), None);
     for Section { host, hostfile, .. } in options.sections() {
-        let listed =
-            (!host.is_empty()).then(|| hosts::parse_list(&host.join(","))).transpose().map_err(mistake)?;
-        let filed = hostfile.as_deref().map(hosts::read_hostfile).transpose().map_err(mistake)?;
+        let listed = (!host.is_empty()).then(|| hosts::parse_list(&host.join(","))).transpose()?;
+        let filed = hostfile.as_deref().map(hosts::read_hostfile).transpose()?;
         let first_file = first_file.get_or_insert_with(|| filed.clone());
         lists.push(match (listed, filed) {
             (Some(listed), filed) => match filed.as_ref().or(first_file.as_ref()) {
@@ -101,7 +96,8 @@ fn select(filed: &[Host], listed: &[Host]) -> Result<Vec<Host>, Mistake> {
 
 impl JobHosts {
     pub fn new(options: &Options) -> Result<Self> {
-        let allocation = hosts::allocation(&|name| env::var(name).ok())?;
+        // What a scheduler has set is no mistake of the user's.
+        let allocation = hosts::allocation(&|name| env::var(name).ok()).map_err(|error| error.0)?;
         let own = OwnNames::new(allocation.as_ref());
         let (granted, slurm) = allocation.map(|it| (it.hosts, it.slurm)).unzip();
         let method = match (&options.launch_agent, slurm.flatten()) {
@@ -115,7 +111,7 @@ impl JobHosts {
         for list in &mut lists {
             list.retain(|host| !(request.map.no_local && own.have(host)));
             if list.is_empty() {
-                return Err(mistake("--nolocal leaves no host").into());
+                return Err(Mistake("--nolocal leaves no host".into()).into());
             } else if has_aliases {
                 own.merge(list);
             }
@@ -133,7 +129,7 @@ impl JobHosts {
         };
         let candidates = match &request.map.rankfile {
             Some(path) => {
-                let ranks = hosts::read_rankfile(path, &lists[0]).map_err(mistake)?.into_iter();
+                let ranks = hosts::read_rankfile(path, &lists[0])?.into_iter();
                 Candidates::Ranks(
                     ranks.map(|Rank { host, cores }| Ok((index(&host)?, cores))).collect::<Result<_>>()?,
                 )
@@ -158,16 +154,14 @@ impl JobHosts {
     fn drop_idle_hosts(&mut self) -> Result<(), Mistake> {
         let mut is_needed = vec![false; self.hosts.len()];
         let mut need = |host: u32| is_needed[host as usize] = true;
+        let most_pes =
+            self.pes.iter().map(|pes| pes.map(|pes| pes as usize)).sum::<Option<_>>().unwrap_or(usize::MAX);
         match &self.candidates {
             Candidates::Lists(lists)
                 if lists.iter().flatten().any(|(_, it)| self.request.needs_topology(it)) =>
             {
                 // Every host has at least one slot.
-                let pes = self.pes.iter().map(|pes| pes.map(|pes| pes as usize)).sum::<Option<_>>();
-                lists
-                    .iter()
-                    .flat_map(|list| list.iter().take(pes.unwrap_or(usize::MAX)))
-                    .for_each(|it| need(it.0));
+                lists.iter().flat_map(|list| list.iter().take(most_pes)).for_each(|it| need(it.0));
             }
             _ => self.place(|_, _| 1)?.iter().flat_map(|ranks| &ranks.0).for_each(|share| need(share.host)),
         }
@@ -179,13 +173,7 @@ impl JobHosts {
                 lists.iter_mut().for_each(|list| list.retain_mut(|it| renumber(&mut it.0)))
             }
             Candidates::Ranks(ranks) => {
-                ranks.truncate(
-                    self.pes
-                        .iter()
-                        .map(|pes| pes.map(|pes| pes as usize))
-                        .sum::<Option<_>>()
-                        .unwrap_or(usize::MAX),
-                );
+                ranks.truncate(most_pes);
                 ranks.retain_mut(|it| renumber(&mut it.0));
             }
         }
@@ -216,12 +204,11 @@ impl JobHosts {
                 }
             }
         }
-        if let Some((host, count)) =
-            self.hosts.iter().zip(&placed).find(|(_, count)| **count > MAX_PES_PER_HOST)
+        if let Some((Host { name, .. }, count)) =
+            self.hosts.iter().zip(&placed).find(|it| *it.1 > MAX_PES_PER_HOST)
         {
             return Err(Mistake(format!(
-                "{count} PEs on {} are over the limit of {MAX_PES_PER_HOST} a host",
-                host.name
+                "{count} PEs on {name} are over the limit of {MAX_PES_PER_HOST} a host"
             )));
         }
         match placed.iter().map(|&count| u64::from(count)).sum::<u64>() {

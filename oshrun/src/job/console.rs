@@ -12,6 +12,7 @@ use modex::protocol::wire::Bytes;
 use rustix::event::{EventfdFlags, PollFd, PollFlags};
 use rustix::io::Errno;
 
+use crate::options::Options;
 use crate::protocol::{Stream, output_cost};
 use crate::sys::{Poller, Source};
 
@@ -44,26 +45,10 @@ struct Sink {
     open_line: Option<u32>,
 }
 
-/// What each line of output starts with.
-#[derive(Clone, Copy)]
-pub struct Prefix {
-    pub rank: bool,
-    pub time: bool,
-}
-
-impl Prefix {
-    fn text(self, rank: u32) -> String {
-        let time = self.time.then(|| format!("[{}] ", humantime::format_rfc3339_millis(SystemTime::now())));
-        time.into_iter().chain(self.rank.then(|| format!("[{rank}] "))).collect()
-    }
-}
-
-pub struct Console {
+pub struct Console<'a> {
+    options: &'a Options,
     /// One sink if both streams lead to the same file, so that their lines stay whole there.
     sinks: Vec<Sink>,
-    prefix: Prefix,
-    /// Whether the PEs' unfinished lines may mix.
-    is_raw: bool,
     unwritten: usize,
     sender: EventSender,
     events: Receiver<Event>,
@@ -104,23 +89,16 @@ fn read(buffer: &mut [u8]) -> usize {
     }
 }
 
-impl Console {
-    pub fn new(prefix: Prefix, is_raw: bool, poller: &Poller) -> io::Result<Self> {
+impl<'a> Console<'a> {
+    pub fn new(options: &'a Options, poller: &Poller) -> io::Result<Self> {
         let wake = rustix::event::eventfd(0, EventfdFlags::CLOEXEC | EventfdFlags::NONBLOCK)?;
         poller.add(&wake, Source::Console, 0)?;
         let identity = |stream| rustix::fs::fstat(descriptor(stream)).map(|file| (file.st_dev, file.st_ino));
         let mut sinks = vec![Sink::default()];
         sinks.extend((identity(Stream::Out)? != identity(Stream::Err)?).then(Sink::default));
         let (queue, events) = mpsc::channel();
-        Ok(Self {
-            sinks,
-            prefix,
-            is_raw,
-            unwritten: 0,
-            sender: EventSender(queue, Arc::new(wake)),
-            events,
-            reader: None,
-        })
+        let sender = EventSender(queue, Arc::new(wake));
+        Ok(Self { options, sinks, unwritten: 0, sender, events, reader: None })
     }
 
     /// Whether all output has been written.
@@ -158,8 +136,11 @@ impl Console {
         let receipt = Some((host, output_cost(&bytes)));
         let open_line = (!bytes.ends_with(b"\n")).then_some(rank);
         let before = std::mem::replace(&mut self.sink(stream).open_line, open_line);
-        let prefix = self.prefix.text(rank);
-        let interrupts = before.is_some_and(|other| other != rank) && !(self.is_raw && prefix.is_empty());
+        let Options { timestamp_output, tag_output, raw_output, .. } = *self.options;
+        let time =
+            timestamp_output.then(|| format!("[{}] ", humantime::format_rfc3339_millis(SystemTime::now())));
+        let prefix: String = time.into_iter().chain(tag_output.then(|| format!("[{rank}] "))).collect();
+        let interrupts = before.is_some_and(|other| other != rank) && !(raw_output && prefix.is_empty());
         if !prefix.is_empty() || interrupts {
             let mut text = if interrupts { vec![b'\n'] } else { Vec::new() };
             for (index, line) in bytes.split_inclusive(|&byte| byte == b'\n').enumerate() {

@@ -64,7 +64,6 @@ struct LaunchCommand {
 pub struct LaunchCommands {
     method: Method,
     all: Vec<LaunchCommand>,
-    running: usize,
     poller: Poller,
     file_limit: Rlimit,
     group: Group,
@@ -72,14 +71,7 @@ pub struct LaunchCommands {
 
 impl LaunchCommands {
     pub fn new(method: Method, poller: &Poller, file_limit: Rlimit) -> io::Result<Self> {
-        Ok(Self {
-            method,
-            all: Vec::new(),
-            running: 0,
-            poller: poller.clone(),
-            file_limit,
-            group: Group::new()?,
-        })
+        Ok(Self { method, all: Vec::new(), poller: poller.clone(), file_limit, group: Group::new()? })
     }
 
     /// Starts `oshrun` as an agent on all of `hosts` at once.
@@ -147,15 +139,14 @@ impl LaunchCommands {
                 Ok(rustix::process::setrlimit(Resource::Nofile, file_limit)?)
             })
         };
-        let spawned =
-            command.spawn().map_err(|error| format!("cannot run {}: {}", self.name(), reason(error)));
+        let child =
+            command.spawn().map_err(|error| format!("cannot run {}: {}", self.name(), reason(error)))?;
         self.all.push(LaunchCommand {
-            pid: Some(spawned?.id() as i32),
+            pid: Some(child.id() as i32),
             hosts,
             pipe: Some(pipe),
             output: Vec::new(),
         });
-        self.running += 1;
         Ok(())
     }
 
@@ -168,7 +159,7 @@ impl LaunchCommands {
     }
 
     pub fn are_running(&self) -> bool {
-        self.running > 0
+        self.all.iter().any(|command| command.pid.is_some())
     }
 
     /// Reads what a command has printed. It is shown only if the command fails.
@@ -185,7 +176,6 @@ impl LaunchCommands {
     pub fn reaped(&mut self, pid: i32, status: WaitStatus) -> Option<(Vec<u32>, String)> {
         let index = self.all.iter().position(|command| command.pid == Some(pid))?;
         self.all[index].pid = None;
-        self.running -= 1;
         self.read(index);
         let hosts = self.all[index].hosts.clone();
         let how = format!("{} {}{}", self.name(), diagnosis::fate(status).0, self.last_words(hosts[0]));

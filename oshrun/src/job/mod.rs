@@ -30,7 +30,7 @@ use modex::server::{JobServer, Outgoing};
 
 use self::agents::Agents;
 use self::allocation::JobHosts;
-use self::console::{Console, Event, Prefix};
+use self::console::{Console, Event};
 use self::survey::{Occasion, Survey};
 use self::verdict::Verdict;
 use crate::options::Options;
@@ -63,7 +63,7 @@ struct Job<'a> {
     options: &'a Options,
     job_hosts: JobHosts,
     agents: Agents,
-    console: Console,
+    console: Console<'a>,
     launched: Option<Launched>,
     verdict: Verdict,
     time_limit: Option<Instant>,
@@ -86,11 +86,7 @@ pub fn run(options: &Options) -> Result<u8> {
     let signals = Signals::catch(&caught, &poller)?;
     let mut job = Job {
         options,
-        console: Console::new(
-            Prefix { rank: options.tag_output, time: options.timestamp_output },
-            options.raw_output,
-            &poller,
-        )?,
+        console: Console::new(options, &poller)?,
         agents: Agents::start(options, &job_hosts, &poller)?,
         job_hosts,
         launched: None,
@@ -123,19 +119,16 @@ impl Job<'_> {
     /// Places the PEs and gives the agents their plan.
     fn launch(&mut self) -> Result<()> {
         let (options, job_hosts) = (self.options, &self.job_hosts);
-        let plan = plan::make(
-            options,
-            job_hosts,
-            job_hosts.place(|host, level| self.agents.topology(host, level))?,
-        )?;
+        let maps = job_hosts.place(|host, level| self.agents.topology(host, level))?;
+        let (plan, environment) = (plan::make(options, job_hosts, maps)?, env::vars_os().collect());
         let hosts = plan.hosts();
-        let notice = options.notice(&env::vars_os().collect(), hosts.iter().all(|&host| host == hosts[0]))?;
-        let survey = Survey::new(hosts.clone(), options.hang_time(&env::vars_os().collect())?);
+        let notice = options.notice(&environment, hosts.iter().all(|&host| host == hosts[0]))?;
+        let survey = Survey::new(hosts.clone(), options.only(&settings::HANG_TIME, &environment)?.hang_time);
         let map = options.display_map.then(|| plan::describe(&plan, job_hosts));
         for (host, cores) in (0..).zip(job_hosts.pinned()) {
-            self.agents.send(host, Down::Pin { cores });
+            self.agents.send(host, Down::Pin(cores));
         }
-        self.agents.broadcast(Down::Launch { plan });
+        self.agents.broadcast(Down::Launch(plan));
         notice
             .iter()
             .chain(map.iter().flatten())
@@ -206,11 +199,11 @@ impl Job<'_> {
 
     fn receive(&mut self, host: u32, message: Up) -> Result<()> {
         match message {
-            Up::Modex { message } => {
+            Up::Modex(message) => {
                 match self.launched.as_mut().map(|it| it.job_server.receive(host, message)) {
                     Some(Ok(routes)) => routes.into_iter().for_each(|route| match route {
-                        Outgoing::One(host, message) => self.agents.send(host, Down::Modex { message }),
-                        Outgoing::All(message) => self.agents.broadcast(Down::Modex { message }),
+                        Outgoing::One(host, message) => self.agents.send(host, Down::Modex(message)),
+                        Outgoing::All(message) => self.agents.broadcast(Down::Modex(message)),
                     }),
                     Some(Err(error)) => self.end(1, Some(format!("oshrun: {error}")), Ending::Now),
                     None => {}
@@ -218,14 +211,14 @@ impl Job<'_> {
             }
             Up::Output { rank, stream, bytes } => self.console.print(host, rank, stream, bytes),
             Up::WantsInput => self.console.read_input()?,
-            Up::Notice { text } => self.console.say(&format!("oshrun: {text}")),
+            Up::Notice(text) => self.console.say(&format!("oshrun: {text}")),
             Up::Failed { status, report, ending } => self.fail(status, &report, ending),
-            Up::Lost { report } => self.lose_output(&report),
+            Up::Lost(report) => self.lose_output(&report),
             Up::Aborted { status, message } => {
                 let ending = if message.is_some() { Ending::Now } else { Ending::Exit(status) };
                 self.end(status, message, ending);
             }
-            Up::Left { exit } => {
+            Up::Left(exit) => {
                 if self.fewest_inits.is_none_or(|fewest| exit.inits < fewest) {
                     self.fewest_inits = Some(exit.inits);
                     self.agents.broadcast(Down::Left { exit, host_name: self.agents.name(host).into() });
@@ -240,7 +233,7 @@ impl Job<'_> {
                 self.launched.iter_mut().for_each(|it| it.survey.ask(host, rank, &mut self.agents))
             }
             // `Agents` keeps these to itself.
-            Up::Topology { .. } | Up::Done => {}
+            Up::Topology(_) | Up::Done => {}
         }
         Ok(())
     }
@@ -266,7 +259,7 @@ impl Job<'_> {
             match event {
                 Event::Read(bytes) => {
                     if let Some(host) = self.launched.as_ref().and_then(|it| it.reader) {
-                        self.agents.send(host, Down::Input { bytes });
+                        self.agents.send(host, Down::Input(bytes));
                     }
                 }
                 Event::Written(receipt, outcome) => {
@@ -284,7 +277,7 @@ impl Job<'_> {
                 }
             }
         }
-        written.into_iter().for_each(|(host, bytes)| self.agents.send(host, Down::Written { bytes }));
+        written.into_iter().for_each(|(host, bytes)| self.agents.send(host, Down::Written(bytes)));
     }
 
     fn signalled(&mut self, signal: i32) {
@@ -293,11 +286,11 @@ impl Job<'_> {
                 std::iter::from_fn(sys::reap).for_each(|(pid, status)| self.agents.reaped(pid, status))
             }
             SIGQUIT => self.describe(Occasion::Curiosity),
-            _ if signals::PASSED_ON.contains(&signal) => self.agents.broadcast(Down::Signal { signal }),
+            _ if signals::PASSED_ON.contains(&signal) => self.agents.broadcast(Down::Signal(signal)),
             SIGTSTP => {
-                self.agents.broadcast(Down::Signal { signal: SIGSTOP });
+                self.agents.broadcast(Down::Signal(SIGSTOP));
                 signals::send(std::process::id() as i32, SIGSTOP);
-                self.agents.broadcast(Down::Signal { signal: SIGCONT });
+                self.agents.broadcast(Down::Signal(SIGCONT));
             }
             _ => self.interrupted(signal),
         }
@@ -308,7 +301,7 @@ impl Job<'_> {
         match self.verdict.interrupt(signal) {
             0 => {}
             1 if self.launched.is_some() && !self.agents.is_finished() => {
-                self.agents.broadcast(Down::Signal { signal })
+                self.agents.broadcast(Down::Signal(signal))
             }
             _ => {
                 self.gave_up = self.agents.is_finished();

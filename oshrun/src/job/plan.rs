@@ -8,7 +8,7 @@ use super::allocation::JobHosts;
 use crate::options::{Options, Section};
 use crate::placement::RankMap;
 use crate::protocol::{OsBytes, Plan, SectionPlan, Streams};
-use crate::ranges::ranges_up_to;
+use crate::ranges::pes;
 use crate::{Mistake, Result, sys};
 
 /// The output that may be on its way from a host. A remote host's must fit in a socket's buffer, with a read or two
@@ -23,6 +23,7 @@ pub fn make(options: &Options, job_hosts: &JobHosts, maps: Vec<RankMap>) -> Resu
         let missing = || Mistake(format!("--stdin: there is no PE {rank} (the job has {pes} PEs)"));
         maps.iter().flat_map(RankMap::hosts).nth(rank as usize).ok_or_else(missing)
     });
+    let is_local = job_hosts.local.is_some() && job_hosts.hosts.len() == 1;
     let streams = Streams {
         reader: options.stdin,
         // The PEs are not in the terminal's foreground group, so they cannot read it themselves.
@@ -30,11 +31,7 @@ pub fn make(options: &Options, job_hosts: &JobHosts, maps: Vec<RankMap>) -> Resu
         merge: options.merge_stderr_to_stdout,
         raw: options.raw_output,
         folder: options.output_filename.as_ref().map(OsBytes::new),
-        credit: if job_hosts.local.is_some() && job_hosts.hosts.len() == 1 {
-            LOCAL_CREDIT
-        } else {
-            REMOTE_CREDIT
-        },
+        credit: if is_local { LOCAL_CREDIT } else { REMOTE_CREDIT },
         terminal: io::stdout().is_terminal(),
     };
     let section = |(section, ranks): (&Section, RankMap)| {
@@ -63,20 +60,13 @@ pub fn describe(plan: &Plan, job_hosts: &JobHosts) -> Vec<String> {
     let (mut lines, mut ranks) = (Vec::new(), 0..);
     for section in &plan.sections {
         let mut by_host = BTreeMap::<u32, Vec<u32>>::new();
-        section
-            .ranks
-            .hosts()
-            .into_iter()
-            .for_each(|host| by_host.entry(host).or_default().extend(ranks.next()));
-        lines.extend(by_host.into_iter().map(|(host, ranks)| {
-            let (plural, name) =
-                (if ranks.len() == 1 { "" } else { "s" }, &job_hosts.hosts[host as usize].name);
-            format!(
-                "PE{plural} {} on {name}: {}",
-                ranges_up_to(usize::MAX, ranks),
-                section.command[0].display()
-            )
-        }));
+        for host in section.ranks.hosts() {
+            by_host.entry(host).or_default().extend(ranks.next());
+        }
+        for (host, ranks) in by_host {
+            let (name, program) = (&job_hosts.hosts[host as usize].name, section.command[0].display());
+            lines.push(format!("{} on {name}: {program}", pes(usize::MAX, ranks)));
+        }
     }
     lines
 }

@@ -1,9 +1,8 @@
 //! The table of what the PEs are doing.
 
-use std::collections::HashMap;
-use std::fmt::Write;
+use std::collections::{BTreeMap, HashMap};
 
-use crate::ranges::ranges;
+use crate::ranges::{FEW, pes};
 
 /// The most lines in a table.
 const MAX_LINES: usize = 24;
@@ -25,30 +24,21 @@ impl States {
         groups.iter_mut().for_each(|(ranks, _)| ranks.sort_unstable());
         groups.sort();
         // When there are too many, the odd one out matters more than the hundredth value of one wait.
-        let call = |state: &str| state.split(',').next().unwrap_or_default().to_owned();
-        let (mut text, mut seen) = (String::new(), HashMap::<String, usize>::new());
-        let mut omitted = HashMap::<String, Vec<u32>>::new();
-        let is_long = groups.len() > MAX_LINES;
-        let mut line = |ranks: Vec<u32>, state: &str| {
-            let plural = if ranks.len() == 1 { "" } else { "s" };
-            let _ = write!(text, "\n  PE{plural} {}: {state}", ranges(ranks));
-        };
-        for (ranks, state) in groups {
-            let count = seen.entry(call(&state)).or_default();
-            *count += 1;
-            if is_long && *count > MAX_LINES / 3 {
-                omitted.entry(call(&state)).or_default().extend(ranks);
-            } else {
-                line(ranks, &state);
-            }
+        if groups.len() > MAX_LINES {
+            let (mut seen, mut omitted) = (HashMap::<String, usize>::new(), BTreeMap::<_, Vec<_>>::new());
+            groups.retain(|(ranks, state)| {
+                let call = state.split(',').next().unwrap_or_default();
+                let count = seen.entry(call.into()).or_default();
+                *count += 1;
+                if *count > MAX_LINES / 3 {
+                    omitted.entry(format!("{call}, with other details")).or_default().extend(ranks);
+                }
+                *count <= MAX_LINES / 3
+            });
+            omitted.values_mut().for_each(|ranks| ranks.sort_unstable());
+            groups.extend(omitted.into_iter().map(|(state, ranks)| (ranks, state)));
         }
-        let mut omitted: Vec<_> = omitted.into_iter().collect();
-        omitted.sort();
-        for (call, mut ranks) in omitted {
-            ranks.sort_unstable();
-            line(ranks, &format!("{call}, with other details"));
-        }
-        text
+        groups.into_iter().map(|(ranks, state)| format!("\n  {}: {state}", pes(FEW, ranks))).collect()
     }
 }
 
@@ -78,6 +68,6 @@ mod tests {
             table.contains("PE 1000: running") && table.contains("PEs 8-999: shmem_wait, with"),
             "{table}"
         );
-        assert!(ranges((0..200).step_by(2)).ends_with(",30 and 84 more"));
+        assert!(pes(FEW, (0..200).step_by(2).collect()).ends_with(",30 and 84 more"));
     }
 }

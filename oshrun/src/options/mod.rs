@@ -264,14 +264,7 @@ impl Options {
         let Ok(placement::Request { map, .. }) = self.placement() else { return Vec::new() };
         let says = |word: &str| self.map_by.iter().any(|text| text.to_ascii_lowercase().contains(word));
         let (to_files, by_file) = (self.output_filename.is_some(), map.rankfile.is_some());
-        let is_mapped = MapBy {
-            rankfile: None,
-            cores: None,
-            threads: false,
-            no_local: false,
-            oversubscribe: true,
-            ..map.clone()
-        } != MapBy::default();
+        let is_mapped = (map.turn, map.level, map.per_level, map.width, map.is_ordered) != Default::default();
         let words = [
             ("--tag-output (output goes to files)", to_files && self.tag_output),
             ("--timestamp-output (output goes to files)", to_files && self.timestamp_output),

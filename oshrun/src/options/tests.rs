@@ -150,7 +150,7 @@ fn bad_values_are_refused_by_name() {
         assert!(error.contains(&format!("'{value}'")) && error.contains(option), "{error}");
     }
     assert!(parse("--no-such-option a").is_err());
-    assert!(parse("--mca pmix_base_async_modex maybe a").unwrap().link_timeout(&BTreeMap::new()).is_err());
+    assert!(parse("--mca pmix_base_async_modex maybe a").unwrap().notice(&BTreeMap::new(), true).is_err());
 }
 
 #[test]
@@ -191,8 +191,6 @@ fn word() -> impl Strategy<Value = OsString> {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
-
     #[test]
     fn values_and_arguments_arrive_as_typed(value in word(), arguments in prop::collection::vec(word(), 0..6)) {
         let export = OsString::from_iter(["V=".as_ref(), value.as_os_str()]);

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
-use std::time::Duration;
 
-use settings::{HANG_TIME, LINK_TIMEOUT, MODEX, SHM, SPML, Setting, Settings};
+use settings::{MODEX, SHM, SPML, Setting, Settings};
 
 use super::{Options, Section};
 use crate::Mistake;
@@ -82,12 +81,6 @@ impl<'a> Mca<'a> {
     }
 }
 
-/// The settings that `variables` give, apart from all but one.
-fn only(setting: &Setting, variables: &Variables) -> Result<Settings, Mistake> {
-    let get = |name: &str| variables.get(OsStr::new(name)).filter(|_| name == setting.name()).cloned();
-    Settings::read(&get).map_err(|error| Mistake(error.to_string()))
-}
-
 impl Options {
     /// The variables of a section in a job of `pes`, where oshrun's own are `environment`. A named option beats
     /// `-x`, which beats `--export`, which beats `--mca`, which beats the environment.
@@ -114,21 +107,19 @@ impl Options {
         Ok(variables)
     }
 
-    /// How long a silent host is waited for, which is the same for oshrun as for the PEs.
-    pub fn link_timeout(&self, environment: &Variables) -> Result<Duration, Mistake> {
-        Ok(only(&LINK_TIMEOUT, &self.variables(&self.first, environment, 1)?)?.link_timeout)
-    }
-
-    /// How long every PE may sit in one wait before the user is told.
-    pub fn hang_time(&self, environment: &Variables) -> Result<Duration, Mistake> {
-        Ok(only(&HANG_TIME, &self.variables(&self.first, environment, 1)?)?.hang_time)
+    /// The settings as the first section's PEs get `setting`, which oshrun obeys too. All others are at their defaults,
+    /// since it is for the PEs to report those that are not valid.
+    pub fn only(&self, setting: &Setting, environment: &Variables) -> Result<Settings, Mistake> {
+        let variables = self.variables(&self.first, environment, 1)?;
+        let get = |name: &str| variables.get(OsStr::new(name)).filter(|_| name == setting.name()).cloned();
+        Settings::read(&get).map_err(|error| Mistake(error.to_string()))
     }
 
     /// One line on all that was asked for and has no effect, if anything was.
     pub fn notice(&self, environment: &Variables, one_host: bool) -> Result<Option<String>, Mistake> {
         let (mca, mut remarks) = (Mca::parse(&self.mca)?, self.remarks.clone());
         let exports = || self.export.iter().chain(self.sections().flat_map(|section| &section.exports));
-        let shares_memory = only(&SHM, &self.variables(&self.first, environment, 1)?).is_ok_and(|it| it.shm);
+        let shares_memory = self.only(&SHM, environment).is_ok_and(|it| it.shm);
         let names_network = mca.spml.is_some()
             || self.shortcuts.0.iter().any(|(name, value)| *name == SPML.name() && value != "auto")
             || exports().any(|(name, _)| starts_with_any(name, &NETWORK_ONLY));

@@ -123,8 +123,8 @@ impl Request {
         placed: &mut [u32],
         topology: impl Fn(u32, Level) -> u32,
     ) -> Result<RankMap, Mistake> {
-        let MapBy { turn, level, per_level, width, oversubscribe, .. } = self.map;
-        let may_crowd = oversubscribe && self.per_host.or(per_level).is_none();
+        let MapBy { turn, level, per_level, width, no_oversubscribe, .. } = self.map;
+        let may_crowd = !no_oversubscribe && self.per_host.or(per_level).is_none();
         let count = |host, level| if level == Level::Host { 1 } else { topology(host, level) };
         let step = |host, turn| if let Turn::OneEach(level) = turn { count(host, level) } else { u32::MAX };
         let mut hosts: Vec<_> = hosts.iter().collect();

@@ -11,7 +11,7 @@ use crate::cores::CoreList;
 const LEVELS: &str = "hwthread, core, l2cache, l3cache, numa or socket";
 
 /// A way to divide a host's processors.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub enum Level {
     Thread,
     Core,
@@ -19,6 +19,7 @@ pub enum Level {
     L3Cache,
     Numa,
     Socket,
+    #[default]
     Host,
 }
 
@@ -41,15 +42,16 @@ impl Level {
 }
 
 /// How many PEs a host takes before it is the next host's turn.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Turn {
+    #[default]
     All,
     /// One for each that it has of a level.
     OneEach(Level),
 }
 
 /// The value of `--map-by`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MapBy {
     pub turn: Turn,
     /// What the PEs of a host are spread over.
@@ -58,7 +60,7 @@ pub struct MapBy {
     pub per_level: Option<u32>,
     /// Cores for each PE, from `PE=N`.
     pub width: Option<u32>,
-    pub oversubscribe: bool,
+    pub no_oversubscribe: bool,
     /// Whether hardware threads count as cores.
     pub threads: bool,
     /// Whether oshrun's own host is left out.
@@ -67,23 +69,6 @@ pub struct MapBy {
     /// Whether PEs take those cores in the order of the list.
     pub is_ordered: bool,
     pub rankfile: Option<PathBuf>,
-}
-
-impl Default for MapBy {
-    fn default() -> Self {
-        Self {
-            turn: Turn::All,
-            level: Level::Host,
-            per_level: None,
-            width: None,
-            oversubscribe: true,
-            threads: false,
-            no_local: false,
-            cores: None,
-            is_ordered: false,
-            rankfile: None,
-        }
-    }
 }
 
 fn count(word: &str) -> Result<u32, String> {
@@ -131,9 +116,8 @@ impl MapBy {
             ("pe-list", _) => self.cores = Some(value.parse()?),
             ("file", _) => self.rankfile = Some(value.into()),
             ("span", "") => self.turn = Turn::OneEach(self.level),
-            (word @ ("oversubscribe" | "nooversubscribe"), "") => {
-                self.oversubscribe = word == "oversubscribe"
-            }
+            ("oversubscribe", "") => self.no_oversubscribe = false,
+            ("nooversubscribe", "") => self.no_oversubscribe = true,
             (word @ ("hwtcpus" | "corecpus"), "") => self.threads = word == "hwtcpus",
             ("nolocal", "") => self.no_local = true,
             ("ordered", "") => self.is_ordered = true,

@@ -80,8 +80,6 @@ fn what_does_not_fit_is_refused() {
 }
 
 proptest! {
-    #![proptest_config(crate::seeded())]
-
     #[test]
     fn every_pe_is_placed_and_no_host_is_crowded_while_another_has_room(
         hosts in prop::collection::vec((0..6u32, prop::option::of(0..4u32)), 1..8),

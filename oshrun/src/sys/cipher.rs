@@ -135,7 +135,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { cases: 16, ..crate::seeded() })]
+        #![proptest_config(ProptestConfig::with_cases(16))]
 
         #[test]
         fn a_message_arrives_hidden_and_whole_and_once_or_not_at_all(repeats in 1..6000usize, at: Index, damage in 0..3) {

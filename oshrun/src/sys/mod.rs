@@ -20,11 +20,6 @@ pub fn reap() -> Option<(Pid, WaitStatus)> {
     rustix::process::wait(WaitOptions::NOHANG).ok().flatten()
 }
 
-/// The name of this host.
-pub fn host_name() -> String {
-    rustix::system::uname().nodename().to_string_lossy().into_owned()
-}
-
 /// Raises the limit on open files as far as it goes, and returns the limit as it was.
 pub fn raise_file_limit() -> Rlimit {
     let limit = rustix::process::getrlimit(Resource::Nofile);

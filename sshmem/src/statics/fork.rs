@@ -17,7 +17,7 @@ use rustix::fs::{SeekFrom, seek};
 use rustix::io::Errno;
 use rustix::mm::{self, MapFlags, ProtFlags};
 
-use super::image::{Image, for_each_touched_page};
+use super::image::{Image, pagemap};
 use crate::{Span, mapping};
 
 thread_local! {
@@ -118,11 +118,8 @@ fn child() {
 
 /// The pages that such a mapping has changed may be holes in the file behind the statics.
 fn snapshot_of_private_mapping(image: &Image) -> io::Result<File> {
-    let (copy, pagemap) = (snapshot(image)?, File::open("/proc/self/pagemap").ok());
-    for &span in &image.writable {
-        for_each_touched_page(pagemap.as_ref(), span, |page| image.write_unless_zero(&copy, page))?;
-    }
-    Ok(copy)
+    let copy = snapshot(image)?;
+    image.write_touched(&copy, &image.writable, pagemap()).map(|()| copy)
 }
 
 fn snapshot(image: &Image) -> io::Result<File> {
@@ -130,10 +127,7 @@ fn snapshot(image: &Image) -> io::Result<File> {
     let copy = mapping::memory_file(c"shmem-statics", extent.len)?;
     let Some(original) = super::backing_file() else {
         // Without the file there is no telling holes from data but by reading them.
-        for &span in &image.writable {
-            for_each_touched_page(None, span, |page| image.write_unless_zero(&copy, page))?;
-        }
-        return Ok(copy);
+        return image.write_touched(&copy, &image.writable, None).map(|()| copy);
     };
     let mut end = 0;
     loop {

@@ -1,12 +1,12 @@
 //! Where the executable lies in memory, and copying its data without touching what the program has not.
 
-use std::ffi::{c_int, c_void};
 use std::fs::File;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io;
 use std::os::unix::fs::FileExt;
 use std::slice;
 
+use hooks::Loaded;
 use rustix::mm::MapFlags;
 use rustix::param::page_size;
 
@@ -35,29 +35,18 @@ fn between(start: usize, end: usize) -> Option<Span> {
 
 impl Image {
     pub fn of_executable() -> Self {
-        unsafe extern "C" fn first(object: *mut libc::dl_phdr_info, _: usize, image: *mut c_void) -> c_int {
-            // SAFETY: the loader passes a valid description, and `image` is the variable below.
-            unsafe {
-                let headers = slice::from_raw_parts((*object).dlpi_phdr, (*object).dlpi_phnum.into());
-                *image.cast() = Image::from_headers((*object).dlpi_addr as usize, headers);
-            }
-            1
-        }
-        let mut image = Self::default();
-        // SAFETY: the callback matches its argument. It stops at the first object, which is the executable.
-        unsafe { libc::dl_iterate_phdr(Some(first), (&raw mut image).cast()) };
-        image
+        hooks::find_loaded(|executable| Some(Self::of(executable))).unwrap_or_default()
     }
 
-    fn from_headers(bias: usize, headers: &[libc::Elf64_Phdr]) -> Self {
+    fn of(file @ Loaded { bias, headers, .. }: Loaded) -> Self {
         let page = page_size();
         let span = |header: &libc::Elf64_Phdr| Span {
             start: bias + header.p_vaddr as usize,
             len: header.p_memsz as usize,
         };
-        let relro = headers.iter().find(|header| header.p_type == libc::PT_GNU_RELRO).map(span);
+        let relro = file.segments(libc::PT_GNU_RELRO).next().map(span);
         let mut image = Self { read_only: relro.into_iter().collect(), ..Self::default() };
-        for header in headers.iter().filter(|header| header.p_type == libc::PT_LOAD) {
+        for header in file.segments(libc::PT_LOAD) {
             let segment = span(header);
             if header.p_flags & libc::PF_W == 0 {
                 image.read_only.push(segment);
@@ -83,8 +72,7 @@ impl Image {
                 hasher.write(unsafe { slice::from_raw_parts(start as *const u8, len) });
             }
         }
-        let has_c_library = headers.iter().all(|header| header.p_type != libc::PT_INTERP);
-        Self { fingerprint: hasher.finish(), has_c_library, ..image }
+        Self { fingerprint: hasher.finish(), has_c_library: file.is_static(), ..image }
     }
 
     /// From the first writable page to the last.
@@ -112,21 +100,38 @@ impl Image {
 
     /// Copies the private data and the relocated constants to `file`, leaving holes where `.bss` is untouched.
     pub fn copy_to(&self, file: &File) -> io::Result<()> {
-        let pagemap = File::open("/proc/self/pagemap").ok();
         for &span in &self.writable {
             let blank = self.blank.iter().find(|blank| blank.end() == span.end());
-            let blank = blank.copied().unwrap_or(Span { start: span.end(), len: 0 });
-            self.write(file, Span { start: span.start, len: span.len - blank.len })?;
-            for_each_touched_page(pagemap.as_ref(), blank, |page| self.write_unless_zero(file, page))?;
+            self.write(file, Span { start: span.start, len: span.len - blank.map_or(0, |blank| blank.len) })?;
         }
+        self.write_touched(file, &self.blank, pagemap())?;
         write_at(file, self.relocated, self.extent().len)
     }
 
-    /// Copies one page of the data to `file`, where a hole does as well for a page of zeros.
-    pub fn write_unless_zero(&self, file: &File, page: Span) -> io::Result<()> {
-        // SAFETY: the page is mapped. Volatile reads cannot become a `memcmp` that a sanitizer intercepts.
+    /// Copies to `file` the pages of `spans` that are in memory or swapped out, or all of them if no `pagemap` tells.
+    /// A hole does as well for a page of zeros.
+    pub fn write_touched(&self, file: &File, spans: &[Span], pagemap: Option<File>) -> io::Result<()> {
+        const PRESENT_OR_SWAPPED: u64 = 0b11 << 62;
+        const BATCH: usize = 2048;
+        // SAFETY: the pages are mapped. Volatile reads cannot become a `memcmp` that a sanitizer intercepts.
         let is_zero = |address| unsafe { (address as *const u64).read_volatile() } == 0;
-        if (page.start..page.end()).step_by(8).all(is_zero) { Ok(()) } else { self.write(file, page) }
+        let len = page_size();
+        for (first, end) in spans.iter().map(|span| (span.start / len, span.end() / len)) {
+            for batch in (first..end).step_by(BATCH) {
+                let mut entries = [[0; 8]; BATCH];
+                let entries = &mut entries[..BATCH.min(end - batch)];
+                let read =
+                    |map: &File| map.read_exact_at(entries.as_flattened_mut(), batch as u64 * 8).is_ok();
+                let known = pagemap.as_ref().is_some_and(read);
+                for (start, &entry) in (batch * len..).step_by(len).zip(entries.iter()) {
+                    let is_touched = !known || u64::from_ne_bytes(entry) & PRESENT_OR_SWAPPED != 0;
+                    if is_touched && !(start..start + len).step_by(8).all(is_zero) {
+                        self.write(file, Span { start, len })?;
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Copies part of the data to its place in `file`.
@@ -147,26 +152,7 @@ fn write_at(file: &File, span: Span, offset: usize) -> io::Result<()> {
     Ok(())
 }
 
-/// Visits the pages of `span` that are in memory or swapped out, or all of them if the kernel will not tell.
-pub fn for_each_touched_page(
-    pagemap: Option<&File>,
-    span: Span,
-    mut visit: impl FnMut(Span) -> io::Result<()>,
-) -> io::Result<()> {
-    const PRESENT_OR_SWAPPED: u64 = 0b11 << 62;
-    const BATCH: usize = 2048;
-    let page = page_size();
-    let (first, end) = (span.start / page, span.end() / page);
-    for batch in (first..end).step_by(BATCH) {
-        let mut entries = [[0; 8]; BATCH];
-        let entries = &mut entries[..BATCH.min(end - batch)];
-        let known = pagemap
-            .is_some_and(|map| map.read_exact_at(entries.as_flattened_mut(), batch as u64 * 8).is_ok());
-        for (number, &entry) in (batch..).zip(entries.iter()) {
-            if !known || u64::from_ne_bytes(entry) & PRESENT_OR_SWAPPED != 0 {
-                visit(Span { start: number * page, len: page })?;
-            }
-        }
-    }
-    Ok(())
+/// What tells which pages this process has touched.
+pub fn pagemap() -> Option<File> {
+    File::open("/proc/self/pagemap").ok()
 }

@@ -3,10 +3,12 @@
 use std::io;
 use std::os::fd::{BorrowedFd, OwnedFd};
 
+use borsh::{BorshDeserialize, BorshSerialize};
+
 use crate::Result;
 
 /// Where this process stands in its job.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Identity {
     /// This process's rank.
     pub rank: u32,

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use nix::sys::socket::getsockopt;
 use nix::sys::socket::sockopt::PeerCredentials;
-use rustix::io::{Errno, retry_on_intr};
+use rustix::io::Errno;
 use rustix::net::RecvFlags;
 
 use crate::protocol::transfer::{self, MAX_FILES};
@@ -41,9 +41,7 @@ fn send(stream: &UnixStream, files: &[(usize, BorrowedFd)]) -> io::Result<()> {
 
 fn receive(stream: &UnixStream) -> io::Result<Files> {
     let (mut owners, mut files) = ([[0; 4]; MAX_FILES], Vec::new());
-    let count = retry_on_intr(|| {
-        transfer::receive(stream, owners.as_flattened_mut(), &mut files, RecvFlags::empty())
-    })?;
+    let count = transfer::receive(stream, owners.as_flattened_mut(), &mut files, RecvFlags::empty())?;
     if count != size_of_val(&owners) {
         return Err(io::Error::other("a neighbour has gone"));
     }
@@ -85,12 +83,10 @@ pub fn give(name: &str, heap: BorrowedFd, statics: Option<BorrowedFd>, takers: u
     let all: Vec<_> =
         theirs.iter().map(|(index, file)| (*index, file.as_fd())).chain(statics.map(|it| (0, it))).collect();
     for stream in second {
-        let (stream, heap) = (stream?, [(0, heap)]);
-        [&heap[..]]
-            .into_iter()
-            .chain(all.chunks(MAX_FILES))
-            .chain([&[][..]])
-            .try_for_each(|batch| send(&stream, batch))?;
+        let stream = stream?;
+        send(&stream, &[(0, heap)])?;
+        // An empty batch ends them.
+        all.chunks(MAX_FILES).chain([&[][..]]).try_for_each(|batch| send(&stream, batch))?;
     }
     Ok(theirs)
 }
@@ -131,10 +127,8 @@ mod tests {
                     let (heap, batches) = take(name, index, statics.as_ref().map(AsFd::as_fd)).unwrap();
                     let mut seen = [None; PES];
                     batches.flat_map(Result::unwrap).for_each(|(owner, file)| seen[owner] = Some(len(file)));
-                    assert_eq!(
-                        (len(heap), seen),
-                        (99, std::array::from_fn(|owner| (owner != 1).then_some(owner)))
-                    );
+                    assert_eq!(len(heap), 99);
+                    assert_eq!(seen, std::array::from_fn(|owner| (owner != 1).then_some(owner)));
                 });
             }
             thread::sleep(Duration::from_millis(10));

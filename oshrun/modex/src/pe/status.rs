@@ -13,20 +13,7 @@ use std::time::Duration;
 use rustix::thread::futex;
 
 use crate::protocol::slot::{NOT_AWAITED, now};
-pub use crate::protocol::slot::{Order, Phase, Slot, Watched};
-
-/// The variable that a point-to-point wait is watching.
-#[derive(Clone, Copy, Debug)]
-pub struct Watch {
-    /// Its address in this process.
-    pub address: usize,
-    /// The comparison as C spells it, such as `>=`. It is empty for a lock, whose value means nothing to the user.
-    pub comparison: &'static str,
-    /// The value it is compared with.
-    pub wanted: i128,
-    /// The value it last held.
-    pub holds: i128,
-}
+pub use crate::protocol::slot::{Order, Phase, Slot, Watch};
 
 /// Records the PE's phase.
 pub fn set_phase(phase: Phase) {
@@ -148,7 +135,8 @@ pub fn expect_no_order() {
     slot().set_in_order(NOT_AWAITED);
 }
 
-static PRIVATE: Slot = Slot::empty();
+// SAFETY: any bytes are a valid slot.
+static PRIVATE: Slot = unsafe { std::mem::zeroed() };
 static CURRENT: AtomicPtr<Slot> = AtomicPtr::new(ptr::from_ref(&PRIVATE).cast_mut());
 static LAST_CALL: AtomicPtr<c_char> = AtomicPtr::new(ptr::null_mut());
 

@@ -27,10 +27,10 @@ use std::{fmt, io};
 use borsh::{BorshDeserialize, BorshSerialize};
 
 use self::wire::Bytes;
-use crate::Error;
+use crate::{Error, Identity};
 
 /// The version of this protocol, the status file's layout included. Raise it with any change to them.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;
 
 /// The variable that holds a PE's [`Contact`].
 pub const CONTACT_VARIABLE: &str = "OSHRUN_CONTACT";
@@ -112,24 +112,12 @@ pub struct Hello {
 /// What a PE learns when it connects.
 #[derive(Clone, Debug, PartialEq, Eq, BorshSerialize, BorshDeserialize)]
 pub struct Welcome {
-    /// The PE's rank.
-    pub rank: u32,
-    /// The number of PEs.
-    pub size: u32,
+    /// Where it stands, apart from `neighbours` and `is_partitioned`, which it works out for itself.
+    pub identity: Identity,
     /// How many programs have been this PE before, as when a script runs several in turn.
     pub run: u32,
     /// Where in the status file each rank's host lies, as `size` native 32-bit numbers.
     pub hosts_offset: u64,
-    /// The host's name.
-    pub host_name: String,
-    /// A name for this run of this job on this host.
-    pub host_key: String,
-    /// A number for this run of this job, on all hosts.
-    pub job_key: u128,
-    /// The host's first PE to connect in this run, and its [`Hello::setup`].
-    pub first_setup: (u32, String),
-    /// The processors that the host's PEs have between them.
-    pub host_cpus: u32,
     /// For each section of the job, the rank after its last.
     pub section_ends: Vec<u32>,
     /// Whether the agent has descriptors enough to keep the PEs' memory files.

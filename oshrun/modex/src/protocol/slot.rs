@@ -46,10 +46,6 @@ pub(crate) const NOT_AWAITED: u32 = 1 << 10;
 pub(crate) struct Field<const N: usize>([AtomicU64; N]);
 
 impl<const N: usize> Field<N> {
-    const fn empty() -> Self {
-        Self([const { AtomicU64::new(0) }; N])
-    }
-
     pub(crate) fn store(&self, bytes: &[u8]) {
         // Programs that alternate between collectives come here for each, and a padded copy would stall the loads.
         let (whole, rest) = bytes.as_chunks();
@@ -99,12 +95,13 @@ pub(crate) fn now() -> u64 {
     UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u64)
 }
 
-/// A [`Watch`] as the agent reads it.
-pub struct Watched {
-    /// The variable's address in the PE.
-    pub address: u64,
-    /// The comparison.
-    pub comparison: String,
+/// The variable that a point-to-point wait is watching.
+#[derive(Clone, Copy, Debug)]
+pub struct Watch<Text = &'static str> {
+    /// Its address in the PE.
+    pub address: usize,
+    /// The comparison as C spells it, such as `>=`. It is empty for a lock, whose value means nothing to the user.
+    pub comparison: Text,
     /// The value it is compared with.
     pub wanted: i128,
     /// The value it last held.
@@ -112,24 +109,6 @@ pub struct Watched {
 }
 
 impl Slot {
-    pub(crate) const fn empty() -> Self {
-        Self {
-            phase: AtomicU32::new(0),
-            order: AtomicU32::new(0),
-            inits: AtomicU32::new(0),
-            waiting: AtomicU32::new(0),
-            call: Field::empty(),
-            address: AtomicU64::new(0),
-            comparison: Field::empty(),
-            wanted: Field::empty(),
-            holds: Field::empty(),
-            depth: AtomicU32::new(0),
-            callers: [const { AtomicU64::new(0) }; 40],
-            awaited: AtomicU32::new(0),
-            polling_until: AtomicU64::new(0),
-        }
-    }
-
     /// The PE's phase.
     pub fn phase(&self) -> Phase {
         match self.phase.load(Acquire) {
@@ -194,9 +173,9 @@ impl Slot {
     }
 
     /// What the last wait watched.
-    pub fn watched(&self) -> Option<Watched> {
-        let address = self.address.load(Relaxed);
-        (address != 0).then(|| Watched {
+    pub fn watched(&self) -> Option<Watch<String>> {
+        let address = self.address.load(Relaxed) as usize;
+        (address != 0).then(|| Watch {
             address,
             comparison: self.comparison.text(),
             wanted: self.wanted.number(),

@@ -20,13 +20,15 @@ pub enum Action {
     Send(Message),
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 enum Asker {
     Local(u32),
+    #[default]
     Job,
 }
 
 /// Serves the PEs of one host.
+#[derive(Default)]
 pub struct HostServer {
     size: u32,
     ranks: Vec<u32>,
@@ -40,14 +42,7 @@ pub struct HostServer {
 impl HostServer {
     /// The server of a host that has `ranks`, in ascending order, out of a job of `size`.
     pub fn new(size: u32, ranks: Vec<u32>) -> Self {
-        Self {
-            size,
-            ranks,
-            rounds: BTreeMap::new(),
-            latest: 0,
-            cache: Cache::new(),
-            in_barrier: BTreeSet::new(),
-        }
+        Self { size, ranks, ..Self::default() }
     }
 
     /// Handles a request from the PE with index `local`. An error ends the job.
@@ -63,13 +58,8 @@ impl HostServer {
                 self.in_barrier.clear();
                 Ok(vec![Action::Send(Message::Barrier)])
             }
-            // These are the business of whoever owns the processes.
-            Request::Abort { .. }
-            | Request::IsStopped { .. }
-            | Request::DepositStatics
-            | Request::DepositHeap
-            | Request::WithdrawHeap
-            | Request::WithdrawStatics { .. } => Ok(Vec::new()),
+            // The rest are the business of whoever owns the processes.
+            _ => Ok(Vec::new()),
         }
     }
 

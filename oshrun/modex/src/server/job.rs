@@ -31,7 +31,7 @@ impl JobServer {
     pub fn new(hosts: Vec<u32>) -> Self {
         let mut counts = BTreeMap::new();
         hosts.iter().for_each(|&host| *counts.entry(host).or_default() += 1);
-        Self { hosts, counts, rounds: BTreeMap::new(), cache: Cache::new(), in_barrier: BTreeSet::new() }
+        Self { hosts, counts, rounds: BTreeMap::new(), cache: Cache::default(), in_barrier: BTreeSet::new() }
     }
 
     /// Handles a message from `host`, and returns what is to be sent. An error ends the job.

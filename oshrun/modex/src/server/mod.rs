@@ -63,6 +63,7 @@ impl<T> Round<T> {
 }
 
 /// Blobs that have been seen, and who waits for the others, so that each is asked for once.
+#[derive(Default)]
 struct Cache<Asker>(BTreeMap<(Key, u32), Entry<Asker>>);
 
 enum Entry<Asker> {
@@ -77,10 +78,6 @@ enum Lookup {
 }
 
 impl<Asker> Cache<Asker> {
-    fn new() -> Self {
-        Self(BTreeMap::new())
-    }
-
     fn ask(&mut self, key: Key, rank: u32, asker: Asker) -> Lookup {
         match self.0.entry((key, rank)).or_insert(Entry::Wanted(Vec::new())) {
             Entry::Known(blob) => Lookup::Known(blob.clone()),

@@ -165,7 +165,7 @@ impl LocalPes {
         let inits = slot.inits();
         if !slot.is_active() && self.watchdog.reported.is_none_or(|fewest| inits < fewest) {
             self.watchdog.reported = Some(inits);
-            self.outbox.push(Up::Left { exit: CleanExit { rank: self.pes[local].rank, inits } });
+            self.outbox.push(Up::Left(CleanExit { rank: self.pes[local].rank, inits }));
         }
     }
 
@@ -202,7 +202,7 @@ impl LocalPes {
             let state = diagnosis::state(&self.status_file.slots[local], pid, false, &mut Symbols::default());
             let report =
                 format!("PE {rank} on {host_name} {how}, leaving {waiter} to wait for ever in {state}");
-            self.outbox.push(Up::Failed { status: 1, report, ending: Some(Ending::Now) });
+            self.outbox.push(Up::failure(1, report));
         }
     }
 
@@ -222,11 +222,7 @@ impl LocalPes {
         self.signal_all(signal);
         if matches!(signal, SIGINT | SIGTERM | SIGHUP) && self.starting.take().is_some() {
             let report = format!("{} came while the PEs were starting", signals::name(signal));
-            self.outbox.push(Up::Failed {
-                status: 128 + signal as u8,
-                report,
-                ending: Some(Ending::Patient),
-            });
+            self.outbox.push(Up::interruption(signal, report));
         }
     }
 
@@ -263,7 +259,7 @@ impl LocalPes {
         if let Some(local) = self.pes.iter().position(|pe| pe.connection.is_some()) {
             let (who, seconds) = (self.who(local), EXIT_HANDLERS.as_secs());
             let text = format!("killed {who}, which had not exited {seconds} s after shmem_global_exit");
-            self.outbox.push(Up::Notice { text });
+            self.outbox.push(Up::Notice(text));
         }
     }
 

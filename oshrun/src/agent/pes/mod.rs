@@ -91,15 +91,15 @@ impl LocalPes {
 
     pub fn receive(&mut self, message: Down) -> Result<()> {
         match message {
-            Down::Modex { message } => {
+            Down::Modex(message) => {
                 let actions = self.server.receive(message)?;
                 self.perform(actions)?;
             }
-            Down::Written { bytes } => self.output.add_credit(bytes.into()),
-            Down::Input { bytes } => {
+            Down::Written(bytes) => self.output.add_credit(bytes.into()),
+            Down::Input(bytes) => {
                 self.input.iter_mut().for_each(|input| input.feed(&bytes, &mut self.outbox))
             }
-            Down::Signal { signal } => self.forward(signal),
+            Down::Signal(signal) => self.forward(signal),
             Down::Left { exit, host_name } => self.watchdog.note_clean_exit(exit, host_name),
             Down::Survey { in_words } => self.outbox.push(Up::Findings(self.survey(in_words))),
             Down::Stopped { rank, is_stopped } => {
@@ -107,8 +107,8 @@ impl LocalPes {
                     self.reply(local, &Reply::Stopped { is_stopped });
                 }
             }
-            Down::End { ending } => self.end(ending),
-            Down::Assign { .. } | Down::Pin { .. } | Down::Launch { .. } => {}
+            Down::End(ending) => self.end(ending),
+            Down::Assign { .. } | Down::Pin(_) | Down::Launch(_) => {}
         }
         Ok(())
     }
@@ -126,10 +126,8 @@ impl LocalPes {
 
     pub fn deadline(&self) -> Option<Instant> {
         let spawning = self.starting.as_ref().map(|_| Instant::now());
-        [spawning, self.output.deadline(), self.stage_deadline(), self.watchdog.deadline()]
-            .into_iter()
-            .flatten()
-            .min()
+        let times = [spawning, self.output.deadline(), self.stage_deadline(), self.watchdog.deadline()];
+        times.into_iter().flatten().min()
     }
 
     pub fn advance(&mut self) -> Result<()> {
@@ -150,7 +148,7 @@ impl LocalPes {
     }
 
     fn who(&self, local: usize) -> String {
-        format!("PE {} on {}", self.pes[local].rank, self.welcome.host_name)
+        format!("PE {} on {}", self.pes[local].rank, self.welcome.identity.host_name)
     }
 
     fn state(&self, local: usize, stopped: &[u32], symbols: &mut Symbols) -> String {
@@ -166,11 +164,8 @@ impl LocalPes {
 
     fn survey(&self, in_words: bool) -> Findings {
         let stopped: Vec<u32> = self.pes.iter().filter(|pe| pe.is_stopped()).map(|pe| pe.rank).collect();
-        let live = self
-            .pes
-            .iter()
-            .zip(self.status_file.slots)
-            .filter(|(pe, _)| pe.child.is_some() || pe.connection.is_some());
+        let pes = self.pes.iter().zip(self.status_file.slots);
+        let live = pes.filter(|(pe, _)| pe.child.is_some() || pe.connection.is_some());
         // A wait for one PE is for an operation that is under way.
         let moved = live.filter(|(_, slot)| !slot.mark_wait() || slot.awaited().is_some()).count();
         let is_stalled = moved == 0 && stopped.is_empty() && self.starting.is_none() && !self.is_empty();

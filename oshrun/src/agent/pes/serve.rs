@@ -44,16 +44,15 @@ impl LocalPes {
 
         let pe = &mut self.pes[local];
         if pe.runs == self.runs {
-            (self.runs, self.welcome.first_setup) = (self.runs + 1, (pe.rank, hello.setup));
+            (self.runs, self.welcome.identity.first_setup) = (self.runs + 1, (pe.rank, hello.setup));
         }
-        let host_key = format!("{}-{}", self.welcome.host_key, pe.runs);
-        let job_key = self.welcome.job_key ^ u128::from(pe.runs);
-        let welcome = Welcome { rank: pe.rank, run: pe.runs, host_key, job_key, ..self.welcome.clone() };
+        let mut welcome = Welcome { run: pe.runs, ..self.welcome.clone() };
+        welcome.identity.rank = pe.rank;
+        welcome.identity.host_key += &format!("-{}", pe.runs);
+        welcome.identity.job_key ^= u128::from(pe.runs);
         let status_file = by_name.then(|| self.status_file.file().try_clone()).transpose()?;
-        socket.send_with(
-            &Reply::Welcome { welcome },
-            status_file.into_iter().map(|file| Rc::new(file.into())).collect(),
-        );
+        let files = status_file.into_iter().map(|file| Rc::new(file.into())).collect();
+        socket.send_with(&Reply::Welcome { welcome }, files);
         pe.runs += 1;
         let has_strayed = pe.child != Some(pid) && self.group.stray(pid).is_some();
         pe.killer = has_strayed.then(|| KillOnDrop::new(pid).ok()).flatten();
@@ -87,11 +86,8 @@ impl LocalPes {
                 Err(error) => {
                     self.disconnect(local);
                     if let Disconnect::Garbled(error) = error {
-                        return Err(format!(
-                            "PE {} wrote over its connection: {error}",
-                            self.pes[local].rank
-                        )
-                        .into());
+                        let rank = self.pes[local].rank;
+                        return Err(format!("PE {rank} wrote over its connection: {error}").into());
                     }
                 }
             }
@@ -109,7 +105,7 @@ impl LocalPes {
                     let offset = self.status_file.share(&table).map_err(no_room)?;
                     self.reply_to_all(&Reply::Gathered { key, offset });
                 }
-                Action::Send(message) => self.outbox.push(Up::Modex { message }),
+                Action::Send(message) => self.outbox.push(Up::Modex(message)),
             }
         }
         Ok(())

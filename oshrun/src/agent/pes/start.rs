@@ -6,6 +6,7 @@ use std::os::fd::{AsFd, AsRawFd};
 use std::path::Path;
 use std::{env, fs, io};
 
+use modex::Identity;
 use modex::protocol::{self, Welcome};
 use modex::server::HostServer;
 use rustix::process::Rlimit;
@@ -19,8 +20,8 @@ use crate::agent::listener::PeListener;
 use crate::agent::output::Output;
 use crate::agent::spawn::Spawner;
 use crate::agent::status_file::StatusFile;
-use crate::protocol::{Ending, Plan, SectionPlan, Streams, Up};
-use crate::ranges::ranges;
+use crate::protocol::{Plan, SectionPlan, Streams, Up};
+use crate::ranges::{FEW, ranges};
 use crate::sys::{Group, Poller};
 use crate::{Mistake, reason};
 
@@ -40,16 +41,12 @@ pub struct Starting {
     streams: Streams,
 }
 
-fn failure(status: u8, report: String) -> Up {
-    Up::Failed { status, report, ending: Some(Ending::Now) }
-}
-
 /// The failure to run a program, with a shell's exit status for it.
 fn cannot_run(program: &OsStr, host: &str, error: io::Error) -> Up {
     let status = if error.kind() == io::ErrorKind::NotFound { 127 } else { 126 };
     let hint =
         if error.kind() == io::ErrorKind::WouldBlock { " (too many processes: see ulimit -u)" } else { "" };
-    failure(status, format!("cannot run {} on {host}: {}{hint}", program.display(), reason(error)))
+    Up::failure(status, format!("cannot run {} on {host}: {}{hint}", program.display(), reason(error)))
 }
 
 /// The commands of the sections that have PEs on `host`, which has `pes` in all. `ends` is the rank after each
@@ -63,10 +60,8 @@ fn commands(plan: &Plan, ends: &[u32], host: &ThisHost, pes: usize) -> Result<BT
         if let Some(wdir) = &section.wdir
             && let Err(error) = fs::metadata(Path::new(&**wdir).join("."))
         {
-            return Err(failure(
-                1,
-                format!("cannot enter {} on {}: {}", wdir.display(), host.name, reason(error)),
-            ));
+            let report = format!("cannot enter {} on {}: {}", wdir.display(), host.name, reason(error));
+            return Err(Up::failure(1, report));
         }
         let command = Command::new(plan, section, pes, is_crowded);
         commands.insert(end, command.map_err(|error| cannot_run(&section.command[0], &host.name, error))?);
@@ -85,7 +80,7 @@ impl LocalPes {
         if let Some(limit) = file_limit.maximum.filter(|&limit| limit < needed) {
             let report =
                 format!("{count} PEs on {name} need {needed} open files, but ulimit -Hn allows {limit}");
-            return Err(failure(1, report));
+            return Err(Up::failure(1, report));
         }
         let keeps_files = file_limit.maximum.is_none_or(|limit| limit >= needed + count as u64);
         // A host that lacks oshrun's folder starts its PEs where its agent started, usually at home.
@@ -97,18 +92,18 @@ impl LocalPes {
         let section_ends: Vec<u32> = plan.sections.iter().scan(0, end).collect();
         let commands = commands(plan, &section_ends, host, count)?;
 
-        let unready = |error: io::Error| failure(1, format!("cannot prepare {name}: {}", reason(error)));
+        let unready = |error: io::Error| Up::failure(1, format!("cannot prepare {name}: {}", reason(error)));
         let (status_file, listener) =
             (StatusFile::new(count, &hosts).map_err(unready)?, PeListener::new(poller).map_err(unready)?);
         let (output, group) = (Output::new(plan, poller).map_err(unready)?, Group::new().map_err(unready)?);
         let contact = listener.contact(status_file.file().as_raw_fd()).map_err(unready)?;
         let spawner = Spawner::new(count, contact, group.id(), file_limit).map_err(unready)?;
 
-        let shares = host.share_out(plan.binding, &ranks).map_err(|why| failure(Mistake::STATUS, why))?;
+        let shares = host.share_out(plan.binding, &ranks).map_err(|why| Up::failure(Mistake::STATUS, why))?;
         let describe = |(local, rank): (usize, &u32)| {
-            let share = shares[local].as_ref().map(|cpus| ranges(cpus.iter().map(|&cpu| cpu as u32)));
+            let share = shares[local].as_ref().map(|cpus| ranges(FEW, cpus.iter().map(|&cpu| cpu as u32)));
             let share = share.map_or("not bound".into(), |cpus| format!("bound to CPUs {cpus}"));
-            Up::Notice { text: format!("PE {rank} on {name}: {share}") }
+            Up::Notice(format!("PE {rank} on {name}: {share}"))
         };
         let mut outbox: Vec<_> =
             ranks.iter().enumerate().filter(|_| plan.report_bindings).map(describe).collect();
@@ -116,38 +111,28 @@ impl LocalPes {
             && shares.windows(2).any(|pair| pair[0] == pair[1]) | shares.contains(&None)
             && host.pinned.is_empty()
         {
-            outbox.push(Up::Notice {
-                text: format!("ignoring PE={width} on {name}, which has too few cores for it"),
-            });
+            outbox.push(Up::Notice(format!("ignoring PE={width} on {name}, which has too few cores for it")));
         }
+        let starting = Starting { spawner, commands, next: 0, shares, streams: plan.streams.clone() };
+        let identity = Identity {
+            size,
+            host_name: name.into(),
+            host_key: format!("oshrun-{:016x}-{}", plan.job_id as u64, host.index),
+            job_key: plan.job_id,
+            host_cpus: host.cpus.len().max(1) as u32,
+            ..Identity::default()
+        };
+        let network = if keeps_files { 0 } else { protocol::network_namespace() };
+        let hosts_offset = status_file.hosts_offset();
         Ok(Self {
             poller: poller.clone(),
             pes: ranks.iter().map(|&rank| Pe { rank, ..Pe::default() }).collect(),
             children: HashMap::new(),
             connections: 0,
-            starting: (count > 0).then(|| Starting {
-                spawner,
-                commands,
-                next: 0,
-                shares,
-                streams: plan.streams.clone(),
-            }),
+            starting: (count > 0).then_some(starting),
             stage: Stage::Running,
             watchdog: Watchdog::default(),
-            welcome: Welcome {
-                rank: 0,
-                size,
-                run: 0,
-                hosts_offset: status_file.hosts_offset(),
-                host_name: name.into(),
-                host_key: format!("oshrun-{:016x}-{}", plan.job_id as u64, host.index),
-                job_key: plan.job_id,
-                first_setup: (0, String::new()),
-                host_cpus: host.cpus.len().max(1) as u32,
-                section_ends,
-                keeps_files,
-                network: if keeps_files { 0 } else { protocol::network_namespace() },
-            },
+            welcome: Welcome { identity, run: 0, hosts_offset, section_ends, keeps_files, network },
             runs: 0,
             files: Files::default(),
             server: HostServer::new(size, ranks),
@@ -183,7 +168,7 @@ impl LocalPes {
 
     fn start(&mut self, local: usize, starting: &mut Starting) -> Result<(), Up> {
         let (rank, who) = (self.pes[local].rank, self.who(local));
-        let unready = |error| failure(1, format!("cannot make the streams of {who}: {}", reason(error)));
+        let unready = |error| Up::failure(1, format!("cannot make the streams of {who}: {}", reason(error)));
         let is_reader = starting.streams.reader == Some(rank);
         let relayed;
         let input = if is_reader && starting.streams.relay_input {
@@ -196,14 +181,9 @@ impl LocalPes {
         };
         let outputs = self.output.open(rank).map_err(unready)?;
         let (_, command) = starting.commands.range(rank + 1..).next().expect("every PE is in a section");
-        let spawned = starting.spawner.spawn(
-            command,
-            (rank, local as u32),
-            input,
-            outputs,
-            starting.shares[local].as_ref(),
-        );
-        let pid = spawned.map_err(|error| cannot_run(&command.name, &self.welcome.host_name, error))?;
+        let (cpus, host) = (starting.shares[local].as_ref(), &self.welcome.identity.host_name);
+        let spawned = starting.spawner.spawn(command, (rank, local as u32), input, outputs, cpus);
+        let pid = spawned.map_err(|error| cannot_run(&command.name, host, error))?;
         self.pes[local].child = Some(pid);
         self.children.insert(pid, local);
         Ok(())

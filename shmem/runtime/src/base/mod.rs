@@ -31,11 +31,15 @@ pub use launcher::{SETUP, launcher};
 
 /// The processor time that this thread has used.
 pub(crate) fn thread_time() -> Duration {
-    // Not rustix's, whose search for the vDSO crashes under valgrind.
-    let mut used = libc::timespec { tv_sec: 0, tv_nsec: 0 };
+    clock(libc::CLOCK_THREAD_CPUTIME_ID)
+}
+
+/// Reads a clock, but not through rustix, whose search for the vDSO crashes under valgrind.
+pub(crate) fn clock(id: libc::clockid_t) -> Duration {
+    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
     // SAFETY: the pointer is to a live value.
-    unsafe { libc::clock_gettime(libc::CLOCK_THREAD_CPUTIME_ID, &mut used) };
-    Duration::new(used.tv_sec as u64, used.tv_nsec as u32)
+    unsafe { libc::clock_gettime(id, &mut time) };
+    Duration::new(time.tv_sec as u64, time.tv_nsec as u32)
 }
 
 /// Locks `mutex`. A panic ends the job, so there is no poisoned state to fear.

@@ -1,10 +1,10 @@
 //! Writes out what a program has buffered, in any of its languages, while its other threads may be running.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{c_int, c_void};
 use std::io::{self, Write};
+use std::ptr;
 use std::sync::mpsc;
 use std::time::Duration;
-use std::{mem, ptr};
 
 /// How long the streams get whose locks may never be given back.
 const TIMEOUT: Duration = Duration::from_secs(1);
@@ -48,35 +48,28 @@ fn flush_c() {
 
 /// After `sync_with_stdio(false)`, libstdc++'s `cout`, `clog` and their wide kin have buffers of their own.
 fn flush_cpp() {
+    type Flush = unsafe extern "C" fn(*mut usize) -> *mut c_void;
     let (narrow, wide) = (c"_ZNSo5flushEv", c"_ZNSt13basic_ostreamIwSt11char_traitsIwEE5flushEv");
     for (stream, method) in
         [(c"_ZSt4cout", narrow), (c"_ZSt4clog", narrow), (c"_ZSt5wcout", wide), (c"_ZSt5wclog", wide)]
     {
-        let Some((stream, method)) = symbol(stream).zip(symbol(method)) else { return };
         // SAFETY: the names give the types. A stream begins with its table of methods, unless it was never constructed.
         unsafe {
-            if stream.cast::<usize>().read() != 0 {
-                mem::transmute::<*mut c_void, unsafe extern "C" fn(*mut c_void) -> *mut c_void>(method)(
-                    stream,
-                );
+            if let Some(stream) = hooks::symbol::<*mut usize>(stream).filter(|stream| stream.read() != 0) {
+                hooks::symbol::<Flush>(method).inspect(|flush| _ = flush(stream));
             }
         }
     }
 }
 
 fn flush_fortran() {
-    let Some(flush) = symbol(c"_gfortran_flush_i4") else { return };
     // SAFETY: this is gfortran's `FLUSH`, which takes any unit, or none for all of them.
     unsafe {
-        let flush = mem::transmute::<*mut c_void, unsafe extern "C" fn(*const c_int)>(flush);
+        let Some(flush) = hooks::symbol::<unsafe extern "C" fn(*const c_int)>(c"_gfortran_flush_i4") else {
+            return;
+        };
         // It takes all units in order, so a `READ` of unit 5 would keep it from the usual ones for output.
         (6..100).rev().for_each(|unit| flush(&unit));
         flush(ptr::null());
     }
-}
-
-fn symbol(name: &CStr) -> Option<*mut c_void> {
-    // SAFETY: the name is a C string. A miss must not be left for the program to find.
-    let address = unsafe { (libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()), libc::dlerror()).0 };
-    (!address.is_null()).then_some(address)
 }

@@ -4,20 +4,20 @@ mod hello;
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::os::unix::fs::FileExt;
 use std::os::unix::net::UnixStream;
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::{mem, ptr, slice};
 
-use rustix::io::{Errno, retry_on_intr};
+use rustix::io::Errno;
 use rustix::mm::{MapFlags, ProtFlags};
 use rustix::net::RecvFlags;
 
 use super::singleton::Singleton;
 use super::status::{self, Slot};
-use super::{FileStore, Identity, Launcher, Mode};
+use super::{FileStore, Identity, Launcher, Mode, locked, say};
 use crate::protocol::wire::{self, Bytes, Decoder};
 use crate::protocol::{
     self, Contact, Hello, Key, MAX_BLOB, MAX_MESSAGE, Reply, Request, Welcome, table, transfer,
@@ -70,11 +70,8 @@ fn lost(error: impl Into<io::Error>) -> Error {
 }
 
 struct AgentClient {
-    identity: Identity,
-    run: u32,
+    welcome: Welcome,
     hosts: &'static [u32],
-    section_ends: Vec<u32>,
-    keeps_files: bool,
     status_file: File,
     socket: UnixStream,
     /// Held while a request is written, so that threads do not interleave theirs.
@@ -101,11 +98,7 @@ impl Reader {
             if let Some(reply) = self.decoder.message().map_err(|error| lost(io::Error::other(error)))? {
                 return Ok(reply);
             }
-            match retry_on_intr(|| {
-                transfer::receive(socket, &mut buffer, &mut self.files, RecvFlags::empty())
-            })
-            .map_err(lost)?
-            {
+            match transfer::receive(socket, &mut buffer, &mut self.files, RecvFlags::empty()).map_err(lost)? {
                 0 => return Err(lost(io::ErrorKind::UnexpectedEof)),
                 count => self.decoder.feed(&buffer[..count]),
             }
@@ -138,25 +131,12 @@ impl Inbox {
 impl AgentClient {
     fn new(
         local: u32,
-        welcome: Welcome,
+        mut welcome: Welcome,
         socket: UnixStream,
         reader: Reader,
         status_file: File,
     ) -> Result<Self> {
-        let Welcome {
-            rank,
-            size,
-            run,
-            hosts_offset,
-            host_name,
-            host_key,
-            job_key,
-            first_setup,
-            host_cpus,
-            section_ends,
-            keeps_files,
-            network,
-        } = welcome;
+        let Welcome { identity: Identity { rank, size, .. }, hosts_offset, network, .. } = welcome;
         let length = hosts_offset as usize + size as usize * size_of::<u32>();
         // SAFETY: the mapping is new and is never unmapped. The agent laid the file out with this PE's slot
         // before the hosts, which it does not write again.
@@ -169,24 +149,12 @@ impl AgentClient {
         };
         status::attach(slot);
 
-        let neighbours = (0..size).filter(|&other| hosts[other as usize] == hosts[rank as usize]).collect();
-        let is_partitioned = network != 0 && ![0, network].contains(&protocol::network_namespace());
+        let identity = &mut welcome.identity;
+        identity.neighbours.extend((0..size).filter(|&other| hosts[other as usize] == hosts[rank as usize]));
+        identity.is_partitioned = network != 0 && ![0, network].contains(&protocol::network_namespace());
         Ok(Self {
-            identity: Identity {
-                rank,
-                size,
-                neighbours,
-                host_name,
-                host_key,
-                job_key,
-                first_setup,
-                host_cpus,
-                is_partitioned,
-            },
-            run,
+            welcome,
             hosts,
-            section_ends,
-            keeps_files,
             status_file,
             socket,
             sending: Mutex::default(),
@@ -195,10 +163,6 @@ impl AgentClient {
             inbox: Mutex::new(Inbox { reader: Some(reader), ..Inbox::default() }),
             delivered: Condvar::new(),
         })
-    }
-
-    fn inbox(&self) -> MutexGuard<'_, Inbox> {
-        self.inbox.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn send(&self, request: &Request) -> Result<()> {
@@ -221,7 +185,7 @@ impl AgentClient {
 
     /// Waits until `find` sees what it wants, reading replies unless another thread is doing so.
     fn wait_for<T>(&self, find: impl Fn(&mut Inbox) -> Option<T>) -> Result<T> {
-        let mut inbox = self.inbox();
+        let mut inbox = locked(&self.inbox);
         loop {
             if let Some(found) = find(&mut inbox) {
                 return Ok(found);
@@ -233,7 +197,7 @@ impl AgentClient {
             drop(inbox);
             let reply = reader.next(&self.socket);
             let files = matches!(reply, Ok(Reply::Files)).then(|| mem::take(&mut reader.files));
-            inbox = self.inbox();
+            inbox = locked(&self.inbox);
             inbox.reader = Some(reader);
             self.delivered.notify_all();
             match reply? {
@@ -271,7 +235,7 @@ impl FileStore for AgentClient {
 
 impl Launcher for AgentClient {
     fn identity(&self) -> &Identity {
-        &self.identity
+        &self.welcome.identity
     }
 
     fn host_of(&self, rank: u32) -> u32 {
@@ -279,11 +243,11 @@ impl Launcher for AgentClient {
     }
 
     fn sections(&self) -> u32 {
-        self.section_ends.len() as u32
+        self.welcome.section_ends.len() as u32
     }
 
     fn section_of(&self, rank: u32) -> u32 {
-        self.section_ends.partition_point(|&end| end <= rank) as u32
+        self.welcome.section_ends.partition_point(|&end| end <= rank) as u32
     }
 
     fn is_stopped(&self, rank: u32) -> Option<bool> {
@@ -293,15 +257,15 @@ impl Launcher for AgentClient {
     }
 
     fn file_store(&self) -> Option<&dyn FileStore> {
-        self.keeps_files.then_some(self)
+        self.welcome.keeps_files.then_some(self)
     }
 
     fn publish(&self, generation: u32, blob: &[u8], mode: Mode) -> Result<()> {
         if blob.len() > MAX_BLOB {
             return Err(Error(format!("an address of {} bytes is over the limit of {MAX_BLOB}", blob.len())));
         }
-        let (key, gather) = (protocol::key(self.run, generation), mode != Mode::Direct);
-        let mut inbox = self.inbox();
+        let (key, gather) = (protocol::key(self.welcome.run, generation), mode != Mode::Direct);
+        let mut inbox = locked(&self.inbox);
         inbox.gathering = gather.then_some(key);
         inbox.fetched.clear();
         drop(inbox);
@@ -313,33 +277,33 @@ impl Launcher for AgentClient {
     }
 
     fn fetch(&self, generation: u32, rank: u32) -> Result<Vec<u8>> {
-        if rank >= self.identity.size {
-            return Err(Error(format!("there is no PE {rank} (the job has {} PEs)", self.identity.size)));
+        let (key, size) = (protocol::key(self.welcome.run, generation), self.identity().size);
+        if rank >= size {
+            return Err(Error(format!("there is no PE {rank} (the job has {size} PEs)")));
         }
-        let key = protocol::key(self.run, generation);
-        if self.inbox().gathering == Some(key) {
+        if locked(&self.inbox).gathering == Some(key) {
             let start = self.wait_for(|inbox| inbox.table(key))?;
             return table::blob(rank, |bytes, offset| self.status_file.read_exact_at(bytes, start + offset))
                 .map_err(|error| Error(format!("cannot read the address of PE {rank}: {error}")));
         }
-        if !self.inbox().fetched.contains_key(&(key, rank)) {
+        if !locked(&self.inbox).fetched.contains_key(&(key, rank)) {
             self.send(&Request::Fetch { key, rank })?;
         }
         self.wait_for(|inbox| inbox.fetched.get(&(key, rank)).map(|blob| blob.to_vec()))
     }
 
     fn blobs_received(&self, generation: u32) -> usize {
-        let (key, inbox) = (protocol::key(self.run, generation), self.inbox());
+        let (key, inbox) = (protocol::key(self.welcome.run, generation), locked(&self.inbox));
         match inbox.table(key) {
-            Some(_) => self.identity.size as usize - 1,
+            Some(_) => self.identity().size as usize - 1,
             None => {
-                inbox.fetched.keys().filter(|&&(of, rank)| of == key && rank != self.identity.rank).count()
+                inbox.fetched.keys().filter(|&&(of, rank)| of == key && rank != self.identity().rank).count()
             }
         }
     }
 
     fn barrier(&self) -> Result<()> {
-        let mut inbox = self.inbox();
+        let mut inbox = locked(&self.inbox);
         inbox.barriers_entered += 1;
         let turn = inbox.barriers_entered;
         drop(inbox);
@@ -349,8 +313,6 @@ impl Launcher for AgentClient {
 
     fn abort(&self, status: i32, message: Option<&str>) {
         let sent = self.send(&Request::Abort { status, message: message.map(String::from) });
-        if let (Err(_), Some(message)) = (sent, message) {
-            let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
-        }
+        message.filter(|_| sent.is_err()).inspect(|line| say(line));
     }
 }

@@ -1,12 +1,12 @@
 //! The [`Launcher`] over a launcher's key-value store.
 
 use std::collections::HashMap;
-use std::io::Write;
+use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::{Delivery, Store, mpi, neighbours};
+use crate::pe::{locked, say};
 use crate::{Identity, Launcher, Mode, Result};
 
 pub struct PmiClient {
@@ -32,10 +32,6 @@ impl PmiClient {
         let identity = neighbours::identity(&*store, &hosts, setup)?;
         Ok(Self { store, identity, hosts, latest: Mutex::default(), is_closed: false.into() })
     }
-
-    fn latest(&self) -> MutexGuard<'_, Generation> {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 fn key(generation: u32) -> String {
@@ -54,10 +50,10 @@ impl Launcher for PmiClient {
     fn publish(&self, generation: u32, blob: &[u8], mode: Mode) -> Result<()> {
         // MPI talks to the launcher unaware of us, so nothing of ours may still be under way after init.
         let mode = if mpi::is_linked() { Mode::Full } else { mode };
-        *self.latest() = Generation { number: generation, ..Generation::default() };
+        *locked(&self.latest) = Generation { number: generation, ..Generation::default() };
         self.store.put(&key(generation), blob)?;
         match self.store.exchange(mode)? {
-            Delivery::Pushed => self.latest().all_pushed = true,
+            Delivery::Pushed => locked(&self.latest).all_pushed = true,
             Delivery::OnRequest if mode == Mode::Full => {
                 (0..self.identity.size).try_for_each(|rank| self.fetch(generation, rank).map(drop))?;
             }
@@ -67,7 +63,7 @@ impl Launcher for PmiClient {
     }
 
     fn fetch(&self, generation: u32, rank: u32) -> Result<Vec<u8>> {
-        let current = || Some(self.latest()).filter(|latest| latest.number == generation);
+        let current = || Some(locked(&self.latest)).filter(|latest| latest.number == generation);
         if let Some(blob) = current().and_then(|latest| latest.fetched.get(&rank).cloned()) {
             return Ok(blob);
         }
@@ -79,7 +75,7 @@ impl Launcher for PmiClient {
     }
 
     fn blobs_received(&self, generation: u32) -> usize {
-        match &*self.latest() {
+        match &*locked(&self.latest) {
             latest if latest.number != generation => 0,
             latest if latest.all_pushed => self.identity.size as usize - 1,
             latest => latest.fetched.keys().filter(|&&rank| rank != self.identity.rank).count(),
@@ -94,10 +90,7 @@ impl Launcher for PmiClient {
         if self.is_closed.swap(true, Relaxed) {
             return;
         }
-        if let Some(message) = message {
-            // One write, so that the lines of several PEs do not mix.
-            let _ = std::io::stderr().write_all(format!("{}\n", message.trim_end()).as_bytes());
-        }
+        message.inspect(|line| say(line));
         if !self.store.abort(status) && message.is_some() {
             // MPI has told the launcher that this process is done, so no exit would make it end the PEs that wait for us.
             // SAFETY: `raise` takes no pointers.

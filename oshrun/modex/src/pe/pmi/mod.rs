@@ -22,12 +22,8 @@ use crate::{Launcher, Mode, Result};
 
 /// What PMI-1 and PMIx have in common.
 trait Store: Send + Sync {
-    fn rank(&self) -> u32;
-
-    fn size(&self) -> u32;
-
-    /// What the launcher calls the job.
-    fn job_name(&self) -> &[u8];
+    /// This rank, the job's size, and what the launcher calls the job.
+    fn place(&self) -> (u32, u32, &[u8]);
 
     /// A number for each rank's host, if the launcher tells.
     fn hosts(&self) -> Option<Vec<u32>>;

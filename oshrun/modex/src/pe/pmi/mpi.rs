@@ -1,7 +1,9 @@
 //! Looks for an MPI library in this process, without being linked to any.
 
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{c_char, c_int, c_void};
 use std::ptr::null_mut;
+
+use hooks::symbol;
 
 /// Whether the program is linked with MPI.
 pub fn is_linked() -> bool {
@@ -15,7 +17,7 @@ pub fn has_started() -> bool {
 
 fn initialized() -> Option<bool> {
     // SAFETY: the MPI standard gives this signature, and allows the call at any time from any thread.
-    let ask = unsafe { find::<extern "C" fn(&mut c_int) -> c_int>(c"PMPI_Initialized") }?;
+    let ask = unsafe { symbol::<extern "C" fn(&mut c_int) -> c_int>(c"PMPI_Initialized") }?;
     let mut flag = 0;
     ask(&mut flag);
     Some(flag != 0)
@@ -40,11 +42,11 @@ impl OpenMpiSession {
         // SAFETY: the first symbol shows that this is Open MPI, and the signatures are the standard's.
         let (errors_return, start, create, set, free) = unsafe {
             (
-                find::<Handle>(c"ompi_mpi_errors_return")?,
-                find::<extern "C" fn(Handle, Handle, &mut Handle) -> c_int>(c"PMPI_Session_init")?,
-                find::<extern "C" fn(&mut Handle) -> c_int>(c"PMPI_Info_create")?,
-                find::<extern "C" fn(Handle, *const c_char, *const c_char) -> c_int>(c"PMPI_Info_set")?,
-                find::<extern "C" fn(&mut Handle) -> c_int>(c"PMPI_Info_free")?,
+                symbol::<Handle>(c"ompi_mpi_errors_return")?,
+                symbol::<extern "C" fn(Handle, Handle, &mut Handle) -> c_int>(c"PMPI_Session_init")?,
+                symbol::<extern "C" fn(&mut Handle) -> c_int>(c"PMPI_Info_create")?,
+                symbol::<extern "C" fn(Handle, *const c_char, *const c_char) -> c_int>(c"PMPI_Info_set")?,
+                symbol::<extern "C" fn(&mut Handle) -> c_int>(c"PMPI_Info_free")?,
             )
         };
         let (mut info, mut session) = (null_mut(), null_mut());
@@ -58,20 +60,7 @@ impl OpenMpiSession {
 
     pub fn close(mut self) {
         // SAFETY: the signature is the standard's.
-        if let Some(close) = unsafe { find::<extern "C" fn(&mut Handle) -> c_int>(c"PMPI_Session_finalize") }
-        {
-            close(&mut self.0);
-        }
+        let close = unsafe { symbol::<extern "C" fn(&mut Handle) -> c_int>(c"PMPI_Session_finalize") };
+        close.inspect(|close| _ = close(&mut self.0));
     }
-}
-
-/// The symbol called `name`, if the process has one.
-///
-/// # Safety
-/// `T` is a pointer of the symbol's type.
-unsafe fn find<T>(name: &CStr) -> Option<T> {
-    // SAFETY: the name is a C string, and `RTLD_DEFAULT` needs no handle.
-    let address = unsafe { libc::dlsym(libc::RTLD_DEFAULT, name.as_ptr()) };
-    // SAFETY: the caller vouches for the type.
-    (!address.is_null()).then(|| unsafe { std::mem::transmute_copy(&address) })
 }

@@ -20,13 +20,13 @@ pub fn hosts(store: &dyn Store) -> Result<Vec<u32>> {
     store.put("host", format!("{} {boot}", host_name()).as_bytes())?;
     store.exchange(Mode::Full)?;
     let mut first_rank = HashMap::new();
-    (0..store.size()).map(|rank| Ok(*first_rank.entry(store.get("host", rank)?).or_insert(rank))).collect()
+    (0..store.place().1).map(|rank| Ok(*first_rank.entry(store.get("host", rank)?).or_insert(rank))).collect()
 }
 
 /// The host's first rank gathers its neighbours' namespaces and processors, and answers with their numbers, a fresh
 /// key and its own `setup`, so that the launcher serves two requests a rank rather than one a pair.
 pub fn identity(store: &dyn Store, hosts: &[u32], setup: &str) -> Result<Identity> {
-    let (rank, size) = (store.rank(), store.size());
+    let (rank, size, job_name) = store.place();
     let neighbours: Vec<_> =
         (0..size).filter(|&other| hosts[other as usize] == hosts[rank as usize]).collect();
     let first = neighbours[0];
@@ -41,55 +41,35 @@ pub fn identity(store: &dyn Store, hosts: &[u32], setup: &str) -> Result<Identit
                 cpus.extend(set_bits(mask));
             }
         }
-        let random = RandomState::new().hash_one(());
-        store.put(
-            "summary",
-            format!(
-                "{} {} pmi-{}-{random:016x} {setup}",
-                networks.len(),
-                cpus.len().max(1),
-                std::process::id()
-            )
-            .as_bytes(),
-        )?;
+        let host_key = format!("pmi-{}-{:016x}", std::process::id(), RandomState::new().hash_one(()));
+        let summary = (host_key, setup, cpus.len().max(1) as u32, networks.len() > 1);
+        store.put("summary", &borsh::to_vec(&summary).expect("numbers and strings can be written"))?;
     }
     store.exchange_within(&neighbours)?;
 
-    let answer = String::from_utf8_lossy(&store.get("summary", first)?).into_owned();
-    let garbled = || Error(format!("rank {first} described its host as {answer:?}"));
-    let [networks, cpus, key, setup] = answer.splitn(4, ' ').collect::<Vec<_>>()[..] else {
-        return Err(garbled());
-    };
+    let (host_key, setup, host_cpus, is_partitioned) = borsh::from_slice(&store.get("summary", first)?)
+        .map_err(|_| Error(format!("rank {first}'s description of its host is garbled")))?;
+    // Every rank works this out for itself.
+    let half = |index: u8| u128::from(BuildHasherDefault::<DefaultHasher>::new().hash_one((index, job_name)));
+    let (host_name, job_key, first_setup) = (host_name(), half(0) << 64 | half(1), (first, setup));
     Ok(Identity {
         rank,
         size,
         neighbours,
-        host_name: host_name(),
-        host_key: key.into(),
-        job_key: job_key(store),
-        first_setup: (first, setup.into()),
-        host_cpus: cpus.parse().map_err(|_| garbled())?,
-        is_partitioned: networks.parse::<u32>().map_err(|_| garbled())? > 1,
+        host_name,
+        host_key,
+        job_key,
+        first_setup,
+        host_cpus,
+        is_partitioned,
     })
 }
 
-/// A hash of the launcher's name for the job, which every rank works out for itself.
-fn job_key(store: &dyn Store) -> u128 {
-    let half = |index: u8| {
-        u128::from(BuildHasherDefault::<DefaultHasher>::new().hash_one((index, store.job_name())))
-    };
-    half(0) << 64 | half(1)
-}
-
 /// Slurm's name for the node comes first, since several of its nodes can share a machine.
-pub fn host_name() -> String {
+fn host_name() -> String {
     // mpirun and Hydra pass one node's Slurm variables on to all the others.
-    let slurm = variable("SLURMD_NODENAME").filter(|_| variable("SLURM_PROCID") == launcher_rank());
-    slurm.unwrap_or_else(|| rustix::system::uname().nodename().to_string_lossy().into_owned())
-}
-
-fn launcher_rank() -> Option<String> {
-    variable("PMI_RANK").or_else(|| variable("PMIX_RANK"))
+    let rank = variable("PMI_RANK").or_else(|| variable("PMIX_RANK"));
+    variable("SLURMD_NODENAME").filter(|_| variable("SLURM_PROCID") == rank).unwrap_or_else(crate::host_name)
 }
 
 /// The processors that this process may run on, as a bit mask without trailing zeros.

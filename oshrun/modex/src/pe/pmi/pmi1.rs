@@ -5,14 +5,15 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd, RawFd};
 use std::os::unix::fs::FileTypeExt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec};
 use rustix::fs::FileType;
 
-use super::text::{self, field};
+use super::text::{self, MAX_VALUE, field};
 use super::{Delivery, Store, mpi, number, variable};
+use crate::pe::locked;
 use crate::protocol::transfer;
 use crate::{Error, Mode, Result};
 
@@ -74,16 +75,14 @@ impl Pmi1 {
         Ok(Self { socket: Mutex::new(socket), fd, rank, size, space, piece })
     }
 
-    fn socket(&self) -> MutexGuard<'_, LineSocket> {
-        self.socket.lock().unwrap_or_else(PoisonError::into_inner)
+    fn ask(&self, command: &str, answer: &str) -> Result<String> {
+        locked(&self.socket).ask(command, answer)
     }
 
     fn get_text(&self, key: &str) -> Result<String> {
-        let reply = self.socket().ask(&format!("cmd=get kvsname={} key={key}", self.space), "get_result")?;
-        field(&reply, "value")
-            .filter(|value| !value.is_empty())
-            .map(str::to_owned)
-            .ok_or_else(|| unexpected(&reply))
+        let reply = self.ask(&format!("cmd=get kvsname={} key={key}", self.space), "get_result")?;
+        let value = field(&reply, "value").filter(|value| !value.is_empty());
+        Ok(value.ok_or_else(|| unexpected(&reply))?.into())
     }
 }
 
@@ -93,16 +92,8 @@ fn piece_key(key: &str, rank: u32, index: usize) -> String {
 }
 
 impl Store for Pmi1 {
-    fn rank(&self) -> u32 {
-        self.rank
-    }
-
-    fn size(&self) -> u32 {
-        self.size
-    }
-
-    fn job_name(&self) -> &[u8] {
-        self.space.as_bytes()
+    fn place(&self) -> (u32, u32, &[u8]) {
+        (self.rank, self.size, self.space.as_bytes())
     }
 
     fn hosts(&self) -> Option<Vec<u32>> {
@@ -110,17 +101,12 @@ impl Store for Pmi1 {
     }
 
     fn put(&self, key: &str, value: &[u8]) -> Result<()> {
-        if value.len() > text::MAX_VALUE {
-            return Err(Error(format!(
-                "{} bytes is more than PMI-1's limit of {}",
-                value.len(),
-                text::MAX_VALUE
-            )));
+        if value.len() > MAX_VALUE {
+            return Err(Error(format!("{} bytes is more than PMI-1's limit of {MAX_VALUE}", value.len())));
         }
         for (index, piece) in text::encode(value, self.piece).iter().enumerate() {
             let key = piece_key(key, self.rank, index);
-            self.socket()
-                .ask(&format!("cmd=put kvsname={} key={key} value={piece}", self.space), "put_result")?;
+            self.ask(&format!("cmd=put kvsname={} key={key} value={piece}", self.space), "put_result")?;
         }
         Ok(())
     }
@@ -144,12 +130,15 @@ impl Store for Pmi1 {
     }
 
     fn barrier(&self) -> Result<()> {
-        self.socket().ask("cmd=barrier_in", "barrier_out").map(drop)
+        self.ask("cmd=barrier_in", "barrier_out").map(drop)
     }
 
     fn abort(&self, status: i32) -> bool {
         // Hydra drops the output that it has not read when the abort arrives.
-        wait_until(|| [rustix::stdio::stdout(), rustix::stdio::stderr()].into_iter().all(is_drained_pipe));
+        let (start, streams) = (Instant::now(), [rustix::stdio::stdout(), rustix::stdio::stderr()]);
+        while !streams.into_iter().all(is_drained_pipe) && start.elapsed() < TIMEOUT {
+            std::thread::sleep(Duration::from_millis(1));
+        }
         let is_sent = send(&self.fd, &format!("cmd=abort exitcode={status}")).is_ok();
         if is_sent {
             // An exit that overtook the abort would be reported as a crash.
@@ -161,7 +150,7 @@ impl Store for Pmi1 {
     fn finalize(&self) {
         // The launcher takes one goodbye, and MPI will not do without its own.
         if !mpi::has_started() {
-            let _ = self.socket().ask("cmd=finalize", "finalize_ack");
+            let _ = self.ask("cmd=finalize", "finalize_ack");
         }
     }
 }
@@ -189,12 +178,9 @@ fn send(socket: impl AsFd, command: &str) -> Result<()> {
 }
 
 fn closed() -> Error {
-    Error(if mpi::has_started() {
-        "the launcher's PMI-1 connection is closed. MPI_Finalize closes it, so call shmem_finalize first"
-            .into()
-    } else {
-        "the launcher closed its PMI-1 connection".into()
-    })
+    let after_mpi =
+        "the launcher's PMI-1 connection is closed. MPI_Finalize closes it, so call shmem_finalize first";
+    Error(if mpi::has_started() { after_mpi } else { "the launcher closed its PMI-1 connection" }.into())
 }
 
 fn unexpected(reply: &str) -> Error {
@@ -211,13 +197,6 @@ fn is_readable(fd: impl AsFd, limit: Duration) -> bool {
 fn is_drained_pipe(fd: BorrowedFd) -> bool {
     let is_pipe = rustix::fs::fstat(fd).is_ok_and(|file| FileType::from_raw_mode(file.st_mode).is_fifo());
     !is_pipe || rustix::io::ioctl_fionread(fd).unwrap_or(0) == 0
-}
-
-fn wait_until(done: impl Fn() -> bool) {
-    let start = Instant::now();
-    while !done() && start.elapsed() < TIMEOUT {
-        std::thread::sleep(Duration::from_millis(1));
-    }
 }
 
 #[cfg(test)]

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_void};
 use std::ptr::{null, null_mut};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::mpi::OpenMpiSession;
 use super::pmix_sys::{self as sys, Info, Library, Proc, Status};
 use super::{Delivery, Store, text};
+use crate::pe::locked;
 use crate::{Error, Mode, Result};
 
 static COLLECT: [Info; 1] = [Info::flag("pmix.collect")];
@@ -41,7 +42,12 @@ impl Pmix {
         crate::pe::can_load_libraries().map_err(|why| {
             Error(format!("the launcher needs PMIx's library, but {why}, or start it with oshrun"))
         })?;
-        let library = Library::load()?;
+        let library = Library::load().map_err(|why| {
+            Error(format!(
+                "the launcher speaks PMIx, but its library cannot be loaded ({why}): \
+                 add its folder to LD_LIBRARY_PATH, or start the job with oshrun"
+            ))
+        })?;
         let session = Mutex::new(OpenMpiSession::open_if_needed());
         let mut me = Proc { namespace: [0; 256], rank: 0 };
         // SAFETY: `me` is writable, and there are no directives.
@@ -76,8 +82,9 @@ impl Pmix {
         Ok(unsafe { take(found) })
     }
 
-    /// Starts a fence among `ranks`, after any exchange: the server cannot tell two fences apart.
-    fn start_fence(&self, ranks: &[u32], directives: &'static [Info]) -> Result<Arc<Fence>> {
+    /// Starts a fence among `ranks`, which may `collect` their values. It follows any exchange, since the server cannot
+    /// tell two fences apart.
+    fn start_fence(&self, ranks: &[u32], collect: bool) -> Result<Arc<Fence>> {
         extern "C" fn finished(status: Status, fence: *mut c_void) {
             // SAFETY: this is the reference given away below, and the library calls back once.
             let _ = unsafe { Arc::from_raw(fence.cast::<Fence>()) }.status.set(status);
@@ -87,10 +94,10 @@ impl Pmix {
         let members = ranks.iter().map(|&rank| Proc { rank, ..self.me }).collect();
         let fence = Arc::new(Fence { members, status: OnceLock::new() });
         let (members, count) = (fence.members.as_ptr(), fence.members.len());
-        let list = if directives.is_empty() { null() } else { directives.as_ptr() };
+        let list = if collect { COLLECT.as_ptr() } else { null() };
         let token = Arc::into_raw(fence.clone()).cast_mut().cast();
         // SAFETY: the token keeps the members alive until the callback, and the directives are static.
-        match unsafe { (self.library.fence_nb)(members, count, list, directives.len(), finished, token) } {
+        match unsafe { (self.library.fence_nb)(members, count, list, collect.into(), finished, token) } {
             sys::SUCCESS => {}
             sys::OPERATION_SUCCEEDED => finished(sys::SUCCESS, token),
             failure => finished(failure, token),
@@ -103,17 +110,13 @@ impl Pmix {
         self.me.namespace.starts_with(b"slurm.")
     }
 
-    fn wait(&self, fence: &Fence) -> Result<()> {
-        self.check("PMIx_Fence", *fence.status.wait())
-    }
-
-    fn latest_exchange(&self) -> MutexGuard<'_, Option<Arc<Fence>>> {
-        self.exchange.lock().unwrap_or_else(PoisonError::into_inner)
+    fn fence(&self, ranks: &[u32], collect: bool) -> Result<()> {
+        self.check("PMIx_Fence", *self.start_fence(ranks, collect)?.status.wait())
     }
 
     fn finish_exchange(&self) -> Result<()> {
-        let fence = self.latest_exchange().clone();
-        fence.map_or(Ok(()), |fence| self.wait(&fence))
+        let fence = locked(&self.exchange).clone();
+        fence.map_or(Ok(()), |fence| self.check("PMIx_Fence", *fence.status.wait()))
     }
 }
 
@@ -150,16 +153,8 @@ fn full_key(key: &str) -> CString {
 }
 
 impl Store for Pmix {
-    fn rank(&self) -> u32 {
-        self.me.rank
-    }
-
-    fn size(&self) -> u32 {
-        self.size
-    }
-
-    fn job_name(&self) -> &[u8] {
-        self.me.namespace.split(|&byte| byte == 0).next().unwrap_or_default()
+    fn place(&self) -> (u32, u32, &[u8]) {
+        (self.me.rank, self.size, self.me.namespace.split(|&byte| byte == 0).next().unwrap_or_default())
     }
 
     /// Slurm gives a PMI-1 style map, and Open MPI each rank's host name. PMIx 4.2 finds no other rank's `pmix.nodeid`.
@@ -200,9 +195,9 @@ impl Store for Pmix {
     /// Even a direct exchange has a fence, in the background and without data. A server that is asked for a
     /// remote rank's values keeps what it got, so it must not be asked early, nor relied on for later values.
     fn exchange(&self, mode: Mode) -> Result<Delivery> {
-        let collect = mode != Mode::Direct || self.must_collect() || self.latest_exchange().is_some();
-        let fence = self.start_fence(&[sys::RANK_WILDCARD], if collect { &COLLECT } else { &[] })?;
-        *self.latest_exchange() = Some(fence);
+        let collect = mode != Mode::Direct || self.must_collect() || locked(&self.exchange).is_some();
+        let fence = self.start_fence(&[sys::RANK_WILDCARD], collect)?;
+        *locked(&self.exchange) = Some(fence);
         if mode == Mode::Full {
             self.finish_exchange()?;
         }
@@ -212,17 +207,13 @@ impl Store for Pmix {
     fn exchange_within(&self, neighbours: &[u32]) -> Result<()> {
         match neighbours.len() {
             1 => Ok(()),
-            all if all == self.size as usize => {
-                self.wait(&*self.start_fence(&[sys::RANK_WILDCARD], &COLLECT)?)
-            }
-            _ => self.wait(&*self.start_fence(neighbours, &COLLECT)?),
+            all if all == self.size as usize => self.fence(&[sys::RANK_WILDCARD], true),
+            _ => self.fence(neighbours, true),
         }
     }
 
     fn barrier(&self) -> Result<()> {
-        self.wait(
-            &*self.start_fence(&[sys::RANK_WILDCARD], if self.must_collect() { &COLLECT } else { &[] })?,
-        )
+        self.fence(&[sys::RANK_WILDCARD], self.must_collect())
     }
 
     fn abort(&self, status: i32) -> bool {
@@ -233,7 +224,7 @@ impl Store for Pmix {
 
     fn finalize(&self) {
         let _ = self.finish_exchange();
-        if let Some(session) = self.session.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(session) = locked(&self.session).take() {
             session.close();
         }
         // SAFETY: this pairs with our `PMIx_Init`. The library stays up if MPI still uses it.

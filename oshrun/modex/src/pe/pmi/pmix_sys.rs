@@ -90,15 +90,11 @@ macro_rules! functions {
         impl Library {
             /// Loads the library for good. If MPI has loaded one, this is the same, and counts its users.
             pub fn load() -> Result<Self> {
-                Self::open().map_err(unloadable)
-            }
-
-            fn open() -> std::result::Result<Self, libloading::Error> {
                 // SAFETY: libpmix's constructors ask nothing of us. The table gives each function the signature
                 // that it has in `pmix.h`, and the library is never unloaded.
                 unsafe {
-                    let library = ManuallyDrop::new(unix::Library::open(Some(FILE), RTLD_NOW | RTLD_LOCAL)?);
-                    Ok(Self { $($field: *library.get($name)?,)* })
+                    let library = ManuallyDrop::new(unix::Library::open(Some(FILE), RTLD_NOW | RTLD_LOCAL).map_err(cause)?);
+                    Ok(Self { $($field: *library.get($name).map_err(cause)?,)* })
                 }
             }
         }
@@ -119,19 +115,11 @@ functions! {
 
 /// What this host's PMIx library calls itself, or why it cannot be loaded.
 pub fn pmix_version() -> Result<String> {
-    let library = Library::open().map_err(|error| Error(cause(&error)))?;
+    let library = Library::load()?;
     // SAFETY: it needs no init, and gives a static string.
     Ok(unsafe { CStr::from_ptr((library.version)()) }.to_string_lossy().into_owned())
 }
 
-fn cause(error: &libloading::Error) -> String {
-    std::error::Error::source(error).map_or(error.to_string(), ToString::to_string)
-}
-
-fn unloadable(error: libloading::Error) -> Error {
-    let why = cause(&error);
-    Error(format!(
-        "the launcher speaks PMIx, but its library cannot be loaded ({why}): \
-         add its folder to LD_LIBRARY_PATH, or start the job with oshrun"
-    ))
+fn cause(error: libloading::Error) -> Error {
+    Error(std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string))
 }

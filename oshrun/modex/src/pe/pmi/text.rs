@@ -48,7 +48,6 @@ pub fn hosts(mapping: &str, size: u32) -> Option<Vec<u32>> {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
 
@@ -71,8 +70,6 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
-
         #[test]
         fn values_survive_and_cuts_are_noticed(value: Vec<u8>, room in 16..80usize) {
             let pieces = encode(&value, room);

@@ -40,8 +40,7 @@ pub struct Counts {
 #[derive(Serialize, Deserialize)]
 struct PeSite {
     routine: String,
-    path: String,
-    offset: u64,
+    place: FileAddress,
     counters: Counters,
     round_trips: RoundTrips,
 }
@@ -61,8 +60,8 @@ impl Counts {
         add(&mut self.traffic, &tally.traffic);
         add(&mut self.sizes, &tally.sizes);
         self.sites.extend(tally.sites.iter().map(|&tally::Site { call, address, counters, round_trips }| {
-            let FileAddress { path, offset } = FileAddress::of(address).unwrap_or_default();
-            PeSite { routine: call.to_string(), path, offset, counters, round_trips }
+            let place = FileAddress::of(address).unwrap_or_default();
+            PeSite { routine: call.to_string(), place, counters, round_trips }
         }));
     }
 }
@@ -167,10 +166,10 @@ impl Report {
     /// Adds the counts of the next PE.
     pub fn add(&mut self, Counts { host, elapsed_ns, sites, traffic, sizes }: Counts) {
         let mut pe = Pe { host, elapsed_ns, waiting_ns: 0 };
-        for PeSite { routine, path, offset, counters, round_trips } in sites {
+        for PeSite { routine, place, counters, round_trips } in sites {
             pe.waiting_ns += counters.waiting_ns;
             *self.routines.entry(routine.clone()).or_default() += counters;
-            let site = self.site(routine, FileAddress { path, offset });
+            let site = self.site(routine, place);
             site.counters += counters;
             site.kind = site.kind.or(round_trips.kind);
             site.round_trips += round_trips.count;
@@ -245,12 +244,8 @@ impl Display for Report {
         writeln!(f, "shmem: profile of {} PEs over {}, summed over the PEs", self.pes.len(), time(elapsed))?;
         table(f, "routine", self.routines.clone().into_iter().collect(), ROUTINE_ROWS)?;
         let name = |site: &Site| format!("{} in {}", site.routine, site.caller);
-        table(
-            f,
-            "call site",
-            self.sites.iter().map(|site| (name(site), site.counters)).collect(),
-            SITE_ROWS,
-        )?;
+        let sites = self.sites.iter().map(|site| (name(site), site.counters)).collect();
+        table(f, "call site", sites, SITE_ROWS)?;
         for site in &self.sites {
             site.advice.iter().try_for_each(|advice| writeln!(f, "  {}: {advice}", name(site)))?;
         }
@@ -263,11 +258,7 @@ impl Display for Report {
                 "  imbalance: PE {busiest} worked for {most}, {ratio:.2} times the mean; PE {idlest} for {least}"
             )?;
         }
-        write!(
-            f,
-            "  heap peak: {} of {}",
-            size::display(self.heap_peak_bytes),
-            size::display(self.heap_bytes)
-        )
+        let [peak, whole] = [self.heap_peak_bytes, self.heap_bytes].map(size::display);
+        write!(f, "  heap peak: {peak} of {whole}")
     }
 }

@@ -5,15 +5,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::base::Call;
+use crate::base::{Call, clock};
 use crate::state::Runtime;
 
 /// This host's clock, in nanoseconds.
 pub fn now() -> u64 {
-    let mut time = libc::timespec { tv_sec: 0, tv_nsec: 0 };
-    // SAFETY: the pointer is to a live value. rustix's own way to the clock crashes under valgrind.
-    unsafe { libc::clock_gettime(libc::CLOCK_MONOTONIC, &mut time) };
-    time.tv_sec as u64 * 1_000_000_000 + time.tv_nsec as u64
+    clock(libc::CLOCK_MONOTONIC).as_nanos() as u64
 }
 
 /// When one PE entered each of some barriers in a row, and left the last.
@@ -58,14 +55,10 @@ impl Alignment {
             leads.iter().zip(bounds).all(|(lead, (least, most))| (least..=most).contains(lead))
         };
         let shared = leads.filter(fits);
+        let errors = bounds.map(|(least, most)| least.abs_diff(most) / 2);
         Self {
             leads: shared.unwrap_or(bounds.map(|(least, most)| least.midpoint(most))),
-            error: bounds
-                .iter()
-                .filter(|_| shared.is_none())
-                .map(|&(least, most)| least.abs_diff(most) / 2)
-                .max()
-                .unwrap_or(0),
+            error: if shared.is_some() { 0 } else { errors[0].max(errors[1]) },
             times: barriers.map(|barriers| barriers.0[0]),
             zero: reference[0].0[0],
         }

@@ -137,8 +137,8 @@ impl Tracer {
         };
         sites.sort_by_key(|&(_, index)| index);
         let site = |((call, address, is_collective), _): ((Call, _, _), _)| {
-            let FileAddress { path, offset } = FileAddress::of(address).unwrap_or_default();
-            Site { routine: call.to_string(), is_collective, path, offset }
+            let place = FileAddress::of(address).unwrap_or_default();
+            Site { routine: call.to_string(), is_collective, place }
         };
         Track {
             host: runtime.launcher.identity().host_name.clone(),

@@ -28,8 +28,7 @@ pub struct Track {
 pub struct Site {
     pub routine: String,
     pub is_collective: bool,
-    pub path: String,
-    pub offset: u64,
+    pub place: FileAddress,
 }
 
 /// Spans are ordered by their length. Times are in nanoseconds, by the PE's own clock.
@@ -117,8 +116,8 @@ impl Timeline {
             TraceEvent::Metadata { pid, name: "process_name", args: json!({"name": title}) },
             TraceEvent::Metadata { pid, name: "process_sort_index", args: json!({"sort_index": pe}) },
         ]);
-        let fields = |Site { routine, is_collective, path, offset }| {
-            let caller = self.callers.entry(FileAddress { path, offset });
+        let fields = |Site { routine, is_collective, place }| {
+            let caller = self.callers.entry(place);
             let caller = caller.or_insert_with_key(|place| call_site::symbols().describe(place).into());
             let category = if is_collective { "collective" } else { "wait" };
             Rc::new(json!({"name": routine, "cat": category, "args": {"caller": caller}}))
