@@ -3,16 +3,20 @@
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use crate::{bin, command, prefix, root, spawn, target};
+use crate::{bin, command, prefix, root, slowly, target};
 
 /// Compiles one source file, named from the top of the checkout, and returns the executable.
 pub fn compile(source: impl AsRef<Path>) -> PathBuf {
     Build::new(source).finish()
 }
 
-/// A compilation that needs more than [`compile`] offers. Warnings are always errors.
+/// The same, with flags.
+pub fn compile_with(source: impl AsRef<Path>, flags: &[&str]) -> PathBuf {
+    Build::new(source).flags(flags.iter().copied()).finish()
+}
+
+/// A compilation that needs more than those offer. Warnings are always errors.
 #[derive(Hash)]
 #[must_use]
 pub struct Build {
@@ -63,9 +67,7 @@ impl Build {
             let mut wrapper = command(bin(wrapper));
             wrapper.envs(self.compiler.iter().map(|compiler| (variable, compiler)));
             wrapper.args(["-O1", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", "-o"]).arg(&program);
-            spawn(wrapper.arg(language).arg(&self.source).args(&self.flags))
-                .wait(Duration::from_secs(300))
-                .succeeds();
+            slowly(wrapper.arg(language).arg(&self.source).args(&self.flags));
         }
         program
     }

@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::process::Command;
 use std::time::Duration;
 
-use crate::{Outcome, Running, TIME_LIMIT, bin, command, spawn};
+use crate::{Outcome, Running, TIME_LIMIT, bin, command, scratch, spawn, write};
 
 /// A job to run: `[WRAPPER...] oshrun [OPTIONS...] PROGRAM [ARGS...]`.
 #[derive(Clone, Debug)]
@@ -34,6 +34,11 @@ impl Job {
         }
     }
 
+    /// A job whose PEs run a shell script. Its arguments begin with `$0`.
+    pub fn sh(script: &str) -> Self {
+        Self::new("sh").args(["-c", script])
+    }
+
     /// Sets the number of PEs.
     pub fn pes(self, count: usize) -> Self {
         self.options(["-np", &count.to_string()])
@@ -43,6 +48,11 @@ impl Job {
     pub fn options(mut self, options: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
         self.options.extend(words(options));
         self
+    }
+
+    /// Adds the options in a line of words.
+    pub fn with(self, line: &str) -> Self {
+        self.options(line.split_whitespace())
     }
 
     /// Adds arguments of the program.
@@ -61,6 +71,11 @@ impl Job {
     pub fn under(mut self, wrapper: impl IntoIterator<Item: AsRef<OsStr>>) -> Self {
         self.wrapper.extend(words(wrapper));
         self
+    }
+
+    /// Starts oshrun from a script, in which it is `"$@"`. A pipeline there fails if any part does.
+    pub fn in_shell(self, script: &str) -> Self {
+        self.under(["bash", "-o", "pipefail", "-c", script, "bash"])
     }
 
     /// Replaces the usual [`TIME_LIMIT`].
@@ -86,5 +101,19 @@ impl Job {
     #[track_caller]
     pub fn run(&self) -> Outcome {
         self.spawn().wait(self.time_limit)
+    }
+
+    /// The same, with these bytes as its input.
+    #[track_caller]
+    pub fn feed(&self, input: impl AsRef<[u8]>) -> Outcome {
+        let folder = scratch();
+        let file = std::fs::File::open(write(&folder, "input", input)).expect("the input");
+        spawn(self.command().stdin(file)).wait(self.time_limit)
+    }
+
+    /// Runs a program that checks itself, and asserts that it says `ok` and nothing else.
+    #[track_caller]
+    pub fn passes(&self) {
+        self.run().prints("ok\n");
     }
 }

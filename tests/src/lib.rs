@@ -4,7 +4,7 @@
 //! use shmem_tests::{Job, compile};
 //!
 //! let hello = compile("examples/hello_oshmem.c");
-//! let outcome = Job::new(hello).pes(4).options(["--tag-output"]).run().succeeds();
+//! let outcome = Job::new(hello).pes(4).with("--tag-output").run().succeeds();
 //! assert_eq!(outcome.stdout.lines().count(), 4);
 //! ```
 //!
@@ -29,9 +29,9 @@ mod process;
 mod programs;
 mod tree;
 
-pub use build::{Build, compile};
+pub use build::*;
 pub use job::Job;
-pub use needs::{find_program, have, have_library, have_program, have_root};
-pub use process::{Outcome, Running, TIME_LIMIT, command, run, spawn};
-pub use programs::{API_PROGRAMS, api_build, api_program};
-pub use tree::{bin, prefix, root, rust_example, scratch, target, xtask};
+pub use needs::*;
+pub use process::*;
+pub use programs::*;
+pub use tree::*;

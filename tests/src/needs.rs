@@ -1,9 +1,11 @@
-//! Skips a test whose system package is missing: `if !have_program("gdb") { return; }`.
+//! Skips a test whose system package is missing: `needs!("gdb")`.
 //!
 //! Where `CI` is set nothing may be skipped, so the test fails instead.
 
 use std::io::Write;
 use std::path::PathBuf;
+
+use crate::{command, run};
 
 /// Returns `present`, having said that the test is skipped for want of `what` if it is false.
 #[track_caller]
@@ -25,19 +27,25 @@ pub fn have_program(name: &str) -> bool {
     have(name, find_program(name).is_some())
 }
 
-/// [`have`] for a shared library of the system's, such as `libucp.so.0`.
-#[track_caller]
+/// [`have`] for each of `names`: a command, a shared library such as `libucp.so.0`, or `root`.
 #[must_use]
-pub fn have_library(file: &str) -> bool {
-    have(file, crate::run(crate::command("/sbin/ldconfig").arg("-p")).stdout.contains(file))
+pub fn have_all(names: &[&str]) -> bool {
+    names.iter().all(|&name| match name {
+        // SAFETY: `geteuid` has no preconditions.
+        "root" => have(name, unsafe { libc::geteuid() } == 0),
+        _ if name.contains(".so") => {
+            have(name, run(command("/sbin/ldconfig").arg("-p")).stdout.contains(name))
+        }
+        _ => have_program(name),
+    })
 }
 
-/// [`have`] for running as root.
-#[track_caller]
-#[must_use]
-pub fn have_root() -> bool {
-    // SAFETY: `geteuid` has no preconditions.
-    have("root", unsafe { libc::geteuid() } == 0)
+/// Returns from the test unless it can [`have_all`] of these.
+#[macro_export]
+macro_rules! needs {
+    ($($name:expr),+) => {
+        let true = $crate::have_all(&[$($name),+]) else { return Default::default() };
+    };
 }
 
 /// Looks for a command on `PATH` and in the administrator's folders.

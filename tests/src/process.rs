@@ -43,6 +43,37 @@ pub fn run(command: &mut Command) -> Outcome {
     spawn(command).wait(TIME_LIMIT)
 }
 
+/// Runs a command that must succeed and may have much to build, and returns its output.
+#[track_caller]
+pub fn slowly(command: &mut Command) -> String {
+    spawn(command).wait(Duration::from_secs(1800)).succeeds().stdout
+}
+
+/// Polls until `done`, and returns whether that came within `limit`.
+pub fn within(limit: Duration, mut done: impl FnMut() -> bool) -> bool {
+    let start = Instant::now();
+    while !done() {
+        if start.elapsed() > limit {
+            return false;
+        }
+        std::thread::sleep(POLL);
+    }
+    true
+}
+
+/// Sends a signal to a process, or with a negative `pid` to a group.
+pub fn kill(pid: i32, signal: i32) {
+    // SAFETY: `kill` takes no pointers.
+    unsafe { libc::kill(pid, signal) };
+}
+
+/// The lines of `text`, in an order that does not depend on which PE printed first.
+pub fn sorted(text: &str) -> Vec<&str> {
+    let mut lines: Vec<_> = text.lines().collect();
+    lines.sort_unstable();
+    lines
+}
+
 /// Starts a command in a process group of its own, and collects its output.
 #[track_caller]
 pub fn spawn(command: &mut Command) -> Running {
@@ -75,8 +106,7 @@ fn text(file: &NamedTempFile) -> String {
 impl Running {
     /// Sends a signal to the process alone.
     pub fn signal(&self, signal: i32) {
-        // SAFETY: `kill` takes no pointers.
-        unsafe { libc::kill(self.child.id() as i32, signal) };
+        kill(self.child.id() as i32, signal);
     }
 
     /// Waits until `wanted` is in the output or the errors, and returns the output so far.
@@ -96,10 +126,7 @@ impl Running {
     /// Waits for the end, and panics if `limit` passes first.
     #[track_caller]
     pub fn wait(mut self, limit: Duration) -> Outcome {
-        let deadline = Instant::now() + limit;
-        while self.status().is_none() && Instant::now() < deadline {
-            std::thread::sleep(POLL);
-        }
+        within(limit, || self.status().is_some());
         let status = self.status();
         let (line, stdout, stderr) = (self.line.clone(), text(&self.stdout), text(&self.stderr));
         match status {
@@ -116,8 +143,8 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         if self.status().is_none() {
-            // SAFETY: `kill` takes no pointers. The leader is not reaped, so the group is still ours.
-            unsafe { libc::kill(-(self.child.id() as i32), libc::SIGKILL) };
+            // The leader is not reaped, so the group is still ours.
+            kill(-(self.child.id() as i32), libc::SIGKILL);
             let _ = self.child.wait();
         }
     }
@@ -148,6 +175,38 @@ impl Outcome {
     #[track_caller]
     pub fn succeeds_quietly(self) -> Self {
         assert!(self.status.success() && self.stderr.is_empty(), "{self}");
+        self
+    }
+
+    /// Asserts that, and what standard output is.
+    #[track_caller]
+    pub fn prints(self, text: &str) -> Self {
+        assert!(self.stdout == text, "expected {text:?} from {self}");
+        self.succeeds_quietly()
+    }
+
+    /// Asserts what the status is.
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert!(self.status.code() == Some(status), "expected status {status} from {self}");
+        self
+    }
+
+    /// Asserts that standard error is one line that holds all of `parts`, or is empty if there are none.
+    #[track_caller]
+    pub fn says(self, parts: &[&str]) -> Self {
+        let has_all = parts.iter().all(|part| self.stderr.contains(part));
+        assert!(
+            has_all && self.stderr.lines().count() == parts.len().min(1),
+            "expected {parts:?} from {self}"
+        );
+        self
+    }
+
+    /// Asserts that standard output holds all of `parts`.
+    #[track_caller]
+    pub fn shows(self, parts: &[&str]) -> Self {
+        assert!(parts.iter().all(|part| self.stdout.contains(part)), "expected {parts:?} from {self}");
         self
     }
 

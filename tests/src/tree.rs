@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 
 use tempfile::TempDir;
 
+use crate::{command, slowly};
+
 /// The top of the checkout.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests are inside the workspace")
@@ -19,7 +21,7 @@ pub fn target() -> PathBuf {
 
 /// `cargo xtask`, at the top of the checkout.
 pub fn xtask() -> Command {
-    let mut cargo = crate::command(env!("CARGO"));
+    let mut cargo = command(env!("CARGO"));
     cargo.current_dir(root()).env_remove("DESTDIR").arg("xtask");
     cargo
 }
@@ -27,8 +29,7 @@ pub fn xtask() -> Command {
 /// The installed tree, brought up to date on first use.
 pub fn prefix() -> &'static Path {
     static PREFIX: LazyLock<PathBuf> = LazyLock::new(|| {
-        let install = xtask().arg("stage").output().expect("cargo runs");
-        assert!(install.status.success(), "cannot install:\n{}", String::from_utf8_lossy(&install.stderr));
+        slowly(xtask().arg("stage"));
         target().join("install")
     });
     &PREFIX
@@ -42,16 +43,29 @@ pub fn bin(name: &str) -> PathBuf {
 /// The example in Rust of this `name`, brought up to date.
 pub fn rust_example(name: &str) -> PathBuf {
     // With the whole workspace, cargo picks the features that the tests were built with, and so reuses their libraries.
-    let built = crate::command(env!("CARGO"))
-        .current_dir(root())
-        .args(["build", "--workspace", "--example", name])
-        .output();
-    let built = built.expect("cargo runs");
-    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+    slowly(command(env!("CARGO")).current_dir(root()).args(["build", "--workspace", "--example", name]));
     target().join("debug/examples").join(name)
 }
 
 /// An empty folder outside the checkout, removed when dropped.
 pub fn scratch() -> TempDir {
     tempfile::Builder::new().prefix("ferrite-test-").tempdir().expect("a scratch folder")
+}
+
+/// Writes a file in `folder`, and returns its path.
+pub fn write(folder: impl AsRef<Path>, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {
+    let path = folder.as_ref().join(name);
+    std::fs::write(&path, bytes).map(|()| path).expect("the file can be written")
+}
+
+/// The text of a file in `folder`.
+#[track_caller]
+pub fn read(folder: impl AsRef<Path>, name: &str) -> String {
+    std::fs::read_to_string(folder.as_ref().join(name)).expect("the file can be read")
+}
+
+/// The same, parsed.
+#[track_caller]
+pub fn read_json(folder: impl AsRef<Path>, name: &str) -> serde_json::Value {
+    serde_json::from_str(&read(folder, name)).expect("the file is JSON")
 }

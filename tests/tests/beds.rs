@@ -1,7 +1,7 @@
 //! The beds themselves: a fault here would make the tests that rely on them pass for the wrong reason.
 
-use shmem_tests::beds::{Cluster, Host};
-use shmem_tests::{run, spawn};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 #[test]
 fn a_lone_host_has_only_loopback_and_takes_its_processes_with_it() {
@@ -20,7 +20,7 @@ fn a_cut_link_stops_ssh_but_not_the_launch_agent() {
     let ssh =
         |options: &[&str]| run(cluster.login.command(cluster.agent().with_file_name("ssh")).args(options));
     cluster.cut("node2");
-    assert_eq!(ssh(&["node1", "uname -n"]).succeeds_quietly().stdout, "node1\n");
+    ssh(&["node1", "uname -n"]).prints("node1\n");
     ssh(&["-o", "ConnectTimeout=1", "node2", "true"]).fails_with("connect to host node2");
     assert_eq!(run(cluster.login.command(cluster.agent()).args(["node2", "uname -n"])).stdout, "node2\n");
     cluster.assert_idle();

@@ -1,7 +1,7 @@
 //! `--check` finds each kind of mistake, and none in a correct program.
 
-use shmem_tests::beds::Host;
-use shmem_tests::{API_PROGRAMS, Job, api_program, compile};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 /// Each mistake of `checked.c`, and the parts of its report.
 const MISTAKES: &[(&str, &[&str])] = &[
@@ -29,38 +29,18 @@ const MISTAKES: &[(&str, &[&str])] = &[
     ("context of a destroyed team", &["shmem_ctx_quiet: the context has been destroyed"]),
 ];
 
-fn reports_every_mistake(job: impl Fn(Job) -> Job) {
-    let program = compile("tests/c/checked.c");
-    let checked = |mistake| job(Job::new(&program).pes(3).options(["--check"])).args([mistake]).run();
-    checked("none").succeeds_quietly();
-    for (mistake, parts) in MISTAKES {
-        let outcome = checked(mistake);
-        let report = &outcome.stderr;
-        assert!(parts.iter().all(|part| report.contains(part)), "{mistake}: {report}");
-        assert!(report.contains("(called from main at checked.c:"), "{mistake}: {report}");
-        assert_eq!((outcome.status.code(), report.lines().count()), (Some(1), 1), "{mistake}: {report}");
-    }
-}
-
 #[test]
-fn mistakes_are_reported_on_shared_memory() {
-    reports_every_mistake(|job| job);
-}
-
-#[test]
-fn mistakes_are_reported_over_a_network() {
-    let Some(host) = Host::with_ucx() else { return };
-    reports_every_mistake(|job| host.over_ucx(job));
-    host.assert_idle();
+fn every_mistake_is_reported() {
+    on_both_routes(|route| {
+        let job = route(Job::new(compile("tests/c/checked.c")).pes(3).with("--check"));
+        job.clone().args(["none"]).run().succeeds_quietly();
+        for (mistake, parts) in MISTAKES {
+            job.clone().args([mistake]).run().exits(1).says(parts).says(&["(called from main at checked.c:"]);
+        }
+    });
 }
 
 #[test]
 fn correct_programs_get_no_report() {
-    for name in API_PROGRAMS {
-        assert_eq!(
-            Job::new(api_program(name)).pes(3).options(["--check"]).run().succeeds().stdout,
-            "ok\n",
-            "{name}"
-        );
-    }
+    API_PROGRAMS.iter().for_each(|name| Job::new(api_program(name)).pes(3).with("--check").passes());
 }

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use shmem_tests::beds::{Cluster, Slurm};
-use shmem_tests::{Job, Outcome, Running, TIME_LIMIT, api_program, compile};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
-const HOSTS: [&str; 2] = ["-H", "node1:3,node2,node3:2"];
+const HOSTS: &str = "-H node1:3,node2,node3:2";
 const BY_SLOT: [&str; 6] = ["node1", "node1", "node1", "node2", "node3", "node3"];
 const BY_NODE: [&str; 6] = ["node1", "node2", "node3", "node1", "node3", "node1"];
 /// How soon a job must end once it has lost a host.
@@ -13,12 +13,7 @@ const PROMPTLY: Duration = Duration::from_secs(30);
 
 fn job(program: &str, transport: &str) -> Job {
     // The nodes share a kernel, so UCX must be told not to take them for neighbours.
-    Job::new(compile(format!("tests/c/cluster/{program}.c"))).options([
-        "--spml",
-        transport,
-        "-x",
-        "UCX_TLS=tcp",
-    ])
+    Job::new(compile(format!("tests/c/cluster/{program}.c"))).with("-x UCX_TLS=tcp --spml").with(transport)
 }
 
 /// Asserts that each PE ran on its host in `hosts`, and shared memory with exactly the others there.
@@ -26,19 +21,14 @@ fn job(program: &str, transport: &str) -> Job {
 #[track_caller]
 fn assert_placed(outcome: &Outcome, hosts: &[&str], machine: Option<&str>) {
     let first = |host| hosts.iter().position(|other| other == host).unwrap();
-    let expected = hosts
-        .iter()
-        .enumerate()
-        .map(|(pe, host)| format!("{pe} {} {}", machine.unwrap_or(host), first(host)));
-    let mut lines: Vec<_> = outcome.stdout.lines().collect();
-    lines.sort();
-    assert_eq!(lines, expected.collect::<Vec<_>>(), "{outcome}");
+    let line = |(pe, host)| format!("{pe} {} {}", machine.unwrap_or(hosts[pe]), first(host));
+    assert_eq!(sorted(&outcome.stdout), hosts.iter().enumerate().map(line).collect::<Vec<_>>(), "{outcome}");
 }
 
 fn exercise(cluster: Option<Cluster>, transport: &str, maps: &[(&str, [&str; 6])]) {
     let Some(cluster) = cluster else { return };
     for (map, hosts) in maps {
-        let job = cluster.launch(job("exercise", transport)).options(HOSTS).options(["--map-by", map]).pes(6);
+        let job = cluster.launch(job("exercise", transport)).with(HOSTS).options(["--map-by", map]).pes(6);
         assert_placed(&job.run().succeeds_quietly(), hosts, None);
     }
     cluster.assert_idle();
@@ -63,12 +53,8 @@ fn three_unequal_hosts_through_sshd() {
 fn teams_and_collectives_hold_on_uneven_and_cyclic_spreads() {
     let Some(cluster) = Cluster::new(3) else { return };
     for name in ["teams", "collectives", "active_sets"] {
-        for (hosts, map, transport) in
-            [("node1,node2:3,node3", "slot", "ofi"), ("node1:2,node2:3", "node", "ucx")]
-        {
-            let job = cluster.launch(Job::new(api_program(name))).pes(5).env("UCX_TLS", "tcp");
-            let outcome = job.options(["-H", hosts, "--map-by", map, "--spml", transport]).run();
-            assert_eq!(outcome.succeeds().stdout, "ok\n");
+        for options in ["-H node1,node2:3,node3 --spml ofi", "-H node1:2,node2:3 --map-by node --spml ucx"] {
+            cluster.launch(Job::new(api_program(name))).pes(5).env("UCX_TLS", "tcp").with(options).passes();
         }
     }
 }
@@ -76,26 +62,22 @@ fn teams_and_collectives_hold_on_uneven_and_cyclic_spreads() {
 #[test]
 fn a_hostfile_saved_on_windows_places_like_the_list() {
     let Some(cluster) = Cluster::new(3) else { return };
-    let folder = shmem_tests::scratch();
-    let file = folder.path().join("hosts");
-    let job = cluster.launch(Job::new("sh")).args(["-c", "echo $OSHRUN_PE $(uname -n)"]);
-    let job = job.options(["--hostfile".as_ref(), file.as_os_str()]).pes(6);
+    let folder = scratch();
+    let file =
+        write(&folder, "hosts", "\u{feff}# rack\r\nnode1\tSlots=3\r\n\r\nroot@node2:1\r\nnode3\r\nnode3");
+    let job =
+        cluster.launch(Job::sh("echo $OSHRUN_PE $(uname -n)")).pes(6).with("--hostfile").options([file]);
+    let expected: Vec<_> = BY_SLOT.iter().zip(0..).map(|(host, pe)| format!("{pe} {host}")).collect();
+    assert_eq!(sorted(&job.run().succeeds_quietly().stdout), expected);
 
-    std::fs::write(&file, "\u{feff}# rack\r\nnode1\tSlots=3\r\n\r\nroot@node2:1\r\nnode3\r\nnode3").unwrap();
-    let outcome = job.run().succeeds_quietly();
-    assert!(
-        BY_SLOT.iter().zip(0..).all(|(host, pe)| outcome.stdout.contains(&format!("{pe} {host}\n"))),
-        "{outcome}"
-    );
-
-    std::fs::write(&file, "node1\n-V\n").unwrap();
+    write(&folder, "hosts", "node1\n-V\n");
     job.run().fails_with("hosts:2: \"-V\" is not a host name");
 }
 
 #[test]
 fn an_allocation_needs_no_options() {
     let Some(slurm) = Slurm::new() else { return };
-    let outcome = job("exercise", "auto").under(slurm.salloc(&["-N2", "-n3"])).run().succeeds_quietly();
+    let outcome = slurm.salloc("-N2 -n3", job("exercise", "auto")).run().succeeds_quietly();
     assert_placed(&outcome, &["n1", "n1", "n2"], Some(slurm.host.name()));
     slurm.host.assert_idle();
 }
@@ -120,7 +102,7 @@ fn ends_everywhere(cluster: &Cluster, job: Running) -> Outcome {
 
 /// A job whose PEs are all up, and wait for ever.
 fn waiting_job(cluster: &Cluster, options: &[&str]) -> Running {
-    let job = cluster.launch(job("ending", "ucx")).options(HOSTS).options(options);
+    let job = cluster.launch(job("ending", "ucx")).with(HOSTS).options(options);
     let mut job = job.pes(6).args(["never"]).spawn();
     job.wait_for("all started");
     job
@@ -130,7 +112,7 @@ fn waiting_job(cluster: &Cluster, options: &[&str]) -> Running {
 fn an_unreachable_host_ends_the_job() {
     let Some(cluster) = Cluster::with_sshd(3) else { return };
     cluster.cut("node2");
-    let job = cluster.launch(job("ending", "ucx")).options(HOSTS).pes(6).spawn();
+    let job = cluster.launch(job("ending", "ucx")).with(HOSTS).pes(6).spawn();
     assert_blames_node2(&ends_everywhere(&cluster, job));
 }
 
@@ -141,7 +123,7 @@ fn a_program_missing_on_one_host_ends_the_job() {
     for host in [&cluster.login, cluster.node("node1"), cluster.node("node3")] {
         host.shell(&link);
     }
-    let job = cluster.launch(Job::new("/run/program")).options(HOSTS).pes(6).spawn();
+    let job = cluster.launch(Job::new("/run/program")).with(HOSTS).pes(6).spawn();
     assert_blames_node2(&ends_everywhere(&cluster, job).fails_with("/run/program"));
 }
 
@@ -150,8 +132,8 @@ fn a_killed_agent_ends_the_job() {
     let Some(cluster) = Cluster::with_sshd(3) else { return };
     let job = waiting_job(&cluster, &[]);
     let processes = cluster.node("node2").processes();
-    let agents = processes.iter().filter(|process| process.line.contains("--agent"));
-    assert_ne!(agents.map(|agent| agent.kill()).count(), 0, "{processes:?}");
+    let agents = processes.iter().filter(|(_, line)| line.contains("--agent"));
+    assert_ne!(agents.map(|agent| kill(agent.0, libc::SIGKILL)).count(), 0, "{processes:?}");
     assert_blames_node2(&ends_everywhere(&cluster, job));
 }
 
@@ -167,8 +149,8 @@ fn a_cut_link_ends_the_job_on_both_sides() {
 #[test]
 fn an_outage_shorter_than_the_link_timeout_loses_no_output() {
     let Some(cluster) = Cluster::new(2) else { return };
-    let count = Job::new("sh").args(["-c", "for n in $(seq 30); do echo $OSHRUN_PE $n; sleep 0.1; done"]);
-    let mut job = cluster.launch(count).options(["-H", "node1,node2"]).spawn();
+    let count = Job::sh("for n in $(seq 30); do echo $OSHRUN_PE $n; sleep 0.1; done");
+    let mut job = cluster.launch(count).with("-H node1,node2").spawn();
     job.wait_for("1 1\n");
     cluster.cut("node2");
     std::thread::sleep(Duration::from_secs(14));
@@ -180,7 +162,7 @@ fn an_outage_shorter_than_the_link_timeout_loses_no_output() {
 fn any_pe_can_ask_whether_any_other_is_stopped() {
     let Some(cluster) = Cluster::new(2) else { return };
     let probe = cluster.launch(Job::new(env!("CARGO_BIN_EXE_modex-probe"))).args(["stop"]);
-    let outcome = probe.options(["-H", "node1:2,node2:2"]).run().succeeds_quietly();
+    let outcome = probe.with("-H node1:2,node2:2").run().succeeds_quietly();
     assert_eq!(outcome.stdout.lines().count(), 4);
 }
 

@@ -1,7 +1,7 @@
 //! Correct programs that meet the library in awkward states.
 
-use shmem_tests::beds::Host;
-use shmem_tests::{Job, compile};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 #[test]
 fn each_ends_with_its_output_and_its_status() {
@@ -23,12 +23,7 @@ fn each_ends_with_its_output_and_its_status() {
     ] {
         for check in ["0", "1"] {
             let outcome = Job::new(&program).pes(2).env("SHMEM_CHECK", check).args([case]).run();
-            assert_eq!(
-                (outcome.status.code(), outcome.stdout.as_str()),
-                (Some(status), "ok\n"),
-                "{case}: {}",
-                outcome.stderr
-            );
+            assert_eq!(outcome.exits(status).stdout, "ok\n", "{case}");
         }
     }
 }
@@ -36,7 +31,5 @@ fn each_ends_with_its_output_and_its_status() {
 #[test]
 fn the_heap_takes_only_the_memory_that_is_in_use() {
     let job = Job::new(compile("tests/c/pages.c")).pes(2).env("SHMEM_SYMMETRIC_SIZE", "1G");
-    assert_eq!(job.run().succeeds().stdout, "ok\n");
-    let Some(host) = Host::with_ucx() else { return };
-    assert_eq!(host.over_ucx(job).run().succeeds().stdout, "ok\n");
+    on_both_routes(|route| assert_eq!(route(job.clone()).run().succeeds().stdout, "ok\n"));
 }

@@ -1,7 +1,7 @@
 //! A crash inside a call is reported with the call and its caller.
 
-use shmem_tests::beds::Host;
-use shmem_tests::{Build, Job, Outcome, compile};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 /// Each crash of `crash.c`, its call, and its line.
 const CRASHES: [(&str, &str, u32); 4] = [
@@ -18,7 +18,7 @@ fn assert_named(outcome: Outcome, call: &str, caller: &str) {
         line.contains(&format!(": {call}: cannot use the address 0x")) && line.ends_with(caller)
     };
     assert!(!lines.is_empty() && lines.iter().all(is_right), "{outcome}");
-    assert_eq!(outcome.status.code(), Some(128 + libc::SIGSEGV), "{outcome}");
+    outcome.exits(128 + libc::SIGSEGV);
 }
 
 #[test]
@@ -26,7 +26,7 @@ fn however_the_program_is_linked() {
     let through_plt = ["-DFERRITE_API=", "-Wl,-z,lazy"];
     let with_landing_pads = ["-DFERRITE_API=", "-Wl,-z,ibtplt"];
     for flags in [&["-O2"][..], &through_plt, &with_landing_pads, &["-static-libshmem"]] {
-        let program = Build::new("tests/c/crash.c").flags(flags.iter().copied()).finish();
+        let program = compile_with("tests/c/crash.c", flags);
         for (how, call, line) in CRASHES {
             let outcome = Job::new(&program).pes(3).args([how]).run();
             assert_eq!(outcome.stderr.lines().count(), 2, "{outcome}");
@@ -38,7 +38,7 @@ fn however_the_program_is_linked() {
 #[test]
 fn without_debug_information_and_over_a_network() {
     let Some(host) = Host::with_ucx() else { return };
-    let job = host.over_ucx(Job::new(Build::new("tests/c/crash.c").flags(["-g0"]).finish()).pes(2));
+    let job = host.over_ucx(Job::new(compile_with("tests/c/crash.c", &["-g0"])).pes(2));
     assert_named(job.args(["put"]).run(), "shmem_long_put", "(called from culprit)");
 }
 

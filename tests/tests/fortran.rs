@@ -1,10 +1,9 @@
 //! The Fortran interface, through `oshfort` and the build systems.
 
-use std::fs;
 use std::path::PathBuf;
 
-use shmem_tests::beds::Cluster;
-use shmem_tests::{Job, Outcome, bin, command, have_library, have_program, prefix, root, run, scratch};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 use tempfile::TempDir;
 
 /// Compiles a program into `folder`.
@@ -15,85 +14,71 @@ fn oshfort(folder: &TempDir, source: &str, flags: &[&str]) -> PathBuf {
 
 #[test]
 fn every_kind_of_routine_works_within_a_host_and_over_a_network() {
-    if have_program("gfortran") {
-        let folder = scratch();
-        let program = oshfort(&folder, "tests/fortran/api.F90", &["-ffree-line-length-none"]);
-        let mut jobs = vec![
-            Job::new(&program),
-            Job::new(&program).pes(4),
-            Job::new(&program).pes(3).options(["--check"]),
-        ];
-        jobs.extend(have_library("libfabric.so.1").then(|| Job::new(&program).pes(3).options(["--no-shm"])));
-        for job in jobs {
-            assert_eq!(job.run().succeeds_quietly().stdout, "ok\n");
-        }
-    }
+    needs!("gfortran");
+    let folder = scratch();
+    let program = oshfort(&folder, "tests/fortran/api.F90", &["-ffree-line-length-none"]);
+    ["", "-np 4", "-np 3 --check"].into_iter().for_each(|options| Job::new(&program).with(options).passes());
+    needs!("libfabric.so.1");
+    Job::new(&program).with("-np 3 --no-shm").passes();
 }
 
 /// Runs `compiler`, a shell command, on a program with these statements, and then `job`.
 fn try_program(compiler: &str, statements: &str, job: &str) -> Outcome {
     let folder = scratch();
-    fs::write(folder.path().join("a.f90"), format!("{statements}\ncall shmem_finalize()\nend\n")).unwrap();
-    let script = format!(r#"PATH=$1:$PATH; {compiler} a.f90 $LIBRARIES; {job}"#);
-    let libraries = run(command(bin("oshfort")).arg("--showme:link")).stdout;
-    run(command("sh")
-        .current_dir(&folder)
-        .env("LIBRARIES", libraries)
-        .args(["-ec", &script, "sh"])
-        .arg(bin("")))
+    write(&folder, "a.f90", format!("{statements}\ncall shmem_finalize()\nend\n"));
+    let script =
+        format!("PATH=$0:$PATH; LIBRARIES=$(oshfort --showme:link); {compiler} a.f90 $LIBRARIES; {job}");
+    run(command("sh").current_dir(&folder).args(["-ec", &script]).arg(bin("")))
 }
 
 const STRICT: &[&str] = &["-O2", "-std=f2018", "-Wall", "-Werror"];
 
 #[test]
 fn the_module_works_and_names_what_it_refuses() {
-    if have_program("gfortran") && have_library("libfabric.so.1") {
-        let folder = scratch();
-        let program =
-            oshfort(&folder, "tests/fortran/module.F90", &[STRICT, &["-ffree-line-length-none"]].concat());
-        for options in [&[][..], &["--check"], &["--no-shm"]] {
-            assert_eq!(Job::new(&program).pes(3).options(options).run().succeeds_quietly().stdout, "ok\n");
-        }
-        for (mistake, says) in [
-            ("team", "shmem_team_split_strided: the team or another argument is invalid"),
-            ("remote", "is not symmetric"),
-            // Some versions of gfortran pass a copy, which is not symmetric.
-            ("component", "shmem_int4_put: "),
-        ] {
-            Job::new(&program).pes(1).args([mistake]).run().fails_with(says);
-        }
+    needs!("gfortran", "libfabric.so.1");
+    let folder = scratch();
+    let program =
+        oshfort(&folder, "tests/fortran/module.F90", &[STRICT, &["-ffree-line-length-none"]].concat());
+    for options in [&[][..], &["--check"], &["--no-shm"]] {
+        Job::new(&program).pes(3).options(options).passes();
+    }
+    for (mistake, says) in [
+        ("team", "shmem_team_split_strided: the team or another argument is invalid"),
+        ("remote", "is not symmetric"),
+        // Some versions of gfortran pass a copy, which is not symmetric.
+        ("component", "shmem_int4_put: "),
+    ] {
+        Job::new(&program).pes(1).args([mistake]).run().fails_with(says);
     }
 }
 
 #[test]
 fn the_module_is_standard_and_declares_every_routine() {
-    if have_program("gfortran") {
-        let (folder, mut gfortran) = (scratch(), command("gfortran"));
-        gfortran.current_dir(&folder).args(STRICT).args(["-Wextra", "-pedantic", "-c"]);
-        run(gfortran.arg(prefix().join("include/shmem.f90"))).succeeds_quietly();
-        let uses: String =
-            include_str!("../api/fortran.txt").lines().map(|it| format!("use shmem, only: {it}\n")).collect();
-        try_program("oshfort -fsyntax-only", &uses, "").succeeds();
-    }
+    needs!("gfortran");
+    let (folder, mut gfortran) = (scratch(), command("gfortran"));
+    gfortran.current_dir(&folder).args(STRICT).args(["-Wextra", "-pedantic", "-c"]);
+    run(gfortran.arg(prefix().join("include/shmem.f90"))).succeeds_quietly();
+    let uses: String =
+        include_str!("../api/fortran.txt").lines().map(|it| format!("use shmem, only: {it}\n")).collect();
+    try_program("oshfort -fsyntax-only", &uses, "").succeeds();
 }
 
 #[test]
 fn the_module_makes_mistakes_compile_errors() {
-    if have_program("gfortran") {
-        for (options, statement, says) in [
-            ("", "call shmem_real_put(a, a, 2, 0)", "Type mismatch in argument"),
-            ("", "call shmem_putmem(a, a, 16)", "Missing actual argument"),
-            ("", "call shmem_put(a, [1, 2], 2, 0)", "no specific subroutine"),
-            ("", "call shmem_team_destroy(1)", "Type mismatch in argument"),
-            ("-fdefault-integer-8", "call shmem_double_put(a, a, 2, 0)", "Type mismatch in argument"),
-        ] {
-            let program = format!("use shmem\nreal(8), save :: a(2)\n{statement}");
-            try_program(&format!("oshfort {options}"), &program, "").fails_with(says);
-        }
-        let wide = "use shmem\nreal, save :: a(2) = 0\ncall shmem_init()\ncall shmem_put(a, [1., 2.], 2, 0)
-            call shmem_quiet()\nif (sum(a) /= 3) stop 1";
-        try_program("oshfort -fdefault-real-8", wide, "./a.out").succeeds();
+    needs!("gfortran");
+    for (options, statement, says) in [
+        ("", "call shmem_real_put(a, a, 2, 0)", "Type mismatch in argument"),
+        ("", "call shmem_putmem(a, a, 16)", "Missing actual argument"),
+        ("", "call shmem_put(a, [1, 2], 2, 0)", "no specific subroutine"),
+        ("", "call shmem_team_destroy(1)", "Type mismatch in argument"),
+        ("-fdefault-integer-8", "call shmem_double_put(a, a, 2, 0)", "Type mismatch in argument"),
+    ] {
+        let program = format!("use shmem\nreal(8), save :: a(2)\n{statement}");
+        try_program(&format!("oshfort {options}"), &program, "").fails_with(says);
     }
+    let wide = "use shmem\nreal, save :: a(2) = 0\ncall shmem_init()\ncall shmem_put(a, [1., 2.], 2, 0)
+            call shmem_quiet()\nif (sum(a) /= 3) stop 1";
+    try_program("oshfort -fdefault-real-8", wide, "./a.out").succeeds();
 }
 
 #[test]
@@ -101,86 +86,75 @@ fn the_pipeline_is_standard_and_runs_on_two_hosts() {
     let Some(cluster) = have_program("gfortran").then(|| Cluster::new(2)).flatten() else { return };
     let folder = scratch();
     let job = cluster.launch(Job::new(oshfort(&folder, "examples/pipeline.f90", STRICT)));
-    let outcome = job.options(["-H", "node1:3,node2:3"]).run().succeeds_quietly();
+    let outcome = job.with("-H node1:3,node2:3").run().succeeds_quietly();
     assert_eq!(outcome.stdout, "pipeline: 3 stages: correct\n");
     cluster.assert_idle();
 }
 
 #[test]
 fn the_header_suits_every_standard_and_refuses_other_default_kinds() {
-    if have_program("gfortran") {
-        let compile =
-            |option| try_program(&format!("oshfort -Wall -Werror {option}"), "include 'shmem.fh'", "");
-        for standard in ["-std=f95", "-std=f2003", "-std=f2008", "-std=f2018"] {
-            compile(standard).succeeds_quietly();
-        }
-        compile("-fdefault-integer-8").fails_with("default_integer_8");
-        compile("-fdefault-real-8").fails_with("default_real_8");
-        compile("-fdefault-real-8 -fdefault-double-8").fails_with("default_real_8");
+    needs!("gfortran");
+    let compile = |option| try_program(&format!("oshfort -Wall -Werror {option}"), "include 'shmem.fh'", "");
+    for standard in ["-std=f95", "-std=f2003", "-std=f2008", "-std=f2018"] {
+        compile(standard).succeeds_quietly();
     }
+    compile("-fdefault-integer-8").fails_with("default_integer_8");
+    compile("-fdefault-real-8").fails_with("default_real_8");
+    compile("-fdefault-real-8 -fdefault-double-8").fails_with("default_real_8");
 }
 
 #[test]
 fn an_undeclared_function_is_refused_or_right() {
-    if have_program("gfortran") {
-        for implicit in ["", "implicit double precision (s)"] {
-            let program = format!(
-                "{implicit}\ncall shmem_init()\nm = shmem_my_pe()\nn = shmem_n_pes()\nprint '(2i2)', m, n"
-            );
-            try_program("oshfort", &program, "").fails_with("add `integer shmem_my_pe`");
-            let job = try_program("gfortran", &program, "oshrun -np 3 ./a.out | sort").succeeds();
-            assert_eq!(job.stdout, " 0 3\n 1 3\n 2 3\n");
-        }
-        try_program("oshfort", "t = shmemx_wtime()", "").fails_with("add `real(8) shmemx_wtime`");
-        try_program("oshfort", "implicit integer (s)\nm = shmem_my_pe()", "").succeeds();
-        try_program("oshfort", "x = shmem_real4_fetch(y, 0)", "").succeeds();
+    needs!("gfortran");
+    for implicit in ["", "implicit double precision (s)"] {
+        let program = format!(
+            "{implicit}\ncall shmem_init()\nm = shmem_my_pe()\nn = shmem_n_pes()\nprint '(2i2)', m, n"
+        );
+        try_program("oshfort", &program, "").fails_with("add `integer shmem_my_pe`");
+        let job = try_program("gfortran", &program, "oshrun -np 3 ./a.out | sort").succeeds();
+        assert_eq!(job.stdout, " 0 3\n 1 3\n 2 3\n");
     }
+    try_program("oshfort", "t = shmemx_wtime()", "").fails_with("add `real(8) shmemx_wtime`");
+    try_program("oshfort", "implicit integer (s)\nm = shmem_my_pe()", "").succeeds();
+    try_program("oshfort", "x = shmem_real4_fetch(y, 0)", "").succeeds();
 }
 
 #[test]
 fn a_section_in_a_non_blocking_transfer_is_right() {
-    if have_program("gfortran") && have_library("libfabric.so.1") {
-        let program = "integer, save :: a(2, 99999) = 1, b(99999) = 2, c(99999) = 0\ninteger shmem_my_pe
+    needs!("gfortran", "libfabric.so.1");
+    let program = "integer, save :: a(2, 99999) = 1, b(99999) = 2, c(99999) = 0\ninteger shmem_my_pe
             call shmem_init()\nnext = 1 - shmem_my_pe()\ncall shmem_integer_put_nbi(c, 3 * a(2, :), 99999, next)
             call shmem_get4_nbi(a(1, :), b, 99999, next)\ncall shmem_barrier_all()
             if (any(a(1, :) /= 2) .or. any(c /= 3)) call shmem_global_exit(1)";
-        for compiler in ["oshfort -O2", "oshfort -fno-automatic"] {
-            try_program(compiler, program, "oshrun -np 2 --no-shm ./a.out").succeeds();
-        }
+    for compiler in ["oshfort -O2", "oshfort -fno-automatic"] {
+        try_program(compiler, program, "oshrun -np 2 --no-shm ./a.out").succeeds();
     }
 }
 
 #[test]
 fn another_compiler_gets_a_module_of_its_own_once() {
-    if have_program("gfortran") {
-        let script = r#"echo '[ "$1" = --version ] && echo 99 || { echo "$@" >>"$LOG"; gfortran "$@"; }' >fc
+    needs!("gfortran");
+    let script = r#"echo '[ "$1" = --version ] && echo 99 || { echo "$@" >>"$LOG"; gfortran "$@"; }' >fc
             export LOG=$PWD/log OSHCC_FC='sh ./fc' XDG_CACHE_HOME=$PWD/cache; oshfort -c a.f90; oshfort"#;
-        let job = "./a.out; grep -c shmem.f90 log; grep -c cache/ferrite log; find cache -type f | wc -l";
-        assert_eq!(
-            try_program(script, "use shmem\ncall shmem_init()", job).succeeds_quietly().stdout,
-            "1\n2\n1\n"
-        );
-    }
+    let job = "./a.out; grep -c shmem.f90 log; grep -c cache/ferrite log; find cache -type f | wc -l";
+    try_program(script, "use shmem\ncall shmem_init()", job).prints("1\n2\n1\n");
 }
 
 #[test]
 fn the_example_works_with_each_kind_of_link_and_either_spelling() {
-    if have_program("gfortran") {
-        for flags in
-            [&["-O2", "-Wall", "-Werror"][..], &["-static-libshmem", "-fsecond-underscore"], &["-static"]]
-        {
-            let folder = scratch();
-            let job = Job::new(oshfort(&folder, "examples/integrate.f90", flags)).pes(3).run();
-            assert_eq!(job.succeeds_quietly().stdout, "pi: 3.141592654 from 3 PEs: correct\n");
-        }
+    needs!("gfortran");
+    for flags in
+        [&["-O2", "-Wall", "-Werror"][..], &["-static-libshmem", "-fsecond-underscore"], &["-static"]]
+    {
+        let folder = scratch();
+        let job = Job::new(oshfort(&folder, "examples/integrate.f90", flags)).pes(3).run();
+        job.prints("pi: 3.141592654 from 3 PEs: correct\n");
     }
 }
 
 #[test]
 fn a_job_that_ends_early_says_why_and_keeps_every_pes_output() {
-    if !have_program("gfortran") {
-        return;
-    }
+    needs!("gfortran");
     let built = scratch();
     let program = oshfort(&built, "tests/fortran/endings.f", &[]);
     for (how, status, says) in [
@@ -191,12 +165,10 @@ fn a_job_that_ends_early_says_why_and_keeps_every_pes_output() {
         ("full", 1, "shpalloc: no room for 1073741824 words"),
     ] {
         let folder = scratch();
-        let mut oshrun = command(bin("oshrun"));
-        oshrun.current_dir(&folder).env("SHMEM_SYMMETRIC_SIZE", "8M").args(["-np", "3"]);
-        let outcome = run(oshrun.arg(&program).arg(how));
-        assert!(outcome.status.code() == Some(status) && outcome.stderr.contains(says), "{outcome}");
+        let mut oshrun = Job::new(&program).pes(3).args([how]).env("SHMEM_SYMMETRIC_SIZE", "8M").command();
+        run(oshrun.current_dir(&folder)).exits(status).fails_with(says);
         for file in ["fort.10", "fort.11", "fort.12"] {
-            assert_eq!(fs::read_to_string(folder.path().join(file)).unwrap(), "kept\n", "{file} after {how}");
+            assert_eq!(read(&folder, file), "kept\n", "{file} after {how}");
         }
     }
     let mut lenient = Job::new(&program).pes(2).args(["unheld"]).env("SHMEM_STRICT", "0").command();
@@ -206,19 +178,18 @@ fn a_job_that_ends_early_says_why_and_keeps_every_pes_output() {
 
 #[test]
 fn pkg_config_and_cmake_serve_fortran() {
-    if ["gfortran", "pkg-config", "cmake", "make"].into_iter().all(have_program) {
-        let script = r#"for source in "$1/endings.f" "$1/../../examples/pipeline.f90"; do
+    needs!("gfortran", "pkg-config", "cmake", "make");
+    let script = r#"for source in "$1/endings.f" "$1/../../examples/pipeline.f90"; do
                 gfortran "$source" $(pkg-config --cflags --libs shmem-fort); "$2" -np 2 ./a.out
             done
             cmake -S "$1/cmake" -B .; cmake --build .; "$2" -np 2 ./pipeline; "$2" -np 2 ./endings; cat fort.11"#;
-        let (folder, mut shell) = (scratch(), command("sh"));
-        shell
-            .current_dir(&folder)
-            .args(["-ec", script, "sh"])
-            .args([root().join("tests/fortran"), bin("oshrun")]);
-        shell.env("PKG_CONFIG_PATH", prefix().join("lib/pkgconfig")).env("CMAKE_PREFIX_PATH", prefix());
-        assert!(run(&mut shell).succeeds().stdout.ends_with("kept\n"));
-    }
+    let (folder, mut shell) = (scratch(), command("sh"));
+    shell
+        .current_dir(&folder)
+        .args(["-ec", script, "sh"])
+        .args([root().join("tests/fortran"), bin("oshrun")]);
+    shell.env("PKG_CONFIG_PATH", prefix().join("lib/pkgconfig")).env("CMAKE_PREFIX_PATH", prefix());
+    assert!(run(&mut shell).succeeds().stdout.ends_with("kept\n"));
 }
 
 #[test]

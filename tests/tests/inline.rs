@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use shmem_tests::beds::{Cluster, Host};
-use shmem_tests::{Build, Job, have_program, root, scratch};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 const WRAP: &str = "-Wl,--wrap=shmem_long_p,--wrap=shmem_ctx_int_atomic_fetch_add,--wrap=shmem_getmem,\
     --wrap=shmem_my_pe,--wrap=shmem_quiet";
@@ -42,13 +42,12 @@ fn wrappers_see_every_call(compiler: &str) {
 fn our_tools_see_every_call(compiler: &str) {
     let job = Job::new(build(compiler, "mistakes", &[])).pes(2).args(["past the block"]);
     job.run().succeeds();
-    job.options(["--check"]).run().fails_with("shmem_long_p: ");
+    job.with("--check").run().fails_with("shmem_long_p: ");
 
     let folder = scratch();
     let job = Job::new(build(compiler, "watched", &[])).pes(2);
-    job.options(["--profile"]).options([folder.path()]).run().succeeds();
-    let profile = std::fs::read_to_string(folder.path().join("profile.json")).unwrap();
-    let profile: serde_json::Value = serde_json::from_str(&profile).unwrap();
+    job.with("--profile").options([folder.path()]).run().succeeds();
+    let profile = read_json(&folder, "profile.json");
     for (routine, calls) in
         [("shmem_long_p", 20), ("shmem_getmem", 40), ("shmem_int_finc", 20), ("shmem_fence", 20)]
     {
@@ -96,7 +95,7 @@ under!(gcc: "gcc", gxx: "g++", clang: "clang", clangxx: "clang++");
 
 #[test]
 fn every_kind_of_atomic_is_right_when_inlined() {
-    Job::new(Build::new("tests/c/api/atomics.c").flags(["-DFEW_TYPES"]).finish()).pes(3).run().succeeds();
+    Job::new(compile_with("tests/c/api/atomics.c", &["-DFEW_TYPES"])).pes(3).run().succeeds();
 }
 
 #[test]
@@ -121,7 +120,7 @@ fn plain_calls_are_made_on_request_and_without_optimization() {
     for flag in ["-DSHMEM_NO_INLINE", "-O0"] {
         let job = Job::new(build("gcc", "alone", &[flag])).pes(2);
         job.run().succeeds();
-        assert_eq!(job.args(["inline"]).run().status.code(), Some(128 + libc::SIGSEGV));
+        job.args(["inline"]).run().exits(128 + libc::SIGSEGV);
     }
 }
 

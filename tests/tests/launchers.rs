@@ -1,41 +1,39 @@
 //! Programs under other people's launchers, alone and beside MPI.
 
+use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use shmem_tests::beds::{Cluster, Host, Slurm};
-use shmem_tests::{Build, Job, Outcome, command, compile, have, have_program, run};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 /// A way to start tasks, and the first neighbour that each of them should find.
 struct Launcher<'a> {
-    command: Box<dyn Fn() -> Command + 'a>,
+    line: String,
+    on: Box<dyn Fn(&str) -> Command + 'a>,
     first_neighbours: &'a [usize],
 }
 
 impl<'a> Launcher<'a> {
     fn new(first_neighbours: &'a [usize], line: &str, on: impl Fn(&str) -> Command + 'a) -> Self {
-        let words: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
-        let command = move || {
-            let mut command = on(&words[0]);
-            command.args(&words[1..]).args(["-n", &first_neighbours.len().to_string()]);
-            command.env("UCX_TLS", "tcp,self");
-            command
-        };
-        Self { command: Box::new(command), first_neighbours }
+        Self { line: format!("{line} -n {}", first_neighbours.len()), on: Box::new(on), first_neighbours }
     }
 
     fn run(&self, program: impl AsRef<OsStr>, args: &[&str]) -> Outcome {
-        run((self.command)().arg(program).args(args))
+        run((self.on)("env")
+            .arg("UCX_TLS=tcp,self")
+            .args(self.line.split_whitespace())
+            .arg(program)
+            .args(args))
     }
 
     /// Runs a program whose tasks each print their number and some words, and returns those words by task.
     #[track_caller]
     fn report(&self, program: impl AsRef<OsStr>, args: &[&str]) -> Vec<Vec<String>> {
         let outcome = self.run(program, args).succeeds();
-        let mut lines: Vec<Vec<_>> =
-            outcome.stdout.lines().map(|line| line.split(' ').map(str::to_owned).collect()).collect();
-        lines.sort();
+        let words = |line: &str| line.split(' ').map(str::to_owned).collect();
+        let lines: Vec<Vec<_>> = sorted(&outcome.stdout).into_iter().map(words).collect();
         let tasks = (0..self.first_neighbours.len()).map(|task| task.to_string());
         assert!(lines.iter().map(|words| words[0].clone()).eq(tasks), "{outcome}");
         lines
@@ -45,29 +43,22 @@ impl<'a> Launcher<'a> {
     fn trades_blobs(&self, received: &str) {
         let ranks = self.report(env!("CARGO_BIN_EXE_modex-probe"), &["direct", "async", "full"]);
         for (rank, &first) in ranks.iter().zip(self.first_neighbours) {
-            assert_eq!(
-                ranks.iter().position(|other| other[1] == rank[1]),
-                Some(first),
-                "host keys: {ranks:?}"
-            );
+            assert_eq!(ranks.iter().position(|it| it[1] == rank[1]), Some(first), "host keys: {ranks:?}");
             assert_eq!((&*rank[2], &rank[3]), (received, &ranks[0][3]));
         }
     }
 
     fn runs_programs(&self) {
         let pes = self.report(program("exercise"), &[]);
-        assert_eq!(
-            pes.iter().map(|pe| pe[2].parse().unwrap()).collect::<Vec<usize>>(),
-            self.first_neighbours
-        );
+        let found: Vec<usize> = pes.iter().map(|pe| pe[2].parse().unwrap()).collect();
+        assert_eq!(found, self.first_neighbours);
     }
 
     /// `status` is what the launcher returns for the status that the job was ended with.
     fn ends_jobs(&self, status: impl Fn(i32) -> i32) {
         for asked in [7, 0] {
             let outcome = self.run(program("ending"), &["global_exit", &asked.to_string()]);
-            assert!(outcome.status.code() == Some(status(asked)), "{outcome}");
-            assert!(outcome.stdout.contains("all started\n"), "{outcome}");
+            outcome.exits(status(asked)).shows(&["all started\n"]);
         }
         self.run(program("ending"), &["late"]).succeeds();
         self.run(program("ending"), &["exit", "0"]).fails_with("without calling shmem_finalize");
@@ -78,13 +69,9 @@ fn program(name: &str) -> PathBuf {
     compile(format!("tests/c/cluster/{name}.c"))
 }
 
-/// The program that uses both libraries, built for the MPI that `wrapper` belongs to.
-fn with_mpi(wrapper: &str) -> Option<PathBuf> {
-    build_with_mpi("with_mpi", wrapper)
-}
-
-fn build_with_mpi(name: &str, wrapper: &str) -> Option<PathBuf> {
-    have_program(wrapper).then_some(())?;
+/// That program, built for the MPI that `wrapper` belongs to.
+fn with_mpi(name: &str, wrapper: &str) -> Option<PathBuf> {
+    needs!(wrapper);
     let line = run(command(wrapper).arg("-show")).succeeds().stdout;
     let flags: Vec<_> = line.split_whitespace().skip(1).collect();
     let has_header =
@@ -127,6 +114,20 @@ fn mpirun_across(cluster: &Cluster) -> Launcher<'_> {
 fn srun<'a>(slurm: &'a Slurm, plugin: &str) -> Launcher<'a> {
     let line = format!("srun --mpi={plugin} -N2 --ntasks-per-node=2 --distribution=cyclic");
     Launcher::new(&[0, 1, 0, 1], &line, |name| slurm.command(name))
+}
+
+/// Other launchers have overrun a buffer at these sizes.
+#[test]
+fn oshrun_trades_blobs_of_any_length_between_a_thousand_ranks() {
+    let generations =
+        ["full", "async", "direct"].map(|mode| ["0", "odd", "65536", ""].map(|it| format!("{mode}:{it}")));
+    for pes in [896, 1000] {
+        let job = Job::new(env!("CARGO_BIN_EXE_modex-probe")).pes(pes).args(generations.as_flattened());
+        let output = job.time_limit(200).run().succeeds_quietly().stdout;
+        let ranks: BTreeSet<usize> =
+            output.lines().flat_map(|line| line.split(' ').next()?.parse().ok()).collect();
+        assert!(ranks.into_iter().eq(0..pes) && output.lines().count() == pes);
+    }
 }
 
 #[test]
@@ -179,7 +180,9 @@ fn srun_with_no_pmi_runs_one_task_and_refuses_several() {
 
 #[test]
 fn beside_open_mpi_in_any_order() {
-    let (Some(program), Some(cluster)) = (with_mpi("mpicc.openmpi"), Cluster::new(2)) else { return };
+    let (Some(program), Some(cluster)) = (with_mpi("with_mpi", "mpicc.openmpi"), Cluster::new(2)) else {
+        return;
+    };
     for order in ORDERS {
         mpirun_across(&cluster).report(&program, &order);
     }
@@ -187,7 +190,7 @@ fn beside_open_mpi_in_any_order() {
 
 #[test]
 fn beside_mpich_on_one_host_in_any_order() {
-    let (Some(program), Some(host)) = (with_mpi("mpicc.mpich"), Host::alone()) else { return };
+    let (Some(program), Some(host)) = (with_mpi("with_mpi", "mpicc.mpich"), Host::alone()) else { return };
     for order in ORDERS {
         hydra_for_mpich(&host, "a:2", &[0, 0]).report(&program, &order);
     }
@@ -195,7 +198,7 @@ fn beside_mpich_on_one_host_in_any_order() {
 
 #[test]
 fn beside_mpich_across_hosts_mpi_must_end_last() {
-    let (Some(program), Some(host)) = (with_mpi("mpicc.mpich"), Host::alone()) else { return };
+    let (Some(program), Some(host)) = (with_mpi("with_mpi", "mpicc.mpich"), Host::alone()) else { return };
     let hydra = hydra_for_mpich(&host, "a:2,b", &[0, 0, 2]);
     hydra.report(&program, &["mpi", "shmem"]);
     hydra.report(&program, &["shmem", "shmem"]);
@@ -204,18 +207,17 @@ fn beside_mpich_across_hosts_mpi_must_end_last() {
 
 #[test]
 fn beside_mpi_under_srun_with_pmi2_is_refused() {
-    let (Some(program), Some(slurm)) = (with_mpi("mpicc.mpich"), Slurm::new()) else { return };
+    let (Some(program), Some(slurm)) = (with_mpi("with_mpi", "mpicc.mpich"), Slurm::new()) else { return };
     srun(&slurm, "pmi2").run(&program, &["shmem", "mpi"]).fails_with("cannot share the one connection");
 }
 
 #[test]
 fn under_oshrun_open_mpis_variables_do_not_mislead_an_mpi() {
     for wrapper in ["mpicc.openmpi", "mpicc.mpich"] {
-        let (Some(program), Some(host)) = (build_with_mpi("mpi_alone", wrapper), Host::alone()) else {
+        let (Some(program), Some(host)) = (with_mpi("mpi_alone", wrapper), Host::alone()) else {
             return;
         };
-        let outcome = Job::new(program).pes(2).under(host.enter()).run().succeeds();
-        assert!(outcome.stdout.contains("0 1\n") && outcome.stdout.contains("1 1\n"), "{outcome}");
+        Job::new(program).pes(2).under(host.enter()).run().succeeds().shows(&["0 1\n", "1 1\n"]);
     }
 }
 

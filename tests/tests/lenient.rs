@@ -1,7 +1,7 @@
 //! Harmless mistakes end a strict job, and give one warning with `SHMEM_STRICT=0`.
 
-use shmem_tests::beds::Host;
-use shmem_tests::{Job, compile};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 /// Each mistake of `lenient.c`, and part of what is said about it.
 const MISTAKES: &[(&str, &str)] = &[
@@ -36,12 +36,7 @@ fn a_lenient_job_warns_once_and_goes_on() {
     for (mistake, words) in MISTAKES {
         for check in ["0", "1"] {
             let outcome = job(mistake).env("SHMEM_STRICT", "0").env("SHMEM_CHECK", check).run().succeeds();
-            let said = &outcome.stderr;
-            assert!(
-                said.lines().count() == 1 && said.contains(": warning: ") && said.contains(words),
-                "{outcome}"
-            );
-            assert_eq!(outcome.stdout, "ok\n", "{mistake}");
+            assert_eq!(outcome.says(&[": warning: ", words]).stdout, "ok\n", "{mistake}");
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Jobs under resource limits.
 
-use shmem_tests::beds::Host;
-use shmem_tests::{Job, compile, have_program};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 const GIB: usize = 1 << 30;
 
@@ -17,9 +17,7 @@ fn heap(job: Job) -> usize {
 
 #[test]
 fn the_default_heap_fits_each_limit_and_uses_a_fair_part_of_it() {
-    if !have_program("prlimit") {
-        return;
-    }
+    needs!("prlimit");
     for (option, limit) in [("--as", 4 * GIB), ("--as", GIB), ("--fsize", GIB), ("--fsize", GIB / 4)] {
         let heaps = 4 * heap(limited(option, limit));
         assert!((limit / 8..limit).contains(&heaps), "{option}={limit} gave {heaps}");
@@ -30,9 +28,7 @@ fn the_default_heap_fits_each_limit_and_uses_a_fair_part_of_it() {
 
 #[test]
 fn a_size_that_was_set_is_given_or_refused() {
-    if !have_program("prlimit") {
-        return;
-    }
+    needs!("prlimit");
     for (option, name) in [("--as", "ulimit -v"), ("--fsize", "ulimit -f")] {
         let job = |size| limited(option, GIB).env("SHMEM_SYMMETRIC_SIZE", size);
         assert_eq!(heap(job("100M")), 100 << 20);

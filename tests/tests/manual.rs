@@ -3,8 +3,8 @@
 use std::fs;
 use std::process::Command;
 
-use shmem_tests::beds::Cluster;
-use shmem_tests::{Job, bin, command, root, run, scratch};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 /// Saves each C or Fortran block of `page` under the name that the text gives just before it, and runs each command of its
 /// `console` blocks with `shell`, expecting the output shown. Returns how many commands there were.

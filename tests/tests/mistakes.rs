@@ -1,7 +1,7 @@
 //! Bad arguments and bad settings, which are always caught; and what the library says when asked.
 
-use shmem_tests::beds::Host;
-use shmem_tests::{Job, Outcome, bin, command, compile, run, scratch};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 /// Each mistake of `misuse.c`, the call that makes it, and part of the explanation.
 const MISTAKES: &[(&str, &str, &str)] = &[
@@ -45,10 +45,8 @@ const MISTAKES: &[(&str, &str, &str)] = &[
 
 /// Asserts that standard error is one line from the library, about `call`, that says `explanation`.
 #[track_caller]
-fn assert_one_line(outcome: &Outcome, call: &str, explanation: &str) {
-    let line = &outcome.stderr;
-    assert!(line.starts_with("shmem: PE ") && line.lines().count() == 1, "{outcome}");
-    assert!(line.contains(&format!(": {call}: ")) && line.contains(explanation), "{outcome}");
+fn assert_one_line(outcome: Outcome, call: &str, explanation: &str) {
+    assert!(outcome.says(&[&format!(": {call}: "), explanation]).stderr.starts_with("shmem: PE "));
 }
 
 #[test]
@@ -56,9 +54,7 @@ fn a_mistake_on_every_pe_ends_the_job_with_one_line() {
     let job = Job::new(compile("tests/c/misuse.c")).pes(3);
     job.clone().args(["none"]).run().succeeds_quietly();
     for (mistake, call, explanation) in MISTAKES {
-        let outcome = job.clone().args([mistake]).run();
-        assert_eq!(outcome.status.code(), Some(1), "{outcome}");
-        assert_one_line(&outcome, call, explanation);
+        assert_one_line(job.clone().args([mistake]).run().exits(1), call, explanation);
     }
 }
 
@@ -72,7 +68,7 @@ fn assert_heap(job: Job, bytes: usize, variable: &str) {
     let outcome = job.args([bytes.to_string()]).run().succeeds();
     let size: usize = outcome.stdout.trim().parse().unwrap();
     assert!((bytes..bytes + 4096).contains(&size), "{outcome}");
-    assert_one_line(&outcome, "shmem_malloc", &format!("raise {variable}"));
+    assert_one_line(outcome, "shmem_malloc", &format!("raise {variable}"));
 }
 
 #[test]
@@ -111,9 +107,8 @@ fn with_no_size_set_the_heap_is_large() {
 #[test]
 fn a_bad_or_impossible_size_is_one_error() {
     for size in ["lots", "-1", "5x", "nan", "1e30", "100000T"] {
-        let outcome = heap_job().env("SHMEM_SYMMETRIC_HEAP_SIZE", size).run();
-        assert_eq!(outcome.status.code(), Some(1), "{outcome}");
-        assert_one_line(&outcome, "shmem_init", "SHMEM_SYMMETRIC_HEAP_SIZE");
+        let outcome = heap_job().env("SHMEM_SYMMETRIC_HEAP_SIZE", size).run().exits(1);
+        assert_one_line(outcome, "shmem_init", "SHMEM_SYMMETRIC_HEAP_SIZE");
     }
 }
 
@@ -135,9 +130,7 @@ fn oshinfo_describes_the_installation() {
     // It tries the transports, which must not find a real network.
     let Some(host) = Host::with_ucx() else { return };
     let outcome = run(host.command(bin("oshinfo")).env("SHMEM_MODEX", "direct")).succeeds();
-    for line in ["  ucx: ", "  ofi: ", "  SHMEM_SPML\n", "  SHMEM_MODEX=direct\n"] {
-        assert!(outcome.stdout.contains(line), "{outcome}");
-    }
+    outcome.shows(&["  ucx: ", "  ofi: ", "  SHMEM_SPML\n", "  SHMEM_MODEX=direct\n"]);
 }
 
 #[test]
@@ -145,7 +138,7 @@ fn a_misspelt_setting_is_named_once() {
     let hello = Job::new(compile("examples/hello_oshmem.c")).pes(3).env("SHMEM_BARRIER_ALGORITHM", "tree");
     let outcome = hello.env("SHMEM_SYMETRIC_SIZE", "1G").run().succeeds();
     assert_one_line(
-        &outcome,
+        outcome,
         "warning",
         "SHMEM_SYMETRIC_SIZE is not a setting; did you mean SHMEM_SYMMETRIC_SIZE?",
     );
@@ -166,28 +159,35 @@ fn a_profile_that_is_lost_fails_the_job_but_keeps_its_output() {
         let folder = scratch();
         std::fs::create_dir(folder.path().join("profile.json")).unwrap();
         let job = Job::new(compile(program)).pes(2).env("SHMEM_PROFILE", folder.path());
-        let outcome = job.run().fails_with("cannot write a profile");
-        assert_eq!((outcome.status.code(), outcome.stdout.as_str()), (Some(1), "ok\n"));
+        assert_eq!(job.run().exits(1).fails_with("cannot write a profile").stdout, "ok\n");
+    }
+}
+
+#[test]
+fn a_folder_that_a_tool_cannot_make_ends_the_job_at_init() {
+    for tool in ["profile", "trace"] {
+        let job = heap_job().env(format!("SHMEM_{}", tool.to_uppercase()), "/dev/null/folder");
+        job.run().fails_with(&format!("shmem_init: cannot write a {tool} to /dev/null/folder"));
     }
 }
 
 #[test]
 fn a_bad_alignment_gives_null_and_one_line() {
     let outcome = Job::new(compile("tests/c/refusals.c")).pes(3).run().succeeds();
-    assert_one_line(&outcome, "shmem_align", "the alignment 3 is not a power of two");
+    assert_one_line(outcome, "shmem_align", "the alignment 3 is not a power of two");
 }
 
 #[test]
 fn init_thread_returns_its_failure_and_nobody_is_left_waiting() {
     let (program, reason) = (compile("tests/c/refusals.c"), "shmem_init_thread: SHMEM_SYMMETRIC_SIZE=lots");
     let all = |then| Job::new(&program).pes(2).env("SHMEM_SYMMETRIC_SIZE", "lots").args([then]).run();
-    assert_eq!(all("0").fails_with(reason).status.code(), Some(1));
-    assert_eq!(all("5").fails_with(reason).status.code(), Some(5));
+    all("0").fails_with(reason).exits(1);
+    all("5").fails_with(reason).exits(5);
     assert_eq!(all("retry").succeeds().stdout, "ok\n");
     all("carry on").fails_with("shmem_barrier_all: called before shmem_init, or after it failed");
     for pe in 0..2 {
         let script = format!("[ $OSHRUN_PE = {pe} ] && export SHMEM_SYMMETRIC_SIZE=lots; exec $0 0");
-        Job::new("sh").pes(2).args(["-c", &script]).args([&program]).time_limit(20).run().fails_with(reason);
+        Job::sh(&script).pes(2).args([&program]).time_limit(20).run().fails_with(reason);
     }
 }
 
@@ -196,24 +196,25 @@ fn settings_that_must_agree_but_differ_are_an_error() {
     let Some(host) = Host::with_ucx() else { return };
     let (hello, folder) = (compile("examples/hello_oshmem.c"), scratch());
     let profile = format!("SHMEM_PROFILE={}", folder.path().display());
-    for (setting, pe) in ["SHMEM_CHECK=1", "SHMEM_SHM=0", "SHMEM_SYMMETRIC_SIZE=64M", &profile]
-        .into_iter()
-        .flat_map(|it| [(it, 0), (it, 2)])
-    {
-        for delay in ["0", "0.$((OSHRUN_PE / 2))"] {
+    for setting in ["SHMEM_CHECK=1", "SHMEM_SHM=0", "SHMEM_SYMMETRIC_SIZE=64M", &profile] {
+        let complaint = format!("{} must be the same", setting.split('=').next().unwrap());
+        for (pe, delay) in [0, 2].into_iter().flat_map(|pe| [(pe, "0"), (pe, "0.$((OSHRUN_PE / 2))")]) {
             let script = format!("[ $OSHRUN_PE = {pe} ] && export {setting}; sleep {delay}; exec $0");
-            let job = Job::new("sh").pes(3).args(["-c", &script]).args([&hello]).under(host.enter());
-            job.time_limit(20)
+            Job::sh(&script)
+                .pes(3)
+                .args([&hello])
+                .under(host.enter())
+                .time_limit(20)
                 .run()
-                .fails_with(&format!("{} must be the same", setting.split('=').next().unwrap()));
+                .fails_with(&complaint);
         }
     }
     let script = "SHMEM_SHM=$OSHRUN_PE exec unshare --pid --fork --kill-child $0";
-    let job = Job::new("sh").pes(2).args(["-c", script]).args([&hello]).under(host.enter());
+    let job = Job::sh(script).pes(2).args([&hello]).under(host.enter());
     job.time_limit(20).run().fails_with("SHMEM_SHM must be the same");
-    let job = Job::new("sh").pes(2).args(["-c", "SHMEM_CHECK=$OSHRUN_PE exec $0"]).args([&hello]);
+    let job = Job::sh("SHMEM_CHECK=$OSHRUN_PE exec $0").pes(2).args([&hello]);
     host.over_ucx(job).time_limit(20).run().fails_with("SHMEM_CHECK must be the same");
     // Programs that follow each other in one job may differ.
-    let job = Job::new("sh").pes(3).args(["-c", "$0 && SHMEM_SHM=0 $0 && $0"]).args([&hello]);
+    let job = Job::sh("$0 && SHMEM_SHM=0 $0 && $0").pes(3).args([&hello]);
     job.under(host.enter()).run().succeeds_quietly();
 }

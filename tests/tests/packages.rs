@@ -8,13 +8,12 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-use shmem_tests::{command, have, have_program, root, run, scratch, spawn, target, xtask};
+use shmem_tests::*;
 use tempfile::TempDir;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
 
-/// The time limit of a command that may have much to build.
-const LONG: Duration = Duration::from_secs(1800);
+const HELLO: &str = "oshcc hello_oshmem.c -o hello; oshrun -np 4 hello";
 
 /// Installs the pinned packages that shmem4py needs in the environment `venv`.
 const PYTHON_TOOLS: &str =
@@ -79,11 +78,10 @@ impl Site {
     /// Compiles a program that uses the Fortran module with `oshfort`, a shell command.
     #[track_caller]
     fn has_the_module(&self, oshfort: &str) {
-        if have_program("gfortran") {
-            let script = format!(r#"{oshfort} "$CHECKOUT/examples/pipeline.f90" -o pipeline; ./pipeline"#);
-            let job = run(self.shell(&script).env("XDG_CACHE_HOME", self.folder.path())).succeeds_quietly();
-            assert_eq!(job.stdout, "pipeline: 1 stages: correct\n");
-        }
+        needs!("gfortran");
+        let script = format!(r#"{oshfort} "$CHECKOUT/examples/pipeline.f90" -o pipeline; ./pipeline"#);
+        run(self.shell(&script).env("XDG_CACHE_HOME", self.folder.path()))
+            .prints("pipeline: 1 stages: correct\n");
     }
 
     /// Runs a script whose last command must print four greetings.
@@ -95,39 +93,27 @@ impl Site {
 
 #[track_caller]
 fn assert_greetings(output: &str) {
-    let mut greetings: Vec<_> = output.lines().filter(|line| line.starts_with("Hello")).collect();
-    greetings.sort();
+    let greetings: Vec<_> = sorted(output).into_iter().filter(|line| line.starts_with("Hello")).collect();
     assert_eq!(greetings, [0, 1, 2, 3].map(|pe| format!("Hello from PE {pe} of 4")), "{output}");
-}
-
-/// Runs a long command, and returns its output.
-#[track_caller]
-fn slowly(command: &mut Command) -> String {
-    spawn(command).wait(LONG).succeeds().stdout
 }
 
 /// The tarball, the .deb and the wheel.
 fn dist(options: &[&str]) -> [PathBuf; 3] {
-    slowly(xtask().arg("dist").args(options))
-        .lines()
-        .map(PathBuf::from)
-        .collect::<Vec<_>>()
-        .try_into()
-        .unwrap()
+    let files = slowly(xtask().arg("dist").args(options));
+    files.lines().map(PathBuf::from).collect::<Vec<_>>().try_into().unwrap()
 }
 
 #[test]
 fn xtask_run_compiles_and_launches() {
     assert_greetings(&slowly(xtask().args(["run", "-np", "4", "examples/hello_oshmem.c"])));
-    let failing = run(xtask().args(["run", "-np", "2", "tests/c/api/global_exit.c", "7"]));
-    assert_eq!(failing.status.code(), Some(7), "{failing}");
+    run(xtask().args(["run", "-np", "2", "tests/c/api/global_exit.c", "7"])).exits(7);
     run(xtask().args(["run", "-np", "2", "missing.c"])).fails_with("there is no file missing.c");
 }
 
 #[test]
 fn a_moved_tree_works_whatever_its_name() {
     let site = Site::moved_to("it's here, now");
-    site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+    site.greets(HELLO);
     site.greets(
         "shmemcc hello_oshmem.c -static-libshmem -o hello; rm \"$PREFIX\"/lib/*.so*; shmemrun -n 4 hello",
     );
@@ -139,50 +125,46 @@ fn a_tree_built_with_no_fortran_compiler_has_the_module_all_the_same() {
     slowly(xtask().args(["install", "--prefix"]).arg(&site.prefix).env("FC", "no-such-compiler"));
     assert!(!site.prefix.join("lib/shmem-fortran/shmem.mod").exists());
     site.has_the_module("oshfort");
-    if have_program("pkg-config") {
-        site.has_the_module(
+    needs!("pkg-config");
+    site.has_the_module(
             r#"export PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig; gfortran -c $(pkg-config --variable=module_source shmem-fort)
             gfortran -Wl,--no-as-needed $(pkg-config --cflags --libs shmem-fort)"#,
         );
-    }
 }
 
 #[test]
 fn the_tarball_the_deb_and_the_wheel_work() {
-    if !have_program("python3") {
-        return;
-    }
+    needs!("python3");
     let [tarball, deb, wheel] = dist(&["--native"]);
     let site = Site::unpacked(&tarball);
-    site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+    site.greets(HELLO);
     site.has_the_module("oshfort");
 
     let site = Site::with_wheel(&wheel);
-    site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+    site.greets(HELLO);
     site.has_the_module("shmemfort");
     site.greets("oshcxx --showme | grep '^c++ '; shmemrun -np 4 hello");
     let uninstall =
         "pip uninstall --yes ferrite-openshmem >&2; find venv -name 'osh*' -o -name '*shmem*' ! -type d";
     assert_eq!(run(&mut site.shell(uninstall)).succeeds().stdout, "");
 
-    if have_program("dpkg") {
-        // dpkg installs into a root of our own, where the C library is not on record.
-        let install =
+    needs!("dpkg");
+    // dpkg installs into a root of our own, where the C library is not on record.
+    let install =
             "mkdir -p root/var/lib/dpkg/updates root/var/lib/dpkg/info; touch root/var/lib/dpkg/status
             dpkg --root=root --log=log --force-depends,not-root,bad-path --install \"$DEB\" >&2
             cd root; find . ! -type d ! -path './opt/shmem-ferrite/*' ! -path './var/*' ! -name '*.ferrite' | LC_ALL=C sort";
-        let site = Site::empty("unused");
-        run(site.shell("dpkg --field \"$DEB\" Depends | grep libfabric1").env("DEB", &deb)).succeeds();
-        let elsewhere = run(site.shell(install).env("DEB", deb)).succeeds().stdout;
-        assert_eq!(
-            elsewhere, "./usr/lib/pkgconfig/shmem-fort.pc\n./usr/lib/pkgconfig/shmem.pc\n",
-            "no other file may clash with another package's"
-        );
-        site.greets(
-            "root/usr/bin/oshcc.ferrite hello_oshmem.c -o hello; root/usr/bin/oshrun.ferrite -np 4 hello",
-        );
-        site.has_the_module("root/usr/bin/oshfort.ferrite");
-    }
+    let site = Site::empty("unused");
+    run(site.shell("dpkg --field \"$DEB\" Depends | grep libfabric1").env("DEB", &deb)).succeeds();
+    let elsewhere = run(site.shell(install).env("DEB", deb)).succeeds().stdout;
+    assert_eq!(
+        elsewhere, "./usr/lib/pkgconfig/shmem-fort.pc\n./usr/lib/pkgconfig/shmem.pc\n",
+        "no other file may clash with another package's"
+    );
+    site.greets(
+        "root/usr/bin/oshcc.ferrite hello_oshmem.c -o hello; root/usr/bin/oshrun.ferrite -np 4 hello",
+    );
+    site.has_the_module("root/usr/bin/oshfort.ferrite");
 }
 
 #[test]
@@ -194,7 +176,7 @@ fn the_portable_tarball_runs_on_glibc_2_28() {
     let minors = listing.split("GLIBC_2.").skip(1).map(|rest| rest.split(['.', '\n']).next().unwrap());
     assert!(matches!(minors.map(|minor| minor.parse::<u32>().unwrap()).max(), Some(..=28)), "{listing}");
     assert!(!listing.contains("RPATH") && !listing.contains("RUNPATH"), "{listing}");
-    site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+    site.greets(HELLO);
 
     // The commands and the program get the old loader, and no library of this machine's but the old ones.
     let tools = target().join("portable/tools");
@@ -222,10 +204,10 @@ fn shmem4py_builds_against_the_portable_wheel() {
     let [_, _, wheel] = dist(&[]);
     assert!(wheel.ends_with(format!("ferrite_openshmem-{VERSION}-py3-none-manylinux_2_28_{ARCH}.whl")));
     let site = Site::with_wheel(&wheel);
-    site.greets("oshcc hello_oshmem.c -o hello; oshrun -np 4 hello");
+    site.greets(HELLO);
     slowly(&mut site.shell(&format!("{PYTHON_TOOLS}; {SHMEM4PY}")));
-    let job = run(&mut site.shell("oshrun -np 4 python \"$CHECKOUT/examples/pi.py\"")).succeeds_quietly();
-    assert_eq!(job.stdout, "pi: 3.141592654 from 4 PEs: correct\n");
+    run(&mut site.shell("oshrun -np 4 python \"$CHECKOUT/examples/pi.py\""))
+        .prints("pi: 3.141592654 from 4 PEs: correct\n");
 }
 
 #[test]
@@ -246,17 +228,16 @@ fn the_conda_recipe_has_this_version() {
 
 #[test]
 fn the_modulefile_follows_the_tree_and_links_to_itself() {
-    if have_program("modulecmd") {
-        let site = Site::moved_to("tree");
-        for modules in ["tree/share/modulefiles", "site"] {
-            site.greets(&format!(
+    needs!("modulecmd");
+    let site = Site::moved_to("tree");
+    for modules in ["tree/share/modulefiles", "site"] {
+        site.greets(&format!(
                 "mkdir -p site/ferrite-openshmem; ln -sf \"$PREFIX\"/share/modulefiles/*/* site/ferrite-openshmem
                 PATH=${{PATH#*:}}; before=$PATH; export MODULEPATH=\"$PWD/{modules}\"
                 eval \"$(modulecmd sh load ferrite-openshmem)\"; test \"$(command -v oshcc)\" = \"$PREFIX/bin/oshcc\"
                 test -f \"${{PKG_CONFIG_PATH%%:*}}/shmem.pc\"; oshcc hello_oshmem.c -o hello; oshrun -np 4 hello
                 eval \"$(modulecmd sh unload ferrite-openshmem)\"; test \"$PATH\" = \"$before\""
             ));
-        }
     }
 }
 
@@ -274,24 +255,22 @@ fn pkg_config_with_gcc_and_clang() {
 
 #[test]
 fn cmake_finds_the_package_or_uses_the_wrapper() {
-    if have_program("cmake") && have_program("make") {
-        let site = Site::moved_to("tree");
-        let cmake = "cmake -S \"$CHECKOUT/tests/c/projects/cmake\" -DHELLO=\"$PWD/hello_oshmem.c\"";
-        site.greets(&format!("{cmake} -B found; cmake --build found; oshrun -np 4 found/hello"));
-        site.greets("oshrun -np 4 found/hello_static");
-        site.greets(&format!(
-            "CC=oshcc {cmake} -B cc -DTHROUGH_WRAPPER=1; cmake --build cc; oshrun -np 4 cc/hello"
-        ));
-    }
+    needs!("cmake", "make");
+    let site = Site::moved_to("tree");
+    let cmake = "cmake -S \"$CHECKOUT/tests/c/projects/cmake\" -DHELLO=\"$PWD/hello_oshmem.c\"";
+    site.greets(&format!("{cmake} -B found; cmake --build found; oshrun -np 4 found/hello"));
+    site.greets("oshrun -np 4 found/hello_static");
+    site.greets(&format!(
+        "CC=oshcc {cmake} -B cc -DTHROUGH_WRAPPER=1; cmake --build cc; oshrun -np 4 cc/hello"
+    ));
 }
 
 #[test]
 fn autoconf_probes_through_the_wrapper() {
-    if have_program("autoconf") && have_program("make") {
-        Site::moved_to("tree").greets(
+    needs!("autoconf", "make");
+    Site::moved_to("tree").greets(
             "cp \"$CHECKOUT\"/tests/c/projects/autoconf/* .; autoconf; ./configure CC=oshcc; make; oshrun -np 4 hello",
         );
-    }
 }
 
 #[test]
@@ -299,14 +278,14 @@ fn shmem4py_builds_and_runs() {
     let site = Site::moved_to("tree");
     let prepare = "python3 -c \"import os, sysconfig; os.stat(sysconfig.get_path('include') + '/Python.h')\"
         python3 -m venv venv";
-    let prepared = spawn(&mut site.shell(&format!("{prepare}; {PYTHON_TOOLS}"))).wait(LONG);
+    let prepared =
+        spawn(&mut site.shell(&format!("{prepare}; {PYTHON_TOOLS}"))).wait(Duration::from_secs(1800));
     if !have("Python 3.11 to 3.13 with venv, its headers and a package index", prepared.status.success()) {
         return;
     }
     slowly(&mut site.shell(SHMEM4PY));
-    let job =
-        run(&mut site.shell("oshrun -np 4 venv/bin/python \"$CHECKOUT/examples/pi.py\"")).succeeds_quietly();
-    assert_eq!(job.stdout, "pi: 3.141592654 from 4 PEs: correct\n");
+    run(&mut site.shell("oshrun -np 4 venv/bin/python \"$CHECKOUT/examples/pi.py\""))
+        .prints("pi: 3.141592654 from 4 PEs: correct\n");
 
     // Its fallbacks have no teams but the world, and no signals.
     let real_calls = "from shmem4py import shmem
@@ -332,23 +311,13 @@ fn man_pages_and_completions_follow_the_tables() {
     let complete = ". \"$PREFIX/share/bash-completion/completions/oshrun\"
         COMP_WORDS=(oshrun --tag-o) COMP_CWORD=1; _oshrun oshrun --tag-o oshrun; echo \"${COMPREPLY[@]}\"";
     if have_program("bash") {
-        assert_eq!(
-            run(site.shell("bash -c \"$CODE\"").env("CODE", complete)).succeeds().stdout,
-            "--tag-output\n"
-        );
+        run(site.shell("bash -c \"$CODE\"").env("CODE", complete)).prints("--tag-output\n");
     }
-    if have_program("groff") {
-        let pages = [
-            ("shmemrun", "--tag-output"),
-            ("oshc++", "OSHCC_CXX"),
-            ("oshinfo", "UCX"),
-            ("shmem", "SHMEM_MODEX"),
-        ];
-        for (page, mentions) in pages {
-            let show =
-                format!("cd \"$PREFIX/share/man\"; groff -man -s -Tascii -P-cbou -rHY=0 man?/{page}.?");
-            let page = run(&mut site.shell(&show)).succeeds_quietly();
-            assert!(page.stdout.contains(mentions), "{page}");
-        }
+    needs!("groff");
+    let pages =
+        [("shmemrun", "--tag-output"), ("oshc++", "OSHCC_CXX"), ("oshinfo", "UCX"), ("shmem", "SHMEM_MODEX")];
+    for (page, mentions) in pages {
+        let show = format!("cd \"$PREFIX/share/man\"; groff -man -s -Tascii -P-cbou -rHY=0 man?/{page}.?");
+        run(&mut site.shell(&show)).succeeds_quietly().shows(&[mentions]);
     }
 }

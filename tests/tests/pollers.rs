@@ -1,10 +1,8 @@
 //! A program that waits by polling is seen to wait, and lets others have its core.
 
-use std::fs;
-
 use serde_json::Value;
-use shmem_tests::beds::Host;
-use shmem_tests::{Build, Job, TIME_LIMIT, scratch};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 /// Each way of polling in `pollers.c`, with its routine, its line, and what a hang report says of it.
 const WAYS: [(&str, &str, u32, &str); 6] = [
@@ -17,7 +15,7 @@ const WAYS: [(&str, &str, u32, &str); 6] = [
 ];
 
 fn job(scenario: &str, way: &str) -> Job {
-    Job::new(Build::new("tests/c/pollers.c").flags(["-rdynamic"]).finish()).pes(2).args([scenario, way])
+    Job::new(compile_with("tests/c/pollers.c", &["-rdynamic"])).pes(2).args([scenario, way])
 }
 
 /// The profile and the trace of a job in which PE 1 polls for 0.6 s.
@@ -25,8 +23,7 @@ fn record(job: Job) -> [Value; 2] {
     let folder = scratch();
     let job = job.env("RELEASE", "1").env("SHMEM_PROFILE", folder.path()).env("SHMEM_TRACE", folder.path());
     job.run().succeeds();
-    ["profile.json", "trace.json"]
-        .map(|file| serde_json::from_slice(&fs::read(folder.path().join(file)).unwrap()).unwrap())
+    ["profile.json", "trace.json"].map(|file| read_json(&folder, file))
 }
 
 /// The lengths in microseconds of PE 1's spans in `routine`.
@@ -86,14 +83,11 @@ fn pcontrol_pauses_the_profile_and_the_trace() {
 fn a_hang_report_names_the_poll_its_variable_and_its_line() {
     let nap = [("nap", WAYS[0])];
     for (scenario, (way, routine, line, awaited)) in WAYS.map(|way| ("spin", way)).into_iter().chain(nap) {
-        let job =
-            job(scenario, way).env("SHMEM_HANG_TIME", "0.3").under(["sh", "-c", r#"exec "$@" 2>&1"#, "sh"]);
+        let job = job(scenario, way).env("SHMEM_HANG_TIME", "0.3").in_shell(r#"exec "$@" 2>&1"#);
         let mut running = job.spawn();
-        let report = running.wait_for(&format!("called from has_come at pollers.c:{line})")).to_owned();
-        assert!(
-            report.contains("may have hung") && report.contains(&format!("PE 1: {routine}{awaited}")),
-            "{report}"
-        );
+        let report = running.wait_for(&format!("called from has_come at pollers.c:{line})"));
+        let is_named = report.contains(&format!("PE 1: {routine}{awaited}"));
+        assert!(report.contains("may have hung") && is_named, "{report}");
         running.signal(libc::SIGTERM);
         running.wait(TIME_LIMIT);
     }
@@ -101,7 +95,7 @@ fn a_hang_report_names_the_poll_its_variable_and_its_line() {
 
 #[test]
 fn a_pe_that_works_between_polls_or_has_stopped_polling_is_running() {
-    let jobs = ["work", "leave"].map(|scenario| job(scenario, "test").options(["--timeout", "4"]));
+    let jobs = ["work", "leave"].map(|scenario| job(scenario, "test").with("--timeout 4"));
     for running in jobs.map(|job| job.spawn()) {
         running.wait(TIME_LIMIT).fails_with("PE 1: running");
     }

@@ -3,12 +3,12 @@
 use std::fs;
 
 use serde_json::{Value, json};
-use shmem_tests::beds::Host;
-use shmem_tests::{Build, Job, compile, scratch};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 const AWKWARD: &str = "</script><img src=x onerror=alert(1)> PROFILE_JSON \"'";
 
-fn counts_exactly(job: impl Fn(Job) -> Job) {
+fn counts_exactly(job: &dyn Fn(Job) -> Job) {
     let parent = scratch();
     let folder = parent.path().join("new folder");
     let profiled =
@@ -18,7 +18,7 @@ fn counts_exactly(job: impl Fn(Job) -> Job) {
     assert_eq!(row.split_whitespace().collect::<Vec<_>>(), ["shmem_putmem", "30", "29.3", "KiB", "-"]);
     assert!(table.contains("imbalance: PE 2 worked for") && table.contains("heap peak: 1 MiB of"), "{table}");
 
-    let profile: Value = serde_json::from_slice(&fs::read(folder.join("profile.json")).unwrap()).unwrap();
+    let profile = read_json(&folder, "profile.json");
     assert_eq!(profile["version"], 1);
     assert_eq!(profile["command"][1], AWKWARD);
     assert_eq!(profile["heap_peak_bytes"], 1 << 20);
@@ -27,33 +27,25 @@ fn counts_exactly(job: impl Fn(Job) -> Job) {
     let sites = profile["sites"].as_array().unwrap();
     let puts = sites.iter().find(|site| site["routine"] == "shmem_putmem").unwrap();
     assert_eq!(
-        (&puts["caller"], &puts["line"], &puts["calls"]),
-        (&json!("main at profiled.c:11"), &json!(11), &json!(30))
+        json!([puts["caller"], puts["line"], puts["calls"]]),
+        json!(["main at profiled.c:11", 11, 30])
     );
-    assert!(
-        table.contains("shmem_putmem in main at profiled.c:11") && !table.contains("round trips"),
-        "{table}"
-    );
+    assert!(table.contains("shmem_putmem in main at profiled.c:11"), "{table}");
+    assert!(!table.contains("round trips"), "{table}");
     assert_eq!(profile["traffic"]["bytes"], json!([[8, 10_000, 0], [8, 0, 10_000], [10_008, 0, 0]]));
     let sizes = json!([{"up_to_bytes": 8, "messages": 3}, {"up_to_bytes": 1024, "messages": 30}]);
     assert_eq!(profile["message_sizes"], sizes);
     assert!(profile["pes"][0]["waiting_ns"].as_u64() > profile["pes"][2]["waiting_ns"].as_u64());
 
-    let page = fs::read_to_string(folder.join("index.html")).unwrap();
+    let page = read(&folder, "index.html");
     let data = page.split("application/json\">").nth(1).unwrap().split('<').next().unwrap();
     assert_eq!(serde_json::from_str::<Value>(data).unwrap(), profile, "the data holds no markup");
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
 }
 
 #[test]
-fn counts_on_shared_memory() {
-    counts_exactly(|job| job);
-}
-
-#[test]
-fn counts_over_a_network() {
-    let Some(host) = Host::with_ucx() else { return };
-    counts_exactly(|job| host.over_ucx(job));
+fn it_counts_exactly() {
+    on_both_routes(counts_exactly);
 }
 
 #[test]
@@ -69,20 +61,18 @@ fn call_sites_that_are_bound_by_round_trips_get_advice() {
     let Some(host) = Host::with_ucx() else { return };
     let folder = scratch();
     let job = |flags: &[&str], how, count| {
-        let program = Build::new("tests/c/round_trips.c").flags(flags.iter().copied()).finish();
+        let program = compile_with("tests/c/round_trips.c", flags);
         Job::new(program).pes(2).env("SHMEM_PROFILE", folder.path()).args([how, count])
     };
+    let on_a_network = "would be bound by round trips on a network: 400000 ";
     for (how, site, remedy) in [
         ("get", "shmem_long_g in main at round_trips.c:12", "get_nbi"),
         ("fetch", "shmem_long_atomic_fetch_inc in main at round_trips.c:13", "the _nbi form"),
         ("quiet", "shmem_quiet in main at round_trips.c:14", "quiet once after many"),
     ] {
         for (job, finding) in [
-            (job(&[], how, "200000"), "would be bound by round trips on a network: 400000 "),
-            (
-                job(&["-static-libshmem"], how, "200000"),
-                "would be bound by round trips on a network: 400000 ",
-            ),
+            (job(&[], how, "200000"), on_a_network),
+            (job(&["-static-libshmem"], how, "200000"), on_a_network),
             (host.over_ucx(job(&[], how, "2000")), "bound by round trips: 4000 "),
         ] {
             let table = job.run().succeeds().stderr;
@@ -92,10 +82,4 @@ fn call_sites_that_are_bound_by_round_trips_get_advice() {
             assert!(matches!(advice[..], [line] if is_right(line)), "{table}");
         }
     }
-}
-
-#[test]
-fn a_folder_that_cannot_be_made_ends_the_job_at_init() {
-    let job = Job::new(compile("tests/c/profiled.c")).pes(2).env("SHMEM_PROFILE", "/dev/null/profile");
-    job.run().fails_with("shmem_init: cannot write a profile to /dev/null/profile");
 }

@@ -2,14 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use shmem_tests::beds::Host;
-use shmem_tests::{
-    API_PROGRAMS, Build, Job, api_program, bin, command, compile, have_library, have_program, root, run,
-    scratch,
-};
+use shmem_tests::beds::*;
+use shmem_tests::*;
 
 fn for_races(program: &Path, pes: usize) -> Job {
-    Job::new(program).pes(pes).options(["--races"])
+    Job::new(program).pes(pes).with("--races")
 }
 
 fn instrumented(source: &str, compiler: &str, flags: &[&str]) -> PathBuf {
@@ -44,11 +41,10 @@ fn gcc_shows_loads_stores_and_threads() {
 
 #[test]
 fn so_does_clang() {
-    if have_program("clang++") && have_library("libomp.so.5") {
-        judges_twins(&instrumented("tests/c/races/rules.c", "clang", &[]), 3, true);
-        judges_twins(&instrumented("tests/c/races/threads.cpp", "clang++", &[]), 2, true);
-        judges_twins(&instrumented("tests/c/races/threads.cpp", "clang++", &["-fopenmp"]), 1, true);
-    }
+    needs!("clang++", "libomp.so.5");
+    judges_twins(&instrumented("tests/c/races/rules.c", "clang", &[]), 3, true);
+    judges_twins(&instrumented("tests/c/races/threads.cpp", "clang++", &[]), 2, true);
+    judges_twins(&instrumented("tests/c/races/threads.cpp", "clang++", &["-fopenmp"]), 1, true);
 }
 
 #[test]
@@ -56,7 +52,7 @@ fn a_pair_of_lines_is_reported_once_with_both_accesses() {
     let source = include_str!("../c/races/rules.c");
     let get = source.lines().position(|line| line.starts_with("CASE(result_sent_early")).unwrap() + 3;
     for flags in [&["-O1"][..], &["-static-libshmem"]] {
-        let program = Build::new("tests/c/races/rules.c").flags(flags.iter().copied()).finish();
+        let program = compile_with("tests/c/races/rules.c", flags);
         let outcome = for_races(&program, 4).args(["result_sent_early"]).run();
         let lines: Vec<_> = outcome.stderr.lines().filter(|line| line.starts_with("  ")).collect();
         let [first, second, missing] = lines[..] else { panic!("{outcome}") };
@@ -64,7 +60,7 @@ fn a_pair_of_lines_is_reported_once_with_both_accesses() {
         assert_eq!(&first[6..], format!(": shmem_long_get_nbi writes it {}", caller(get)));
         assert_eq!(&second[6..], format!(": shmem_long_put reads it {}", caller(get + 2)));
         assert!(missing.starts_with("  no quiet between the shmem_long_get_nbi and the shmem_long_put"));
-        assert_eq!(outcome.fails_with("shmem: found 1 race\n").status.code(), Some(1));
+        outcome.fails_with("shmem: found 1 race\n").exits(1);
     }
 }
 
@@ -91,13 +87,12 @@ fn nor_have_the_tests_of_the_interfaces() {
 
 #[test]
 fn fortrans_own_locks_order_accesses() {
-    if have_program("gfortran") {
-        let (folder, source) = (scratch(), root().join("tests/fortran/races.f90"));
-        run(command(bin("oshfort")).current_dir(&folder).arg("--races").arg(source)).succeeds();
-        let job = for_races(&folder.path().join("a.out"), 7);
-        job.run().succeeds_quietly();
-        job.args(["early"]).run().fails_with("a load reads it, in races at races.f90:13\n");
-    }
+    needs!("gfortran");
+    let (folder, source) = (scratch(), root().join("tests/fortran/races.f90"));
+    run(command(bin("oshfort")).current_dir(&folder).arg("--races").arg(source)).succeeds();
+    let job = for_races(&folder.path().join("a.out"), 7);
+    job.run().succeeds_quietly();
+    job.args(["early"]).run().fails_with("a load reads it, in races at races.f90:13\n");
 }
 
 #[test]

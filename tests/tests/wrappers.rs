@@ -1,6 +1,6 @@
 //! `oshcc` and `oshc++`.
 
-use shmem_tests::{Job, bin, command, prefix, root, run, scratch};
+use shmem_tests::*;
 
 fn show(wrapper: &str, args: &[&str]) -> String {
     run(command(bin(wrapper)).args(args)).succeeds_quietly().stdout
@@ -10,10 +10,8 @@ fn show(wrapper: &str, args: &[&str]) -> String {
 fn each_name_shows_its_compiler_and_flags() {
     for (wrapper, compiler) in [("oshcc", "cc "), ("shmemcc", "cc "), ("oshc++", "c++ "), ("oshCC", "c++ ")] {
         let line = show(wrapper, &["--showme"]);
-        assert!(
-            line.starts_with(compiler) && line.contains("/include") && line.ends_with("-lshmem -lm\n"),
-            "{line}"
-        );
+        assert!(line.starts_with(compiler) && line.contains("/include"), "{line}");
+        assert!(line.ends_with("-lshmem -lm\n"), "{line}");
         assert_eq!(show(wrapper, &["-show"]), line);
     }
     let (compile, link) = (show("oshcc", &["--showme:compile"]), show("oshcc", &["--showme:link"]));
@@ -43,7 +41,7 @@ fn arguments_arrive_as_typed() {
 #[test]
 fn another_implementations_header_does_not_win() {
     let folder = scratch();
-    std::fs::write(folder.path().join("shmem.h"), "#error not ours\n").unwrap();
+    write(&folder, "shmem.h", "#error not ours\n");
     let hello = root().join("examples/hello_oshmem.c");
     run(command(bin("oshcc")).args(["-fsyntax-only", "-I"]).arg(folder.path()).arg(hello)).succeeds_quietly();
 }
@@ -53,6 +51,7 @@ fn failures_keep_their_status_and_name_their_cause() {
     run(command(bin("oshcc")).env("OSHCC_CC", "no-such-cc").arg("a.c"))
         .fails_with("no-such-cc")
         .fails_with("OSHCC_CC");
+    run(command(bin("oshcc")).arg("--showme:nothing")).fails_with("takes compile, link");
     run(command(bin("oshcc")).arg("no-such-file.c")).fails_with("no-such-file.c");
 }
 
@@ -78,19 +77,19 @@ fn open_mpis_makefiles_get_what_they_ask_for() {
     );
 
     let folder = scratch();
-    std::fs::write(folder.path().join("a.c"), "#include <time.h>\nstruct timespec t;\n").unwrap();
+    write(&folder, "a.c", "#include <time.h>\nstruct timespec t;\n");
     run(command(bin("oshcc")).current_dir(&folder).args(["-std=c99", "-c", "a.c"])).succeeds_quietly();
 }
 
 #[test]
 fn a_wholly_static_program_runs_on_one_host_and_says_why_not_on_more() {
     for option in ["-static", "-static-pie"] {
-        let build = |source| shmem_tests::Build::new(source).flags([option]).finish();
+        let build = |source| compile_with(source, &[option]);
         let (program, forks) = (build("tests/c/statics/early.c"), build("tests/c/statics/fork.c"));
         for program in [&program, &forks] {
-            assert_eq!(Job::new(program).pes(2).run().succeeds_quietly().stdout, "ok\n");
+            Job::new(program).pes(2).passes();
         }
-        Job::new(&program).pes(2).options(["--no-shm"]).run().fails_with("link it with -static-libshmem");
+        Job::new(&program).pes(2).with("--no-shm").run().fails_with("link it with -static-libshmem");
         run(command(&program).envs([("PMIX_NAMESPACE", "job"), ("PMIX_RANK", "0")]))
             .fails_with("-static-pie");
     }

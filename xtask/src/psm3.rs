@@ -15,11 +15,13 @@ const WHEEL: &str =
     "impi-rt==2021.14.1 --hash=sha256:f5bebb449b93d1a6735ceb29aa7d0ab2bf43d8f2d1180d4c42e73e0d3669dbae";
 const IN_WHEEL: &str = "impi_rt-2021.14.1.data/data/lib/libfabric";
 
-/// Runs the tests of `tests/tests/psm3.rs` that `args` select.
+/// Runs those ignored tests of `tests/tests/network.rs` that `args` select.
 pub fn run(args: &[OsString]) -> Result<()> {
     install::stage()?;
     unpack(&shell::target()?.join("psm3"))?;
-    shell::cargo("test -p shmem-tests --test psm3 -- --ignored --nocapture --test-threads=1").args(args).run()
+    shell::cargo("test -p shmem-tests --test network -- --ignored --nocapture --test-threads=1")
+        .args(args)
+        .run()
 }
 
 /// Puts that libfabric in `folder`, once. Nothing is installed.

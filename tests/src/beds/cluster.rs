@@ -1,10 +1,9 @@
 //! Several hosts on a switch.
 
-use std::fs;
 use std::path::PathBuf;
 
-use super::{Host, eventually, have_transports, write_script};
-use crate::{Job, TIME_LIMIT, command, find_program, have_program, run};
+use super::{Host, have_transports, write_script};
+use crate::{Job, TIME_LIMIT, command, find_program, needs, read, run, within, write};
 
 /// A host called `login`, which holds the switch, and nodes called `node1`, `node2` and so on.
 pub struct Cluster {
@@ -22,9 +21,7 @@ fn address(number: usize) -> String {
 impl Cluster {
     /// `count` nodes, reached by a launch agent.
     pub fn new(count: usize) -> Option<Self> {
-        if !have_transports() {
-            return None;
-        }
+        have_transports().then_some(())?;
         let names: Vec<_> =
             std::iter::once("login".into()).chain((1..=count).map(|n| format!("node{n}"))).collect();
         let addresses: String =
@@ -59,42 +56,29 @@ impl Cluster {
 
     /// `count` nodes that each run sshd, with keys made for this bed alone.
     pub fn with_sshd(count: usize) -> Option<Self> {
-        if !(have_program("sshd") && have_program("ssh")) {
-            return None;
-        }
+        needs!("sshd", "ssh");
         let mut cluster = Self::new(count)?;
         let folder = cluster.login.folder().to_owned();
         let dir = folder.display();
         run(command("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f"]).arg(folder.join("key")))
             .succeeds();
-        let write = |name: &str, text: String| fs::write(folder.join(name), text).expect("a file for ssh");
-        write("known_hosts", format!("* {}", fs::read_to_string(folder.join("key.pub")).expect("the key")));
-        write(
-            "sshd_config",
-            format!(
-                "HostKey {dir}/key\nAuthorizedKeysFile {dir}/key.pub\nStrictModes no\nPidFile none\n\
-                 PasswordAuthentication no\nKbdInteractiveAuthentication no\nPermitUserRC no\nSetEnv HOME={dir}\n"
-            ),
+        write(&folder, "known_hosts", format!("* {}", read(&folder, "key.pub")));
+        let server = format!(
+            "HostKey {dir}/key\nAuthorizedKeysFile {dir}/key.pub\nStrictModes no\nPidFile none\n\
+             PasswordAuthentication no\nKbdInteractiveAuthentication no\nPermitUserRC no\nSetEnv HOME={dir}\n"
         );
-        write(
-            "ssh_config",
-            format!("IdentityFile {dir}/key\nIdentityAgent none\nUserKnownHostsFile {dir}/known_hosts\n"),
-        );
-        write_script(
-            &folder.join("ssh"),
-            &format!(r#"exec '{}' -F '{dir}/ssh_config' "$@""#, find_program("ssh")?.display()),
-        );
+        let client =
+            format!("IdentityFile {dir}/key\nIdentityAgent none\nUserKnownHostsFile {dir}/known_hosts\n");
+        let (server, client) = (write(&folder, "sshd_config", server), write(&folder, "ssh_config", client));
+        let ssh = format!(r#"exec '{}' -F '{}' "$@""#, find_program("ssh")?.display(), client.display());
+        write_script(&folder.join("ssh"), &ssh);
 
         for node in &mut cluster.nodes {
             node.shell("mkdir /run/sshd");
-            node.serve([find_program("sshd")?, "-Def".into(), folder.join("sshd_config")]);
+            node.serve([find_program("sshd")?, "-Def".into(), server.clone()]);
         }
         for node in &cluster.nodes {
-            assert!(
-                eventually(TIME_LIMIT, || node.log().contains("Server listening")),
-                "sshd: {}",
-                node.log()
-            );
+            assert!(within(TIME_LIMIT, || node.log().contains("Server listening")), "sshd: {}", node.log());
         }
         cluster.has_sshd = true;
         Some(cluster)

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use procfs::process::{Process, all_processes};
 use tempfile::TempDir;
 
-use super::{eventually, write_script};
-use crate::{Job, command, have_library, have_program, have_root, run, scratch};
+use super::{UCX, write_script};
+use crate::{Job, command, kill, needs, run, scratch, within, write};
 
 /// UCX finds interfaces in `/sys`, which shows the network of whoever mounted it.
 const SET_UP: &str = r#"
@@ -30,25 +31,8 @@ pub struct Host {
     folder: TempDir,
     /// The process that holds the namespaces, then those that mind daemons. Each ends when its input closes,
     /// so even a test that is killed leaves none behind.
-    keepers: Vec<Child>,
+    children: Vec<Child>,
     network: PathBuf,
-}
-
-/// A process on a [`Host`].
-#[derive(Debug)]
-pub struct Process {
-    /// Its id.
-    pub id: i32,
-    /// Its arguments, joined by spaces.
-    pub line: String,
-}
-
-impl Process {
-    /// Sends it SIGKILL.
-    pub fn kill(&self) {
-        // SAFETY: `kill` takes no pointers.
-        unsafe { libc::kill(self.id, libc::SIGKILL) };
-    }
 }
 
 impl Host {
@@ -59,17 +43,15 @@ impl Host {
 
     /// The same, if UCX is installed.
     pub fn with_ucx() -> Option<Self> {
-        if have_library("libucp.so.0") { Self::alone() } else { None }
+        needs!("libucp.so.0");
+        Self::alone()
     }
 
     /// `addresses` are lines for its `/etc/hosts`.
     pub(super) fn new(name: &str, addresses: &str) -> Option<Self> {
-        if !(have_root() && have_program("ip")) {
-            return None;
-        }
+        needs!("root", "ip");
         let folder = scratch();
-        let hosts = folder.path().join("hosts");
-        fs::write(&hosts, format!("127.0.0.1 localhost\n{addresses}")).expect("a hosts file");
+        let hosts = write(&folder, "hosts", format!("127.0.0.1 localhost\n{addresses}"));
         let mut unshare = command("unshare");
         unshare.args(["--net", "--uts", "--ipc", "--mount", "sh", "-ec", SET_UP, "sh", name]).arg(hosts);
         let mut holder = unshare.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().expect("unshare runs");
@@ -81,7 +63,7 @@ impl Host {
         let enter = format!(r#"exec nsenter -t {id} --net --uts --ipc --mount env -C "$PWD" "$@""#);
         write_script(&folder.path().join("enter"), &enter);
         let network = fs::read_link(format!("/proc/{id}/ns/net")).expect("the new namespace");
-        Some(Self { name: name.into(), folder, keepers: vec![holder], network })
+        Some(Self { name: name.into(), folder, children: vec![holder], network })
     }
 
     /// Its host name.
@@ -96,7 +78,7 @@ impl Host {
 
     /// Has `job` run here, with all its traffic going through UCX.
     pub fn over_ucx(&self, job: Job) -> Job {
-        job.options(["--no-shm", "--spml", "ucx", "-x", "UCX_TLS=tcp,self"]).under(self.enter())
+        job.with("--no-shm").with(UCX).under(self.enter())
     }
 
     /// A command that will run here.
@@ -112,21 +94,22 @@ impl Host {
         run(self.command("sh").args(["-ec", script])).succeeds().stdout
     }
 
-    /// What is running here, apart from the bed's own processes.
-    pub fn processes(&self) -> Vec<Process> {
-        let is_the_beds = |process: &Process| {
-            let is_keeper = |id| self.keepers.iter().any(|keeper| keeper.id() as i32 == id);
+    /// The id and the command line of each process here, apart from the bed's own.
+    pub fn processes(&self) -> Vec<(i32, String)> {
+        let is_the_beds = |id| self.children.iter().any(|child| child.id() as i32 == id);
+        let of_a_job = |process: Process| {
+            let (line, parent) = (process.cmdline().ok()?.join(" "), process.stat().ok()?.ppid);
             // After a link is cut, sshd keeps its end of the session for hours.
-            let is_helper = ["sshd: ", ": slurmscriptd"].iter().any(|title| process.line.contains(title));
-            is_helper || is_keeper(process.id) || parent(process.id).is_some_and(is_keeper)
+            let is_daemon = ["sshd: ", ": slurmscriptd"].iter().any(|title| line.contains(title));
+            (!is_daemon && !is_the_beds(process.pid) && !is_the_beds(parent)).then_some((process.pid, line))
         };
-        self.everything().into_iter().filter(|process| !is_the_beds(process)).collect()
+        self.everything().filter_map(of_a_job).collect()
     }
 
     /// Asserts that within 30 seconds no process is left here, and no shared memory.
     #[track_caller]
     pub fn assert_idle(&self) {
-        let idle = eventually(Duration::from_secs(30), || self.processes().is_empty());
+        let idle = within(Duration::from_secs(30), || self.processes().is_empty());
         assert!(idle, "left on {}: {:#?}", self.name, self.processes());
         assert_eq!(self.shell("ls -A /dev/shm"), "", "left in /dev/shm on {}", self.name);
     }
@@ -136,47 +119,39 @@ impl Host {
     }
 
     pub(super) fn id(&self) -> u32 {
-        self.keepers[0].id()
+        self.children[0].id()
     }
 
     /// Starts a daemon that stays in the foreground, with its output added to [`log`](Self::log).
     pub(super) fn serve(&mut self, daemon: impl IntoIterator<Item: AsRef<OsStr>>) {
-        let mut keeper = self.command("sh");
-        keeper.args(["-c", r#""$@" >>"$0" 2>&1 & read _; kill $!"#]).arg(self.folder().join("log"));
-        self.keepers.push(keeper.args(daemon).stdin(Stdio::piped()).spawn().expect("the daemon starts"));
+        let mut minder = self.command("sh");
+        minder.args(["-c", r#""$@" >>"$0" 2>&1 & read _; kill $!"#]).arg(self.folder().join("log"));
+        self.children.push(minder.args(daemon).stdin(Stdio::piped()).spawn().expect("the daemon starts"));
     }
 
     pub(super) fn log(&self) -> String {
         fs::read_to_string(self.folder().join("log")).unwrap_or_default()
     }
 
-    fn everything(&self) -> Vec<Process> {
-        let inside = |entry: fs::DirEntry| {
-            let id = entry.file_name().to_str()?.parse().ok()?;
-            fs::read_link(entry.path().join("ns/net")).ok().filter(|network| *network == self.network)?;
-            let line =
-                String::from_utf8_lossy(&fs::read(entry.path().join("cmdline")).ok()?).replace('\0', " ");
-            Some(Process { id, line })
-        };
-        fs::read_dir("/proc").expect("/proc").flatten().filter_map(inside).collect()
+    fn everything(&self) -> impl Iterator<Item = Process> {
+        let network = |process: &Process| fs::read_link(format!("/proc/{}/ns/net", process.pid));
+        all_processes()
+            .expect("/proc")
+            .flatten()
+            .filter(move |it| network(it).is_ok_and(|it| it == self.network))
     }
-}
-
-fn parent(id: i32) -> Option<i32> {
-    let status = fs::read_to_string(format!("/proc/{id}/status")).ok()?;
-    status.lines().find_map(|line| line.strip_prefix("PPid:")?.trim().parse().ok())
 }
 
 impl Drop for Host {
     fn drop(&mut self) {
         // The holder goes last: once a namespace is gone, another bed's may get its number.
         let holder = self.id() as i32;
-        eventually(Duration::from_secs(10), || {
-            self.everything().iter().filter(|process| process.id != holder).map(Process::kill).count() == 0
+        within(Duration::from_secs(10), || {
+            self.everything().filter(|it| it.pid != holder).map(|it| kill(it.pid, libc::SIGKILL)).count() == 0
         });
-        for keeper in &mut self.keepers {
-            let _ = keeper.kill();
-            let _ = keeper.wait();
+        for child in &mut self.children {
+            let _ = child.kill();
+            let _ = child.wait();
         }
     }
 }

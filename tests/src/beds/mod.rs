@@ -8,7 +8,7 @@
 //! use shmem_tests::{Job, beds::Cluster};
 //!
 //! let Some(cluster) = Cluster::new(2) else { return };
-//! cluster.launch(Job::new("hostname")).options(["-H", "node1:2,node2"]).run().succeeds();
+//! cluster.launch(Job::new("hostname")).with("-H node1:2,node2").run().succeeds();
 //! cluster.assert_idle();
 //! ```
 //!
@@ -23,29 +23,30 @@ mod host;
 mod slurm;
 
 pub use cluster::Cluster;
-pub use host::{Host, Process};
+pub use host::Host;
 pub use slurm::Slurm;
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 
-use crate::{command, have_library, run};
+use crate::{Job, command, have_all, run};
+
+/// The options that choose each library's TCP. The hosts of a bed share a kernel, so UCX must be kept from taking them
+/// for neighbours.
+pub const UCX: &str = "--spml ucx -x UCX_TLS=tcp,self";
+/// See [`UCX`].
+pub const OFI: &str = "--spml ofi -x SHMEM_OFI_PROVIDER=tcp;ofi_rxm";
 
 /// Whether both transports are installed, which a bed of several hosts needs.
 pub fn have_transports() -> bool {
-    ["libucp.so.0", "libfabric.so.1"].into_iter().all(have_library)
+    have_all(&["libucp.so.0", "libfabric.so.1"])
 }
 
-/// Polls until `done`, and returns whether that came within `limit`.
-fn eventually(limit: Duration, mut done: impl FnMut() -> bool) -> bool {
-    let start = Instant::now();
-    while !done() {
-        if start.elapsed() > limit {
-            return false;
-        }
-        std::thread::sleep(Duration::from_millis(25));
-    }
-    true
+/// Runs `test` for jobs on shared memory, and again for jobs that [use UCX](Host::over_ucx). Its argument makes a job so.
+pub fn on_both_routes(test: impl Fn(&dyn Fn(Job) -> Job)) {
+    test(&|job| job);
+    let Some(host) = Host::with_ucx() else { return };
+    test(&|job| host.over_ucx(job));
+    host.assert_idle();
 }
 
 /// Writes a shell script. Another process writes it, because a file that one test's thread has open while

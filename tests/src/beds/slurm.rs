@@ -1,11 +1,11 @@
 //! A private Slurm cluster, with no munge and no control groups.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsStr;
 use std::fs;
 use std::process::Command;
 
-use super::{Host, eventually, have_transports};
-use crate::{TIME_LIMIT, find_program, have_program, run};
+use super::{Host, have_transports};
+use crate::{Job, TIME_LIMIT, find_program, needs, run, within, write};
 
 const NODES: [&str; 2] = ["n1", "n2"];
 
@@ -18,10 +18,8 @@ pub struct Slurm {
 impl Slurm {
     /// Starts the daemons, and waits until both nodes take jobs.
     pub fn new() -> Option<Self> {
-        if !(["slurmctld", "slurmd", "srun"].into_iter().all(have_program) && have_transports()) {
-            return None;
-        }
-        let mut slurm = Self { host: Host::alone()? };
+        needs!("slurmctld", "slurmd", "srun");
+        let mut slurm = Self { host: Host::alone().filter(|_| have_transports())? };
         let folder = slurm.host.folder().to_owned();
         let (dir, name) = (folder.display(), slurm.host.name());
         // Without EnableIPv6, look-ups fail where there is only loopback. Without a TmpFS each, the nodes' PMIx
@@ -42,21 +40,17 @@ impl Slurm {
                 fs::create_dir(folder.join(subfolder)).expect("a folder for the node");
             }
         }
-        fs::write(folder.join("slurm.conf"), settings).expect("Slurm's settings");
+        write(&folder, "slurm.conf", settings);
         // slurmd insists on a plugin. This one leaves the machine's control groups alone until asked to use them.
-        fs::write(folder.join("cgroup.conf"), "CgroupPlugin=cgroup/v1\n").expect("Slurm's settings");
+        write(&folder, "cgroup.conf", "CgroupPlugin=cgroup/v1\n");
 
-        let env = ["env".into(), slurm.variable()];
-        slurm.host.serve(env.iter().cloned().chain([find_program("slurmctld")?.into(), "-D".into()]));
+        let variable = slurm.variable();
+        slurm.host.serve(["env", &variable, find_program("slurmctld")?.to_str()?, "-D"]);
         for node in NODES {
-            slurm.host.serve(env.iter().cloned().chain([
-                find_program("slurmd")?.into(),
-                "-DN".into(),
-                node.into(),
-            ]));
+            slurm.host.serve(["env", &variable, find_program("slurmd")?.to_str()?, "-DN", node]);
         }
         let ready = || run(slurm.command("sinfo").args(["-h", "-o", "%t %D"])).stdout == "idle 2\n";
-        assert!(eventually(TIME_LIMIT, ready), "Slurm did not start:\n{}", slurm.host.log());
+        assert!(within(TIME_LIMIT, ready), "Slurm did not start:\n{}", slurm.host.log());
         Some(slurm)
     }
 
@@ -67,14 +61,14 @@ impl Slurm {
         env
     }
 
-    /// The wrapper for [`Job::under`](crate::Job::under) that runs a command in an allocation made with `options`.
-    pub fn salloc(&self, options: &[&str]) -> Vec<OsString> {
-        let [enter] = self.host.enter();
-        let salloc = [enter.into(), "env".into(), self.variable(), "salloc".into(), "--quiet".into()];
-        salloc.into_iter().chain(options.iter().map(Into::into)).collect()
+    /// Has `job` run in an allocation made with a line of `options`.
+    pub fn salloc(&self, options: &str, job: Job) -> Job {
+        job.under(self.host.enter())
+            .under(["env", &self.variable(), "salloc", "--quiet"])
+            .under(options.split(' '))
     }
 
-    fn variable(&self) -> OsString {
-        format!("SLURM_CONF={}/slurm.conf", self.host.folder().display()).into()
+    fn variable(&self) -> String {
+        format!("SLURM_CONF={}/slurm.conf", self.host.folder().display())
     }
 }

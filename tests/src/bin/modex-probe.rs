@@ -1,16 +1,23 @@
 //! One rank of a job that trades blobs through its launcher, with no transport or runtime in the way.
 //!
-//! Each argument is the mode of one generation. The rank checks every blob, then prints its number, its host's
-//! key, how many blobs it had received in each generation after asking for one, and its job's key. The argument
+//! Each argument is one generation, as `MODE` or `MODE:LENGTHS`. The rank checks the blobs, then prints its number, its
+//! host's key, how many blobs it had received in each generation after asking for one, and its job's key. The argument
 //! `stop` instead has rank 1 stop, and the others see that.
 
 use modex::status::{self, Phase};
 use modex::{Identity, Launcher, Mode};
+use shmem_tests::kill;
 
-/// Empty, odd and large blobs, different for each rank and generation.
-fn blob(generation: u32, rank: u32) -> Vec<u8> {
-    let length = [0, 1, 383, 65_536, 2_001][(generation + rank) as usize % 5];
-    (0..length).map(|index: u32| (index * 7 + rank * 31 + generation) as u8).collect()
+/// Different for each rank and generation. Unless `lengths` says otherwise, empty, odd and large ones are mixed.
+fn blob(lengths: &str, generation: u32, rank: u32) -> Vec<u8> {
+    let length = match lengths {
+        "" => [0, 1, 383, 65_536, 2_001][(generation + rank) as usize % 5],
+        "odd" => 2 * (rank as usize % 150) + 1,
+        number => number.parse().expect("a length"),
+    };
+    let mut blob = [rank, generation, 7].map(u32::to_le_bytes).concat().repeat(length.div_ceil(12));
+    blob.truncate(length);
+    blob
 }
 
 /// Rank 0 must share a PID namespace with rank 1.
@@ -18,12 +25,10 @@ fn see_rank_1_stop(launcher: &dyn Launcher, generation: u32) -> modex::Result<()
     let Identity { rank, size, .. } = *launcher.identity();
     launcher.publish(generation, &std::process::id().to_ne_bytes(), Mode::Direct)?;
     let pid = i32::from_ne_bytes(launcher.fetch(generation, 1)?.try_into().expect("a process id"));
-    // SAFETY: `kill` takes no pointers.
-    let signal = |signal| unsafe { libc::kill(pid, signal) };
     assert!(launcher.is_stopped(1) == Some(false) && launcher.is_stopped(size) == Some(false));
     launcher.barrier()?;
     if rank == 1 {
-        signal(libc::SIGSTOP);
+        kill(pid, libc::SIGSTOP);
     } else {
         while launcher.is_stopped(1) != Some(true) {}
         std::thread::scope(|scope| {
@@ -35,7 +40,7 @@ fn see_rank_1_stop(launcher: &dyn Launcher, generation: u32) -> modex::Result<()
     launcher.publish(generation + 1, &[], Mode::Direct)?;
     if rank == 0 {
         (2..size).try_for_each(|peer| launcher.fetch(generation + 1, peer).map(drop))?;
-        signal(libc::SIGCONT);
+        kill(pid, libc::SIGCONT);
     }
     launcher.barrier()
 }
@@ -49,8 +54,9 @@ fn main() -> modex::Result<()> {
     assert!(host_cpus >= 1 && host_key.len() <= 64);
 
     let mut received = Vec::new();
-    for (generation, mode) in (0..).zip(std::env::args().skip(1)) {
-        let mode = match mode.as_str() {
+    for (generation, word) in (0..).zip(std::env::args().skip(1)) {
+        let (mode, lengths) = word.split_once(':').unwrap_or((&word, ""));
+        let mode = match mode {
             "full" => Mode::Full,
             "async" => Mode::Async,
             "stop" => {
@@ -63,21 +69,27 @@ fn main() -> modex::Result<()> {
             // The others ask for this blob before it exists.
             std::thread::sleep(std::time::Duration::from_millis(50));
         }
-        launcher.publish(generation, &blob(generation, rank), mode)?;
+        launcher.publish(generation, &blob(lengths, generation, rank), mode)?;
         launcher.fetch(generation, (rank + 1) % size)?;
         received.push(launcher.blobs_received(generation).to_string());
 
-        // The fetches overlap the barrier, as a second thread's may.
+        // In a large job only the first and the last rank read everything.
+        let reads_all = size < 64 || rank == 0 || rank == size - 1;
+        let peers = if reads_all { 0..size } else { rank - 1..rank + 2 };
+        let check = |peer| {
+            let is_right = launcher.fetch(generation, peer).unwrap() == blob(lengths, generation, peer);
+            assert!(is_right, "rank {rank} has a wrong blob from {peer} in {word}");
+        };
+        // Threads share the connection, and their fetches overlap a barrier.
         std::thread::scope(|scope| {
-            let barrier = scope.spawn(|| launcher.barrier());
-            for peer in 0..size {
-                assert!(
-                    launcher.fetch(generation, peer)? == blob(generation, peer),
-                    "the blob of rank {peer}"
-                );
+            for share in (0..4).map(|first| peers.clone().skip(first).step_by(4)).filter(|_| reads_all) {
+                scope.spawn(|| share.for_each(check));
             }
-            barrier.join().expect("the barrier returns")
+            peers.clone().filter(|_| !reads_all).for_each(check);
+            launcher.barrier()
         })?;
+        let expected = if mode == Mode::Direct && !reads_all { 2 } else { size as usize - 1 };
+        assert_eq!(launcher.blobs_received(generation), expected);
         launcher.barrier()?;
     }
     println!("{rank} {host_key} {} {job_key:x}", received.join(","));

@@ -1,11 +1,8 @@
 //! What crosses between oshrun and its agents, and who may join.
 
-use std::fs::{self, File};
+use std::fs;
 
-use shmem_tests::beds::{Cluster, Host};
-use shmem_tests::{Job, TIME_LIMIT, have_program, run, scratch, spawn};
-
-use crate::{ends, eventually, scenario, script, sorted};
+use crate::*;
 
 #[test]
 fn arguments_variables_and_folders_arrive_as_typed() {
@@ -16,31 +13,23 @@ fn arguments_variables_and_folders_arrive_as_typed() {
     let show = r#"printf '%s|' "$0" "$1" "$A" "$UCX_B" "$FI_C" "$OMP_D" "${PWD##*/}" "${PRIVATE-unset}""#;
     let job =
         script(1, show).args([text, ""]).options(["-H", "node1", "-x", &format!("A={text}"), "--no-shm"]);
-    let job = job
-        .options(["--wdir".into(), wdir])
-        .env("UCX_B", text)
-        .env("FI_C", text)
-        .env("OMP_D", text)
-        .env("PRIVATE", "1");
-    assert_eq!(
-        ends(cluster.launch(job), 0, &[]).stdout,
-        format!("{text}||{text}|{text}|{text}|{text}|{text}|unset|")
-    );
+    let job = ["UCX_B", "FI_C", "OMP_D", "PRIVATE"].iter().fold(job, |job, name| job.env(name, text));
+    let outcome = ends(cluster.launch(job).options(["--wdir".into(), wdir]), 0, &[]);
+    outcome.prints(&format!("{text}||{text}|{text}|{text}|{text}|{text}|unset|"));
 }
 
 #[test]
 fn input_reaches_a_remote_pe_0_and_a_host_with_no_count_offers_its_cores() {
     let Some(cluster) = Cluster::new(2) else { return };
-    let folder = scratch();
-    let (input, lines) = (folder.path().join("input"), "a line\n".repeat(500_000));
-    fs::write(&input, &lines).unwrap();
-    let with_input =
-        |job: Job| run(cluster.launch(job).command().stdin(File::open(&input).unwrap())).succeeds_quietly();
-    assert!(with_input(Job::new("cat").options(["-H", "node1,node2"])).stdout == lines);
-    assert_eq!(with_input(Job::new("head").args(["-1"]).options(["-H", "node1"])).stdout, "a line\n");
+    let lines = "a line\n".repeat(500_000);
+    assert!(
+        cluster.launch(Job::new("cat")).with("-H node1,node2").feed(&lines).succeeds_quietly().stdout
+            == lines
+    );
+    cluster.launch(Job::new("head")).args(["-1"]).with("-H node1").feed(&lines).prints("a line\n");
 
     let cores = Job::new("echo").run().succeeds().stdout.lines().count();
-    let hosts = ends(cluster.launch(Job::new("hostname")).options(["-H", "node1:*,login"]), 0, &[]).stdout;
+    let hosts = ends(cluster.launch(Job::new("hostname")).with("-H node1:*,login"), 0, &[]).stdout;
     assert_eq!(sorted(&hosts), [vec!["login"], vec!["node1"; cores]].concat());
 }
 
@@ -48,16 +37,14 @@ fn input_reaches_a_remote_pe_0_and_a_host_with_no_count_offers_its_cores() {
 fn nothing_crosses_the_network_in_clear() {
     let Some(cluster) = Cluster::new(1).filter(|_| have_program("tcpdump")) else { return };
     let folder = scratch();
-    let (input, capture) = (folder.path().join("input"), folder.path().join("capture"));
-    fs::write(&input, "sesame-input\n").unwrap();
+    let capture = folder.path().join("capture");
     let mut tcpdump = cluster.login.command("tcpdump");
     let mut tcpdump =
         spawn(tcpdump.args(["-Z", "root", "-i", "eth0", "-U", "--immediate-mode", "-w"]).arg(&capture));
     tcpdump.wait_for("listening on");
     let job = script(1, "cat; echo $0 $TOKEN").args(["sesame-argument"]);
-    let job = cluster.launch(job).options(["-H", "node1", "-x", "TOKEN=sesame-variable"]);
-    let outcome = run(job.command().stdin(File::open(input).unwrap())).succeeds_quietly();
-    assert_eq!(outcome.stdout, "sesame-input\nsesame-argument sesame-variable\n");
+    let job = cluster.launch(job).with("-H node1 -x TOKEN=sesame-variable");
+    job.feed("sesame-input\n").prints("sesame-input\nsesame-argument sesame-variable\n");
 
     // This last packet shows that text in clear would have been seen, and that the job's packets have been written.
     cluster.node("node1").shell("bash -c 'echo postcard >/dev/udp/login/9'");
@@ -78,15 +65,14 @@ fn a_job_on_one_host_listens_on_nothing() {
 fn callers_without_the_secret_neither_disturb_nor_stall_the_launch() {
     let Some(cluster) = Cluster::new(1) else { return };
     let folder = scratch();
-    let (go, slow) = (folder.path().join("go"), folder.path().join("slow"));
+    let go = folder.path().join("go");
     let hold = format!(
         "until [ -e '{}' ]; do sleep 0.05; done; exec '{}' \"$@\"",
         go.display(),
         cluster.agent().display()
     );
-    fs::write(&slow, hold).unwrap();
+    let agent = format!("sh '{}'", write(&folder, "slow", hold).display());
     let job = cluster.launch(script(1, "echo ready; sleep 1000"));
-    let agent = format!("sh '{}'", slow.display());
     let mut running =
         job.options(["-H", "node1", "--launch-timeout", "100", "--launch-agent", &agent]).spawn();
 
@@ -104,9 +90,8 @@ fn callers_without_the_secret_neither_disturb_nor_stall_the_launch() {
     run(cluster.login.command("bash").args(["-c", callers, &port]).arg(go)).succeeds_quietly();
     running.wait_for("ready");
     assert_eq!(listeners(), "");
-    let agents: Vec<_> =
-        cluster.node("node1").processes().into_iter().filter(|it| it.line.contains("oshrun")).collect();
-    assert!(agents.iter().any(|agent| agent.line.trim_end().ends_with("/oshrun --agent")), "{agents:?}");
+    let processes = cluster.node("node1").processes();
+    assert!(processes.iter().any(|(_, line)| line.ends_with("/oshrun --agent")), "{processes:?}");
     running.signal(libc::SIGTERM);
     assert_eq!(running.wait(TIME_LIMIT).stderr, "");
 }
@@ -117,9 +102,6 @@ fn a_launch_agent_that_hangs_is_given_up_on() {
     let agent = "sh -c 'echo still trying; sleep 1000'";
     let job = Job::new("true").options(["-H", "far", "--launch-timeout", "1", "--launch-agent", agent]);
     ends(job.under(host.enter()), 1, &["no answer from far after 1 s"]);
-    ends(
-        Job::new("true").options(["--host=-oProxyCommand=true"]).under(host.enter()),
-        2,
-        &["-oProxyCommand"],
-    );
+    let job = Job::new("true").with("--host=-oProxyCommand=true");
+    ends(job.under(host.enter()), 2, &["-oProxyCommand"]);
 }

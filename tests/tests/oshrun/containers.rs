@@ -4,9 +4,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
-use shmem_tests::{Build, Job, command, compile, have_program, have_root, run, scratch};
-
-use crate::{ends, sorted};
+use crate::*;
 
 const CLOSE: [&str; 3] = ["python3", "-c", "import subprocess, sys; sys.exit(subprocess.call(sys.argv[1:]))"];
 const NOBODY: [&str; 4] = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"];
@@ -19,15 +17,10 @@ fn wrapped(wrapper: &[&str], program: &Path) -> Job {
     Job::new(wrapper[0]).pes(3).args(&wrapper[1..]).args([program])
 }
 
-#[track_caller]
-fn passes(job: Job) {
-    assert_eq!(ends(job, 0, &[]).stdout, "ok\n");
-}
-
 /// A copy of [`everyone`] in `folder`, which other users may run but not read.
 fn execute_only(folder: &Path) -> PathBuf {
     let copy = folder.join("program");
-    let program = Build::new("tests/c/statics/everyone.c").flags(["-static-libshmem"]).finish();
+    let program = compile_with("tests/c/statics/everyone.c", &["-static-libshmem"]);
     // Written from this process, the file could still be open in another test's child when it is run.
     run(command("cp").arg(program).arg(&copy)).succeeds();
     [folder, &copy].iter().for_each(|path| fs::set_permissions(path, Permissions::from_mode(0o711)).unwrap());
@@ -38,14 +31,12 @@ fn execute_only(folder: &Path) -> PathBuf {
 fn many_pes_share_all_their_memory_even_if_the_agent_has_no_room_for_their_files() {
     let job = Job::new(everyone()).pes(56);
     passes(job.clone());
-    passes(job.under(["sh", "-c", r#"ulimit -n 200 && exec "$@""#, "sh"]));
+    passes(job.in_shell(r#"ulimit -n 200 && exec "$@""#));
 }
 
 #[test]
 fn a_wrapper_may_close_descriptors_and_run_programs_in_turn() {
-    if !have_program("python3") {
-        return;
-    }
+    needs!("python3");
     passes(wrapped(&CLOSE, &everyone()));
     let program = compile("tests/c/failures.c");
     let twice =
@@ -55,9 +46,7 @@ fn a_wrapper_may_close_descriptors_and_run_programs_in_turn() {
 
 #[test]
 fn each_pe_may_have_namespaces_or_a_user_of_its_own() {
-    if !(have_root() && have_program("python3")) {
-        return;
-    }
+    needs!("root", "python3");
     passes(wrapped(&["unshare", "-Urnipf", "--mount-proc"], &everyone()));
     passes(wrapped(&[&CLOSE[..], &["unshare", "-Urpf", "--mount-proc"]].concat(), &everyone()));
     let folder = scratch();
@@ -66,21 +55,16 @@ fn each_pe_may_have_namespaces_or_a_user_of_its_own() {
 
 #[test]
 fn pes_that_cannot_reach_oshrun_or_each_other_say_why() {
-    if !(have_root() && have_program("python3")) {
-        return;
-    }
+    needs!("root", "python3");
     let cut_off = wrapped(&[&CLOSE[..], &["unshare", "-n"]].concat(), &everyone());
     assert_eq!(cut_off.run().fails_with("must leave descriptors").stdout, "");
-    let apart =
-        wrapped(&["unshare", "-n"], &everyone()).under(["sh", "-c", r#"ulimit -n 42 && exec "$@""#, "sh"]);
+    let apart = wrapped(&["unshare", "-n"], &everyone()).in_shell(r#"ulimit -n 42 && exec "$@""#);
     apart.run().fails_with("different network namespaces");
 }
 
 #[test]
 fn calling_by_name_takes_both_the_secret_and_oshruns_user() {
-    if !(have_root() && have_program("python3")) {
-        return;
-    }
+    needs!("root", "python3");
     let guess = ["sh", "-c", r#"OSHRUN_CONTACT="${OSHRUN_CONTACT%,*},1" exec "$0""#];
     let folder = scratch();
     let program = execute_only(folder.path());

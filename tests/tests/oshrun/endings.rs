@@ -3,11 +3,9 @@
 use std::fs;
 use std::process::Stdio;
 
-use shmem_tests::beds::{Cluster, Host, have_transports};
-use shmem_tests::{Build, Job, TIME_LIMIT, compile, scratch};
 use tempfile::TempDir;
 
-use crate::{ends, script, sorted};
+use crate::*;
 
 fn case(name: &str, pes: usize, folder: &TempDir) -> Job {
     Job::new(compile("tests/c/endings.c")).pes(pes).args([name.as_ref(), folder.path()])
@@ -17,25 +15,16 @@ fn case(name: &str, pes: usize, folder: &TempDir) -> Job {
 fn on_every_route(job: Job, check: impl Fn(Job)) {
     check(job.clone());
     let Some(host) = Host::alone().filter(|_| have_transports()) else { return };
-    for transport in ["ucx", "ofi"] {
-        check(
-            job.clone()
-                .under(host.enter())
-                .options(["--no-shm", "--spml", transport])
-                .env("UCX_TLS", "tcp,self"),
-        );
+    for transport in [UCX, OFI] {
+        check(job.clone().under(host.enter()).with("--no-shm").with(transport));
     }
-}
-
-fn into_shell(job: Job, text: &str) -> Job {
-    job.under(["bash", "-o", "pipefail", "-c", text, "bash"])
 }
 
 #[test]
 fn a_global_exit_waits_for_a_slow_reader() {
     let folder = scratch();
-    let job = into_shell(case("global exit with much to say", 4, &folder), r#""$@" | { sleep 6; wc -l; }"#);
-    assert_eq!(ends(job, 0, &[]).stdout, "60000\n");
+    let job = case("global exit with much to say", 4, &folder).in_shell(r#""$@" | { sleep 6; wc -l; }"#);
+    ends(job, 0, &[]).prints("60000\n");
 }
 
 #[test]
@@ -43,7 +32,7 @@ fn a_global_exit_flushes_pes_that_block_signals_even_under_a_wrapper_that_would_
     let folder = scratch();
     let job = Job::new("timeout").pes(4).args(["1000"]).args([compile("tests/c/endings.c")]);
     ends(job.args(["global exit with signals blocked"]).args([folder.path()]), 0, &[]);
-    assert_eq!(sorted(&fs::read_to_string(folder.path().join("log")).unwrap()), ["0", "1", "2", "3"]);
+    assert_eq!(sorted(&read(&folder, "log")), ["0", "1", "2", "3"]);
 }
 
 #[test]
@@ -64,7 +53,7 @@ fn pes_that_wait_at_a_global_exit_run_their_handlers_and_destructors() {
 fn output_that_cannot_be_written_fails_even_a_job_that_was_ending_well() {
     let folder = scratch();
     let job = case("global exit with much to say", 4, &folder);
-    ends(into_shell(job.clone(), r#""$@" >/dev/full"#), 1, &["cannot write the job's output: No space left"]);
+    ends(job.clone().in_shell(r#""$@" >/dev/full"#), 1, &["cannot write the job's output: No space left"]);
     let file = folder.path().join("1/rank.3/stdout");
     fs::create_dir_all(file.parent().unwrap()).unwrap();
     std::os::unix::fs::symlink("/dev/full", &file).unwrap();
@@ -73,14 +62,13 @@ fn output_that_cannot_be_written_fails_even_a_job_that_was_ending_well() {
 
 #[test]
 fn a_timeout_waits_neither_for_a_stuck_reader_nor_for_a_stopped_agent() {
-    let mut oshrun = Job::new("yes").pes(2).options(["--timeout", "1"]).command();
+    let mut oshrun = Job::new("yes").pes(2).with("--timeout 1").command();
     let mut oshrun = oshrun.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    crate::eventually("oshrun returns", || oshrun.try_wait().unwrap().is_some());
+    eventually("oshrun returns", || oshrun.try_wait().unwrap().is_some());
     assert_eq!(oshrun.wait().unwrap().code(), Some(124));
 
     let Some(cluster) = Cluster::new(1) else { return };
-    let job =
-        cluster.launch(script(1, "kill -STOP $PPID; sleep 1000")).options(["-H", "node1", "--timeout", "2"]);
+    let job = cluster.launch(script(1, "kill -STOP $PPID; sleep 1000")).with("-H node1 --timeout 2");
     let outcome = job.spawn().wait(TIME_LIMIT).fails_with("PE 0: no answer from node1");
     // The waits for a silent agent would come to 15 s.
     assert!(outcome.status.code() == Some(124) && outcome.elapsed.as_secs() < 12, "{outcome}");
@@ -99,9 +87,9 @@ fn correct_programs_succeed_however_they_end() {
         "cancelled threads",
         "a child tidies up",
     ] {
-        on_every_route(case(name, 2, &folder), |job| assert_eq!(ends(job, 0, &[]).stdout, "ok\n", "{name}"));
+        on_every_route(case(name, 2, &folder), passes);
     }
-    assert_eq!(ends(case("the main thread ends first", 2, &folder), 0, &[]).stdout, "ok\n");
+    passes(case("the main thread ends first", 2, &folder));
 }
 
 #[test]
@@ -130,13 +118,9 @@ fn an_exit_from_a_handler_that_interrupted_the_library_ends_the_job() {
 fn a_fork_leaves_the_parent_whole_however_the_program_is_linked() {
     let folder = scratch();
     for flags in [&[][..], &["-static-libshmem"], &["-static"]] {
-        let job = Job::new(Build::new("tests/c/endings.c").flags(flags.iter().copied()).finish()).pes(2);
+        let job = Job::new(compile_with("tests/c/endings.c", flags)).pes(2);
         for name in ["a fork on a stack in the statics", "a child starts a thread and sets its user"] {
-            assert_eq!(
-                ends(job.clone().args([name.as_ref(), folder.path()]), 0, &[]).stdout,
-                "ok\n",
-                "{flags:?}"
-            );
+            passes(job.clone().args([name.as_ref(), folder.path()]));
         }
     }
 }

@@ -1,19 +1,14 @@
 //! PEs that fail, and what the user is told.
 
-use std::fs;
-
 use libc::{SIGABRT, SIGKILL, SIGSEGV};
-use shmem_tests::beds::Cluster;
-use shmem_tests::{Job, compile, have_root, scratch};
+use procfs::process::VmFlags;
 
-use crate::{Mark, ends, scenario, script, sorted};
-
-const NO_CORE: [&str; 4] = ["sh", "-c", r#"ulimit -c 0 && exec "$@""#, "sh"];
+use crate::*;
 
 #[test]
 fn a_crash_is_reported_by_name_after_the_pes_last_words() {
     for (signal, name) in [(SIGSEGV, "SIGSEGV"), (SIGABRT, "SIGABRT"), (SIGKILL, "SIGKILL")] {
-        let job = scenario(4, &["raise", &signal.to_string()]).under(NO_CORE);
+        let job = scenario(4, &["raise", &signal.to_string()]).in_shell(r#"ulimit -c 0 && exec "$@""#);
         let parts =
             ["oshrun: PE 1 on ", &format!("killed by {name}"), "last blocking call was shmem_barrier_all"];
         assert_eq!(ends(job, 128 + signal, &parts).stdout, "last words\n");
@@ -22,26 +17,17 @@ fn a_crash_is_reported_by_name_after_the_pes_last_words() {
 
 #[test]
 fn a_kill_while_the_kernel_counts_one_for_want_of_memory_says_so() {
-    if !have_root() {
-        return;
-    }
+    needs!("root");
     // A file stands in for the kernel's counters, in a mount namespace of the job's own.
     let folder = scratch();
-    let counters = folder.path().join("vmstat");
-    fs::write(&counters, "oom_kill 4\n").unwrap();
+    let counters = write(&folder, "vmstat", "oom_kill 4\n");
     let mount = r#"mount --bind "$0" /proc/vmstat && exec "$@""#;
-    let job = |text| {
-        script(1, text)
-            .under(["unshare", "--mount", "sh", "-c", mount, counters.to_str().unwrap()])
-            .args([&counters])
-    };
+    let wrapper = ["unshare", "--mount", "sh", "-c", mount, counters.to_str().unwrap()];
+    let job = |text| script(1, text).under(wrapper).args([&counters]);
     assert!(ends(job("kill -9 $$"), 137, &["PE 0 on"]).stderr.ends_with("was killed by SIGKILL\n"));
     // oshrun reads the count as the PE starts.
-    ends(
-        job(r#"sleep 0.5; echo oom_kill 5 >"$0"; kill -9 $$"#),
-        137,
-        &["PE 0 on", "SIGKILL", "ran out of memory"],
-    );
+    let counted = job(r#"sleep 0.5; echo oom_kill 5 >"$0"; kill -9 $$"#);
+    ends(counted, 137, &["PE 0 on", "SIGKILL", "ran out of memory"]);
 }
 
 /// Many systems forbid core dumps or keep them elsewhere, so this asks the kernel what it would put in one.
@@ -51,19 +37,14 @@ fn a_core_dump_holds_only_the_symmetric_memory_that_the_pe_uses() {
     let mut running = mark.on(scenario(8, &["hang"])).env("SHMEM_SYMMETRIC_SIZE", "1G").spawn();
     running.wait_for("ready");
     let pe = mark.processes().into_iter().find(|&pid| pid != running.child.id() as i32).unwrap();
-    let (mut kibibytes, mut size, mut is_symmetric) = ([0, 0], 0, false);
-    for line in fs::read_to_string(format!("/proc/{pe}/smaps")).unwrap().lines() {
-        is_symmetric |= line.contains("memfd:shmem-");
-        match line.split_whitespace().collect::<Vec<_>>()[..] {
-            ["Size:", count, "kB"] => size = count.parse::<u64>().unwrap(),
-            ["VmFlags:", ref flags @ ..] if std::mem::take(&mut is_symmetric) => {
-                kibibytes[usize::from(flags.contains(&"dd"))] += size
-            }
-            _ => {}
+    let mut bytes = [0, 0];
+    for map in Process::new(pe).unwrap().smaps().unwrap() {
+        if format!("{:?}", map.pathname).contains("memfd:shmem-") {
+            bytes[usize::from(map.extension.vm_flags.contains(VmFlags::DD))] += map.address.1 - map.address.0;
         }
     }
-    let [dumped, left_out] = kibibytes;
-    assert!((1..64 << 10).contains(&dumped) && left_out > 7 << 20, "{kibibytes:?}");
+    let [dumped, left_out] = bytes;
+    assert!((1..64 << 20).contains(&dumped) && left_out > 7 << 30, "{bytes:?}");
 }
 
 #[test]
@@ -103,8 +84,7 @@ fn a_pe_that_leaves_the_others_waiting_is_named() {
     ends(job, 1, &["PE 1 on", "exited without calling shmem_init", "for ever in shmem_init"]);
     ends(scenario(3, &["init_again"]), 1, &["PE 1 on", "finalized and exited", "for ever in shmem_init"]);
     // `--check` finds this mistake sooner, and in words of its own.
-    let outcome = scenario(3, &["finalize_early"]).run().fails_with("PE 1");
-    assert!(outcome.stderr.contains("finalize") && outcome.stderr.lines().count() == 1, "{outcome}");
+    scenario(3, &["finalize_early"]).run().fails_with("PE 1").says(&["finalize"]);
 }
 
 fn check_global_exit(launch: impl Fn(Job) -> Job, status: i32) {
@@ -116,7 +96,7 @@ fn check_global_exit(launch: impl Fn(Job) -> Job, status: i32) {
         sorted(&outcome.stdout),
         ["unfinished 0", "unfinished 1goodbye", "unfinished 2", "unfinished 3"]
     );
-    assert_eq!(sorted(&fs::read_to_string(log).unwrap()), ["log 0", "log 1", "log 2", "log 3"]);
+    assert_eq!(sorted(&read(&folder, "log")), ["log 0", "log 1", "log 2", "log 3"]);
 }
 
 #[test]
@@ -140,7 +120,7 @@ fn the_flush_neither_upsets_malloc_nor_repeats_a_line() {
 #[test]
 fn failures_on_another_host_read_the_same() {
     let Some(cluster) = Cluster::new(2) else { return };
-    let launch = |job| cluster.launch(job).options(["-H", "node1,node2:3"]);
+    let launch = |job| cluster.launch(job).with("-H node1,node2:3");
     check_global_exit(launch, 42);
     ends(
         launch(scenario(4, &["raise", "9"])),

@@ -1,25 +1,16 @@
 //! oshrun inside a scheduler's allocation.
 
-use std::fs;
-
-use shmem_tests::beds::{Cluster, Slurm};
-use shmem_tests::{Job, command, compile, run, scratch};
-
-use crate::{ends, sorted};
+use crate::*;
 
 fn show(text: &str) -> Job {
-    Job::new("sh").args(["-c", &format!("echo $OSHRUN_PE {text}")])
+    Job::sh(&format!("echo $OSHRUN_PE {text}"))
 }
 
 #[test]
 fn pbs_lsf_and_grid_engine_need_no_options() {
     let Some(cluster) = Cluster::new(1) else { return };
     let folder = scratch();
-    let file = |name: &str, text: &str| {
-        let path = folder.path().join(name);
-        fs::write(&path, text).unwrap();
-        path.into_os_string()
-    };
+    let file = |name, text| write(&folder, name, text).into_os_string();
     for (job, variable, value) in [
         ("PBS_JOBID", "PBS_NODEFILE", file("pbs", "login.example\nnode1\nnode1\n")),
         ("LSB_JOBID", "LSB_MCPU_HOSTS", "login 1 node1 2".into()),
@@ -39,11 +30,7 @@ fn slurms_agents_start_whatever_the_allocation_says_of_its_tasks() {
     let Some(slurm) = Slurm::new() else { return };
     let variables =
         "SLURM_NTASKS_PER_GPU=2 SLURM_EXACT=1 SLURM_HINT=nomultithread SLURM_LABELIO=1 SLURM_STDINMODE=none";
-    let job = show("$SLURMD_NODENAME $SLURM_CPUS_PER_TASK").under(slurm.salloc(&[
-        "-N2",
-        "--ntasks-per-node=2",
-        "-c2",
-    ]));
+    let job = slurm.salloc("-N2 --ntasks-per-node=2 -c2", show("$SLURMD_NODENAME $SLURM_CPUS_PER_TASK"));
     let outcome = job.under(["env"]).under(variables.split(' ')).run().succeeds_quietly();
     assert_eq!(sorted(&outcome.stdout), ["0 n1 2", "1 n1 2", "2 n2 2", "3 n2 2"]);
 }
@@ -52,7 +39,7 @@ fn slurms_agents_start_whatever_the_allocation_says_of_its_tasks() {
 fn a_heterogeneous_slurm_job_runs_as_one_step_on_all_its_components() {
     let Some(slurm) = Slurm::new() else { return };
     let job = show("$SLURMD_NODENAME $SLURM_STEP_ID $SLURM_PROCID");
-    let outcome = job.under(slurm.salloc(&["-wn2", "-n1", ":", "-wn1", "-n2"])).run().succeeds();
+    let outcome = slurm.salloc("-wn2 -n1 : -wn1 -n2", job).run().succeeds();
     // The PEs have their agents' task numbers, which count through a step.
     assert_eq!(sorted(&outcome.stdout), ["0 n2 0 0", "1 n1 0 1", "2 n1 0 1"]);
 }

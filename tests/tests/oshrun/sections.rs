@@ -2,10 +2,7 @@
 
 use std::path::PathBuf;
 
-use shmem_tests::beds::Cluster;
-use shmem_tests::{Build, Job};
-
-use crate::{ends, script, sorted};
+use crate::*;
 
 /// The statics of numbers 0 and 1 take the same pages, and those of 2 take more.
 fn program(number: u32) -> PathBuf {
@@ -22,7 +19,7 @@ const RING: [&str; 3] = ["0 is 1 after 2", "1 is 2 after 1", "2 is 2 after 2"];
 #[test]
 fn each_section_has_its_own_arguments_variables_and_folder() {
     let show = "echo $OSHRUN_PE/$OSHRUN_NPES $0 ${A-no} ${B-no} $C $PWD $(pwd)";
-    let job = script(1, show).options(["-x", "A=a", "-genv", "C", "c", "--wdir", "/dev"]).args(["first"]);
+    let job = script(1, show).with("-x A=a -genv C c --wdir /dev").args(["first"]);
     let job = job.args([":", "-n", "2", "-x", "B=b", "-wdir", "/", "sh", "-c", show, "second"]);
     let expected = ["0/3 first a no c /dev /dev", "1/3 second no b c / /", "2/3 second no b c / /"];
     assert_eq!(sorted(&ends(job, 0, &[]).stdout), expected);
@@ -31,7 +28,7 @@ fn each_section_has_its_own_arguments_variables_and_folder() {
 
 #[test]
 fn any_other_colon_stays_an_argument() {
-    assert_eq!(ends(Job::new("cut").pes(1).args(["-d", ":", "-f", "1", "/dev/null"]), 0, &[]).stdout, "");
+    ends(Job::new("cut").pes(1).args(["-d", ":", "-f", "1", "/dev/null"]), 0, &[]).prints("");
     assert_eq!(ends(Job::new("echo").pes(1).args([":", "true"]), 0, &["': -n N true'"]).stdout, ": true\n");
 }
 
@@ -49,7 +46,7 @@ fn a_section_has_its_own_hosts_or_the_slots_that_the_first_left() {
     let Some(cluster) = Cluster::new(3) else { return };
     let show =
         ["sh", "-c", "echo $OSHRUN_PE $OMPI_COMM_WORLD_LOCAL_RANK/$OMPI_COMM_WORLD_LOCAL_SIZE $(uname -n)"];
-    let job = cluster.launch(script(1, show[2])).options(["-H", "node1:2,node2:2,unused.invalid"]);
+    let job = cluster.launch(script(1, show[2])).with("-H node1:2,node2:2,unused.invalid");
     let job = job.args([":", "-n", "2"]).args(show).args([":", "-H", "node3,node1"]).args(show);
     let expected = ["0 0/3 node1", "1 1/3 node1", "2 0/1 node2", "3 0/1 node3", "4 2/3 node1"];
     assert_eq!(sorted(&ends(job, 0, &[]).stdout), expected);

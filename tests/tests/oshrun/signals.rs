@@ -1,40 +1,33 @@
 //! Signals sent to oshrun.
 
-use std::fs;
-
 use libc::{SIGCONT, SIGINT, SIGKILL, SIGTERM, SIGTSTP};
-use shmem_tests::beds::Cluster;
-use shmem_tests::{Job, Running, TIME_LIMIT, compile};
 
-use crate::{Mark, eventually, kill, scenario, script};
+use crate::*;
 
 fn wait_for_lines(running: &mut Running, line: &str, count: usize) {
     eventually(line, || running.wait_for(line).matches(line).count() == count);
 }
 
 fn check_signals_reach_every_pe(launch: impl Fn(Job) -> Job) {
-    for (signal, name) in [(libc::SIGALRM, "ALRM"), (libc::SIGXCPU, "XCPU"), (libc::SIGURG, "URG")] {
-        let text = format!(
-            "trap 'echo saved; exit 0' {name}; (trap '' {name}; echo ready; exec sleep 1000 >&- 2>&-) & wait"
-        );
-        let mut running = launch(script(3, &text)).spawn();
-        wait_for_lines(&mut running, "ready", 3);
-        running.signal(signal);
-        assert_eq!(running.wait(TIME_LIMIT).succeeds_quietly().stdout.matches("saved").count(), 3);
-    }
-    for (signal, name) in [(SIGINT, "INT"), (SIGTERM, "TERM")] {
-        let (mark, text) =
-            (Mark::new(), format!("trap 'echo saved; exit 0' {name}; echo ready; sleep 1000 & wait"));
+    let all_save = |signal, text: String| {
+        let mark = Mark::new();
         let mut running = mark.on(launch(script(3, &text))).spawn();
         wait_for_lines(&mut running, "ready", 3);
         running.signal(signal);
         assert_eq!(running.wait(TIME_LIMIT).succeeds_quietly().stdout.matches("saved").count(), 3);
-
+        mark
+    };
+    for (signal, name) in [(libc::SIGALRM, "ALRM"), (libc::SIGXCPU, "XCPU"), (libc::SIGURG, "URG")] {
+        let sleep = format!("(trap '' {name}; echo ready; exec sleep 1000 >&- 2>&-)");
+        all_save(signal, format!("trap 'echo saved; exit 0' {name}; {sleep} & wait"));
+    }
+    for (signal, name) in [(SIGINT, "INT"), (SIGTERM, "TERM")] {
+        let mark =
+            all_save(signal, format!("trap 'echo saved; exit 0' {name}; echo ready; sleep 1000 & wait"));
         let mut running = mark.on(launch(scenario(3, &["hang"]))).spawn();
         running.wait_for("ready");
         running.signal(signal);
-        let outcome = running.wait(TIME_LIMIT);
-        assert_eq!((outcome.status.code(), &*outcome.stderr), (Some(128 + signal), ""), "{outcome}");
+        running.wait(TIME_LIMIT).exits(128 + signal).says(&[]);
         mark.assert_gone();
     }
 
@@ -44,7 +37,7 @@ fn check_signals_reach_every_pe(launch: impl Fn(Job) -> Job) {
     running.signal(SIGINT);
     wait_for_lines(&mut running, "interrupted", 3);
     running.signal(SIGINT);
-    assert_eq!(running.wait(TIME_LIMIT).status.code(), Some(130));
+    running.wait(TIME_LIMIT).exits(130);
     mark.assert_gone();
 }
 
@@ -56,7 +49,7 @@ fn ctrl_c_and_sigterm_reach_every_pe_and_a_second_kills() {
 #[test]
 fn signals_reach_other_hosts_alike() {
     let Some(cluster) = Cluster::new(2) else { return };
-    check_signals_reach_every_pe(|job| cluster.launch(job).options(["-H", "node1,node2:2"]));
+    check_signals_reach_every_pe(|job| cluster.launch(job).with("-H node1,node2:2"));
 }
 
 #[test]
@@ -77,12 +70,12 @@ fn ctrl_z_stops_the_whole_job_until_it_is_continued() {
     let mark = Mark::new();
     let mut running = mark.on(scenario(3, &["hang"])).spawn();
     running.wait_for("ready");
-    let is_stopped = |pid: &i32| fs::read_to_string(format!("/proc/{pid}/stat")).unwrap().contains(") T ");
+    let is_stopped = |&pid: &i32| Process::new(pid).unwrap().stat().unwrap().state == 'T';
     running.signal(SIGTSTP);
     eventually("all four have stopped", || mark.processes().into_iter().filter(is_stopped).count() == 4);
     running.signal(SIGCONT);
     running.signal(libc::SIGUSR1);
-    assert_eq!(running.wait(TIME_LIMIT).succeeds_quietly().stdout, "ready\nreleased\n");
+    running.wait(TIME_LIMIT).prints("ready\nreleased\n");
 }
 
 #[test]
@@ -103,7 +96,7 @@ fn the_terminals_signals_miss_pes_that_are_being_started() {
 #[test]
 fn a_stopped_oshrun_is_not_taken_for_a_cut_link() {
     let Some(cluster) = Cluster::new(1) else { return };
-    let job = script(16, "echo ready; sleep 1; yes | head -c 200000").options(["-H", "node1:16"]);
+    let job = script(16, "echo ready; sleep 1; yes | head -c 200000").with("-H node1:16");
     let mut running = cluster.launch(job).env("SHMEM_LINK_TIMEOUT", "2").spawn();
     running.wait_for("ready");
     running.signal(libc::SIGSTOP);

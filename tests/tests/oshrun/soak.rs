@@ -4,15 +4,11 @@
 
 use std::time::Duration;
 
-use shmem_tests::beds::Cluster;
-use shmem_tests::{Job, TIME_LIMIT};
-
-use crate::{Mark, kill, scenario};
+use crate::*;
 
 /// The short-lived leader of the PEs' process group looks like oshrun, but has no exit signal.
 fn is_ordinary(pid: i32) -> bool {
-    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
-    stat.rsplit_once(") ").and_then(|(_, fields)| fields.split(' ').nth(35)) == Some("17")
+    Process::new(pid).and_then(|it| it.stat()).is_ok_and(|stat| stat.exit_signal == Some(libc::SIGCHLD))
 }
 
 /// Runs the rounds with delays of up to `longest` microseconds. `victims` lists a running job's processes.
@@ -63,12 +59,7 @@ fn random_kills_on_a_cluster_leave_nothing() {
         let processes = ["node1", "node2"].into_iter().flat_map(|node| cluster.node(node).processes());
         let is_ours =
             |line: &str| line.starts_with('/') && (line.contains("churn") || line.contains("oshrun --agent"));
-        processes.filter(|process| is_ours(&process.line)).map(|process| process.id).collect()
+        processes.filter(|(_, line)| is_ours(line)).map(|(pid, _)| pid).collect()
     };
-    soak(
-        |job| cluster.launch(job).options(["-H", "node1:2,node2:2"]),
-        500_000,
-        victims,
-        || cluster.assert_idle(),
-    );
+    soak(|job| cluster.launch(job).with("-H node1:2,node2:2"), 500_000, victims, || cluster.assert_idle());
 }

@@ -7,6 +7,7 @@ mod fortran;
 mod races;
 
 use std::ffi::{OsStr, OsString};
+use std::fmt::Display;
 use std::io::Write;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
@@ -21,42 +22,23 @@ const STATIC: &str = "-static-libshmem";
 /// The compiler's options that make a program with no shared library at all.
 const WHOLLY_STATIC: &[&str] = &["-static", "--static", "-static-pie", "--static-pie"];
 
-/// What the user asked to see instead of compiling.
-#[derive(Clone, Copy)]
-enum Show {
-    Command,
-    CompileFlags,
-    LinkFlags,
-    IncludeFolders,
-    LibraryFolders,
-    Libraries,
-    Version,
-}
-
-impl Show {
-    fn parse(arg: &OsStr) -> Option<Self> {
-        let arg = arg.to_str()?;
-        match arg.strip_prefix("--").or(arg.strip_prefix('-'))? {
-            "show" | "showme" => Some(Self::Command),
-            "showme:compile" => Some(Self::CompileFlags),
-            "showme:link" => Some(Self::LinkFlags),
-            "showme:incdirs" => Some(Self::IncludeFolders),
-            "showme:libdirs" => Some(Self::LibraryFolders),
-            "showme:libs" => Some(Self::Libraries),
-            "showme:version" => Some(Self::Version),
-            _ => None,
-        }
+/// What an option such as `--showme:link` asks to see instead of compiling. It is empty for the whole command.
+fn shown(arg: &OsString) -> Option<String> {
+    let arg = arg.to_str()?;
+    match arg.strip_prefix("--").or(arg.strip_prefix('-'))? {
+        "show" | "showme" => Some(String::new()),
+        option => option.strip_prefix("showme:").map(Into::into),
     }
 }
 
+fn fail(name: &str, why: impl Display) -> ! {
+    eprintln!("{name}: {why}");
+    std::process::exit(1)
+}
+
 fn main() -> ExitCode {
-    let exe = match std::env::current_exe() {
-        Ok(exe) => exe,
-        Err(error) => {
-            eprintln!("oshcc: cannot find where it is installed: {error}");
-            return ExitCode::FAILURE;
-        }
-    };
+    let exe = std::env::current_exe();
+    let exe = exe.unwrap_or_else(|why| fail("oshcc", format!("cannot find where it is installed: {why}")));
     let prefix = exe.ancestors().nth(2).unwrap_or(Path::new("/"));
     let (name, variable, default) = match exe.file_name().and_then(OsStr::to_str) {
         // Second names are links, except in a wheel.
@@ -66,14 +48,13 @@ fn main() -> ExitCode {
     };
 
     let mut args: Vec<OsString> = std::env::args_os().skip(1).collect();
-    let show = args.iter().find_map(|arg| Show::parse(arg));
+    let show = args.iter().find_map(shown);
     let statically = args.iter().any(|arg| arg == STATIC || WHOLLY_STATIC.iter().any(|option| arg == option));
     let for_races = args.iter().any(|arg| arg == races::OPTION);
     if for_races && statically {
-        eprintln!("{name}: {} needs the shared library, and cannot link statically", races::OPTION);
-        return ExitCode::FAILURE;
+        fail(name, format!("{} needs the shared library, and cannot link statically", races::OPTION));
     }
-    args.retain(|arg| arg != STATIC && arg != races::OPTION && Show::parse(arg).is_none());
+    args.retain(|arg| arg != STATIC && arg != races::OPTION && shown(arg).is_none());
 
     let (include, lib) = (prefix.join("include"), prefix.join("lib"));
     // Open MPI's wrappers give `-pthread`, and programs rely on the POSIX names that it declares under `-std=c99`.
@@ -99,23 +80,22 @@ fn main() -> ExitCode {
     for flags in [&mut line, &mut compile] {
         flags.extend(module.as_ref().map(|folder| flag("-I", folder)));
     }
-    if let Some(mistake) = (is_gfortran && show.is_none()).then(|| fortran::undeclared::find(&line)).flatten()
-    {
-        eprintln!("{name}: {mistake}");
-        return ExitCode::FAILURE;
+    if is_gfortran && show.is_none() {
+        fortran::undeclared::find(&line).inspect(|mistake| fail(name, mistake));
     }
     if linking {
         line.extend(link.clone());
     }
 
-    match show {
-        Some(Show::Command) => print(&line),
-        Some(Show::CompileFlags) => print(&compile),
-        Some(Show::LinkFlags) => print(&link),
-        Some(Show::IncludeFolders) => print(&[include.into()]),
-        Some(Show::LibraryFolders) => print(&[lib.into()]),
-        Some(Show::Libraries) => print(&["shmem", "m"].map(Into::into)),
-        Some(Show::Version) => print(&["Ferrite", "OpenSHMEM", env!("CARGO_PKG_VERSION")].map(Into::into)),
+    match show.as_deref() {
+        Some("") => print(&line),
+        Some("compile") => print(&compile),
+        Some("link") => print(&link),
+        Some("incdirs") => print(&[include.into()]),
+        Some("libdirs") => print(&[lib.into()]),
+        Some("libs") => print(&["shmem", "m"].map(Into::into)),
+        Some("version") => print(&["Ferrite", "OpenSHMEM", env!("CARGO_PKG_VERSION")].map(Into::into)),
+        Some(_) => fail(name, "--showme: takes compile, link, incdirs, libdirs, libs or version"),
         None => {
             let error = Command::new(&line[0]).args(&line[1..]).exec();
             eprintln!("{name}: cannot run {}: {error}; {variable} chooses the compiler", line[0].display());

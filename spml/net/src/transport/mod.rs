@@ -102,23 +102,23 @@ pub fn survey(config: &Config) -> Vec<Finding> {
     vec![ucx::describe(config), ofi::describe(config)]
 }
 
-/// What to add to a failure to make an adapter's queues, which are pinned.
+/// What to add to a failure to pin memory, if there is a limit on that.
+fn lockable() -> Option<String> {
+    let bytes = getrlimit(Resource::Memlock).current?;
+    Some(format!("; `ulimit -l` allows {} KiB of pinned memory: raise it", bytes >> 10))
+}
+
+/// The same for a failure to make queues, which only an adapter pins.
 fn lockable_advice() -> String {
-    let limit = getrlimit(Resource::Memlock).current.filter(|_| !adapters().is_empty());
-    limit
-        .map(|bytes| format!("; `ulimit -l` allows {} KiB of pinned memory: raise it", bytes >> 10))
-        .unwrap_or_default()
+    lockable().filter(|_| !adapters().is_empty()).unwrap_or_default()
 }
 
 /// Explains a failure to register `len` bytes.
 fn registration_failed(len: usize, pinned: bool, why: Error) -> Error {
-    let advice = match getrlimit(Resource::Memlock).current {
+    let advice = match lockable() {
         _ if !pinned => String::new(),
         None => "; it must all fit in RAM, so lower SHMEM_SYMMETRIC_SIZE".into(),
-        Some(bytes) => format!(
-            "; `ulimit -l` allows {} KiB of pinned memory: raise it, or lower SHMEM_SYMMETRIC_SIZE",
-            bytes >> 10
-        ),
+        Some(advice) => advice + ", or lower SHMEM_SYMMETRIC_SIZE",
     };
     Error(format!("cannot register {} KiB with the network ({why}){advice}", len.div_ceil(1024)))
 }

@@ -49,9 +49,7 @@ enum Backing {
     InPlace,
     /// A staging buffer, and the memory to copy it back to, if the operation writes.
     Staged(Option<(*mut u8, usize)>),
-    Registered {
-        _until_dropped: Object<fid_mr>,
-    },
+    Registered(#[expect(dead_code, reason = "held until it is dropped")] Object<fid_mr>),
 }
 
 impl Registrar {
@@ -156,20 +154,13 @@ impl Registrar {
         // answers for `data`.
         unsafe {
             if let Some((_, registration)) = self.lasting.iter().find(|(span, _)| covers(span)) {
-                return Some(Lease {
-                    data,
-                    descriptor: (*registration.0).mem_desc,
-                    backing: Backing::InPlace,
-                });
+                let descriptor = (*registration.0).mem_desc;
+                return Some(Lease { data, descriptor, backing: Backing::InPlace });
             }
             if len > EAGER {
                 let registration = self.register(data, len, if writes { FI_READ } else { FI_WRITE }).ok()?;
                 let descriptor = (*registration.0).mem_desc;
-                return Some(Lease {
-                    data,
-                    descriptor,
-                    backing: Backing::Registered { _until_dropped: registration },
-                });
+                return Some(Lease { data, descriptor, backing: Backing::Registered(registration) });
             }
             let buffer = self.free_staging.pop()?;
             ptr::copy_nonoverlapping(data, buffer, len);

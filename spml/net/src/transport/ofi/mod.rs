@@ -34,17 +34,19 @@ const FRONT: usize = 256;
 pub fn load() -> Result<&'static Library> {
     let library =
         Library::get().map_err(|why| Error(format!("cannot load libfabric 1.17 or later ({why})")))?;
-    // SAFETY: the call has no arguments.
-    if unsafe { (library.fi_version)() } < API_VERSION {
+    if version(library) < API_VERSION {
         return Err(Error(format!("{} is too old: 1.17 or later is needed", name(library))));
     }
     Ok(library)
 }
 
-fn name(library: &Library) -> String {
+fn version(library: &Library) -> u32 {
     // SAFETY: the call has no arguments.
-    let version = unsafe { (library.fi_version)() };
-    format!("libfabric {}.{}", version >> 16, version & 0xffff)
+    unsafe { (library.fi_version)() }
+}
+
+fn name(library: &Library) -> String {
+    format!("libfabric {}.{}", version(library) >> 16, version(library) & 0xffff)
 }
 
 /// Turns what `function` returned into an error if it is negative.
@@ -219,15 +221,10 @@ fn with_atomics(info: &Info) -> Option<Info> {
 
 pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<dyn Transport>> {
     let library = load()?;
-    // SAFETY: the call has no arguments.
+    let Config { n_pes, link_timeout, job_key, .. } = *config;
     let has_only_rxm_over_tcp =
-        unsafe { (library.fi_version)() } == API_VERSION && adapters.iter().all(|it| it.port.is_none());
-    let needs = Needs {
-        n_pes: config.n_pes,
-        link_timeout: config.link_timeout,
-        job_key: config.job_key,
-        has_only_rxm_over_tcp,
-    };
+        version(library) == API_VERSION && adapters.iter().all(|it| it.port.is_none());
+    let needs = Needs { n_pes, link_timeout, job_key, has_only_rxm_over_tcp };
     providers::TABLE.iter().for_each(|provider| providers::apply(provider.early_settings, needs));
     let info = choose(library, config, adapters)?;
     let known = info.known();
@@ -253,13 +250,7 @@ pub fn open(config: &Config, adapters: &[Adapter], force: Force) -> Result<Box<d
         max_transfer,
     };
     providers::apply(known.settings, (needs, longest_message(&capabilities)));
-    Ok(Box::new(Ofi {
-        info,
-        force,
-        capabilities,
-        peers: config.n_pes as usize - 1,
-        has_worker: false.into(),
-    }))
+    Ok(Box::new(Ofi { info, force, capabilities, peers: n_pes as usize - 1, has_worker: false.into() }))
 }
 
 fn longest_message(can: &Capabilities) -> usize {
