@@ -71,6 +71,11 @@ fn an_instrumented_program_also_runs_without_the_detector() {
 }
 
 #[test]
+fn a_single_threads_private_memory_has_no_shadow() {
+    for_races(&instrumented("tests/c/races/private.c", "gcc", &[]), 1).run().succeeds_quietly();
+}
+
+#[test]
 fn the_examples_have_no_race() {
     for name in ["ring", "heat", "histogram", "bucket_sort"] {
         for_races(&instrumented(&format!("examples/{name}.c"), "gcc", &[]), 4).run().succeeds_quietly();

@@ -64,6 +64,8 @@ static DETACHED: AtomicBool = AtomicBool::new(false);
 static FIRST_ON_HOST: OnceLock<fn() -> bool> = OnceLock::new();
 
 static WATCHER: Mutex<Option<BareThread>> = Mutex::new(None);
+/// It guards no data.
+static IS_STARTING_WATCHER: AtomicBool = AtomicBool::new(false);
 
 fn this_thread() -> libc::pthread_t {
     // SAFETY: it has no preconditions.
@@ -211,8 +213,15 @@ pub fn fail_at_exit() {
 pub fn start_watcher() {
     let mut watcher = locked(&WATCHER);
     if watcher.is_none() && status::expect_order() {
+        IS_STARTING_WATCHER.store(true, Relaxed);
         *watcher = BareThread::start(watch);
+        IS_STARTING_WATCHER.store(false, Relaxed);
     }
+}
+
+/// Whether some thread is starting the watcher just now.
+pub fn is_starting_watcher() -> bool {
+    IS_STARTING_WATCHER.load(Relaxed)
 }
 
 /// Ends the watcher, which would keep a process alive whose own threads have all ended.

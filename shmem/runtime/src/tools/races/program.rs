@@ -9,6 +9,7 @@ use races::{Atom, Kind, Location, Role};
 use super::report;
 use super::threads::{self, Watcher};
 use super::watched;
+use crate::base::ending;
 
 /// What the program does to memory.
 #[derive(Clone, Copy)]
@@ -88,6 +89,11 @@ pub fn forget(address: usize, len: usize, site: Option<usize>) {
 
 /// The thread is about to start another.
 pub fn spawn() {
+    // The library's own thread is no reason to watch all private memory. If the program is starting one at the same
+    // time, it has two already, and was here before.
+    if ending::is_starting_watcher() {
+        return;
+    }
     threads::HAS_SPAWNED.store(true, Relaxed);
     threads::in_program(true, |it| it.job.detector.expect_threads());
     watched::add_all();
