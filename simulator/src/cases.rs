@@ -18,8 +18,8 @@ const TABLE: usize = 1 << 18;
 const SCRATCH: usize = 4 << 20;
 /// A case whose arrays take more than this in all is timed with no data, and so not checked.
 const MOST_DATA: usize = 1 << 30;
-/// The most PEs that make random accesses, unless there are more hosts.
-const MOST_AT_RANDOM: u32 = 512;
+/// The most PEs in a case that is slow to simulate, unless there are more hosts.
+const MOST_IF_SLOW: u32 = 512;
 
 /// What all PEs do at one instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -110,13 +110,15 @@ fn pick(pe: u32, i: usize, pes: u32) -> (u32, usize) {
 }
 
 impl Case {
-    /// How many of `each` PEs on so many `hosts` take part. Every random access costs the simulator time, and a PE's
-    /// batches do not depend on how many neighbours it has, so those cases leave some out of a large job.
+    /// How many of `each` PEs on so many `hosts` take part. Every random access, and every block that is combined, costs
+    /// the simulator time. So those cases leave some PEs out of a large job.
     pub fn pes_on_a_host(&self, hosts: u32, each: u32) -> u32 {
         match self.operation {
-            Operation::Histogram | Operation::Gather => each.min((MOST_AT_RANDOM / hosts).max(1)),
+            Operation::Histogram | Operation::Gather | Operation::ReduceScatter => {
+                each.min((MOST_IF_SLOW / hosts).max(1))
+            }
             // Its lengths travel as data, which must therefore be carried.
-            Operation::Alltoallv => each.min((MOST_AT_RANDOM / 2 / hosts).max(1)),
+            Operation::Alltoallv => each.min((MOST_IF_SLOW / 2 / hosts).max(1)),
             _ => each,
         }
     }
@@ -204,12 +206,8 @@ impl Case {
             }
             Operation::Halo => vec![value((me + pes - pes / 2) % pes, 0)],
             Operation::Gather => words.map(|i| pick(me, i, pes)).map(|(pe, word)| value(pe, word)).collect(),
-            Operation::Histogram => {
-                let mut counts = vec![0; TABLE];
-                let picks = (0..pes).flat_map(|pe| (0..n).map(move |i| pick(pe, i, pes)));
-                picks.filter(|&(pe, _)| pe == me).for_each(|(_, word)| counts[word] += 1);
-                counts
-            }
+            // Its increments have been taken back.
+            Operation::Histogram => vec![0; TABLE],
         }
     }
 
@@ -237,7 +235,16 @@ impl Case {
         };
 
         let mut attempt = || {
+            let sides = teams.clone();
             job.run(async move |process| {
+                // After another collective, a short broadcast runs ahead.
+                if self.operation == Operation::Broadcast {
+                    sides[process.pe.me as usize]
+                        .as_ref()
+                        .expect("all PEs are members")
+                        .sync(process, Kind::Sync)
+                        .await;
+                }
                 process.pe.compute(pause);
                 if is_checked {
                     let (dest, source) = arrays(process);
@@ -260,6 +267,13 @@ impl Case {
             attempt()?;
         }
         let figures = attempt()?;
+        if self.operation == Operation::Histogram && is_checked {
+            for (pe, word) in (0..pes).flat_map(|pe| (0..self.words).map(move |i| pick(pe, i, pes))) {
+                // SAFETY: the word is in that PE's table, and no case is under way.
+                let count = unsafe { &mut *job.heap(pe).cast::<u64>().add(word) };
+                *count = count.wrapping_sub(1);
+            }
+        }
         job.run(async move |process| {
             let is_right = !is_checked || arrays(process).0 == self.expected(process.pe.me, pes);
             assert!(is_right, "{} gave a wrong result on PE {}", self.name, process.pe.me);

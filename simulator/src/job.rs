@@ -160,6 +160,11 @@ impl Job {
         self.simulation.run()
     }
 
+    /// The start of the heap of `pe`.
+    pub fn heap(&self, pe: u32) -> *mut u8 {
+        self.shared.heap(pe)
+    }
+
     /// The most bytes that one PE has copied or combined in collectives since this was last asked.
     pub fn take_most_work(&self) -> usize {
         self.shared.work.iter().map(Cell::take).max().unwrap_or(0)

@@ -161,18 +161,9 @@ impl HostMemory {
     /// Hints that `place`, which need not exist, is about to be used.
     #[inline(always)]
     pub fn prefetch(&self, place: HostAddress) {
-        let Some(entry) = self.segments.get(place.segment) else { return };
-        let _address = entry.span.start.wrapping_add(place.offset) as *const i8;
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch of any address is harmless.
-        unsafe {
-            std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(_address)
-        };
-        #[cfg(target_arch = "aarch64")]
-        // SAFETY: a prefetch of any address is harmless.
-        unsafe {
-            std::arch::asm!("prfm pstl1keep, [{}]", in(reg) _address, options(nostack, preserves_flags))
-        };
+        if let Some(entry) = self.segments.get(place.segment) {
+            sshmem::prefetch(entry.span.start.wrapping_add(place.offset) as *const u8, false);
+        }
     }
 
     /// Wakes the PEs whose segments have been reached, since they may be waiting for what was written.

@@ -38,12 +38,12 @@ impl Engine {
             }
             _ => return Err(refused(Error("it is a duplicate, or too many before it are missing".into()))),
         }
-        let mut answer = self.apply(id, header, records).map_err(refused)?;
+        let mut answer = self.apply(id, header, &records).map_err(refused)?;
         while let connection = &mut self.connections[id]
             && let Some(next) = connection.early.remove(&(connection.applied + 1))
         {
             let mut records = Reader::of_message(&next, &[], self.index_bits);
-            answer |= self.apply(id, records.header()?, records).map_err(refused)?;
+            answer |= self.apply(id, records.header()?, &records).map_err(refused)?;
         }
         if answer {
             self.send(id, false);
@@ -52,13 +52,13 @@ impl Engine {
     }
 
     /// Says whether the sender is waiting for an answer.
-    fn apply(&mut self, id: ConnectionId, header: Header, mut records: Reader) -> Result<bool> {
-        let mut answer = header.wants_ack;
+    fn apply(&mut self, id: ConnectionId, header: Header, records: &Reader) -> Result<bool> {
+        // A copy can live in registers, which the caller's cannot.
+        let (mut records, mut answer) = (records.clone(), header.wants_ack);
         while !records.rest.is_empty() {
-            let ahead = records.peek(LOOKAHEAD);
             match records.record()? {
                 Record::Atomic { word, atomic, fetching } => {
-                    ahead.inspect(|&place| self.memory.prefetch(place));
+                    records.peek(LOOKAHEAD).inspect(|&place| self.memory.prefetch(place));
                     let word = self.memory.locate_word(word, atomic.width())?;
                     if fetching {
                         // SAFETY: the word is aligned and lies in a segment.
@@ -78,7 +78,7 @@ impl Engine {
                     unsafe { dest.scatter(data.as_ptr()) };
                 }
                 Record::Get(from) => {
-                    ahead.inspect(|&place| self.memory.prefetch(place));
+                    records.peek(LOOKAHEAD).inspect(|&place| self.memory.prefetch(place));
                     let source = self.memory.locate(from)?;
                     self.reply(id, source)?;
                     // The sender may have read a flag, and a later record may read what the flag guards.

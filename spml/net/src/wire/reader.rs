@@ -5,6 +5,7 @@ use sshmem::{Atomic, AtomicOp};
 use super::*;
 
 /// What is left of a message or an address.
+#[derive(Clone)]
 pub struct Reader<'a> {
     pub rest: &'a [u8],
     /// The attachment, if the library delivered it apart. Otherwise it ends the rest.
