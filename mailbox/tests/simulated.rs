@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use mailbox::{Hosts, Link, Office};
-use spml_net::simulation::{Fabric, Faults, Pe, Setup, Simulation, Usage};
+use spml_net::simulation::{Fabric, Faults, Pe, Setup, Simulation, Usage, for_each_seed};
 use spml_net::{Channel, Remote};
 use sshmem::Span;
 
@@ -195,15 +195,7 @@ fn queue_at_random(member: &Member, ledger: &RefCell<Ledger>, random: &mut Rng, 
 
 fn random_program(seed: u64) {
     let mut random = Rng::with_seed(seed);
-    let mut micros = |choices: [u64; 3]| Duration::from_micros(choices[random.usize(..3)]);
-    let faults = Faults {
-        delay: micros([0, 5, 300]),
-        refusal: micros([0, 20, 1000]),
-        stall: micros([0, 100, 30_000]),
-        late_store: micros([0, 10, 2000]),
-        strangers: seed.is_multiple_of(5),
-        failure: None,
-    };
+    let faults = Faults::random(&mut random, seed.is_multiple_of(5));
     let fabric = [Fabric::Messages, Fabric::Rdma, Fabric::RdmaWithAtomics][seed as usize % 3];
     let host_of: &[u32] = [&[0, 1, 0, 1, 2][..], &[0, 0, 0], &[0, 1, 1, 1], &[0, 1]][random.usize(..4)];
     let setup = Setup { faults, has_tiny_limits: random.bool(), ..Setup::new(host_of, fabric, seed) };
@@ -247,13 +239,7 @@ fn random_program(seed: u64) {
 
 #[test]
 fn under_faults_each_item_is_handled_once_and_in_order_and_in_its_own_drain() {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().expect("a number"));
-    for seed in number("SEED").map_or(0..number("SEEDS").unwrap_or(60), |seed| seed..seed + 1) {
-        assert!(
-            std::panic::catch_unwind(|| random_program(seed)).is_ok(),
-            "replay this failure with SEED={seed}"
-        );
-    }
+    for_each_seed(60, random_program);
 }
 
 #[test]

@@ -3,7 +3,6 @@
 //! A failure prints its seed. `SEED=N` runs that one alone, and `SEEDS=N` runs the first so many.
 
 use std::cell::{Cell, RefCell};
-use std::panic::{catch_unwind, resume_unwind};
 use std::ptr::NonNull;
 use std::rc::Rc;
 use std::slice;
@@ -16,7 +15,7 @@ use scoll::{AlltoallShape, Kernel, Kind, Members, Model, Over, Scratch, Team, ps
 use simulator::cases::{CASES, Case, Figures};
 use simulator::limits::limit;
 use simulator::{Job, Process, Sizes};
-use spml_net::simulation::{Fabric, Faults, Links, Setup};
+use spml_net::simulation::{Fabric, Faults, Links, Setup, for_each_seed};
 use spml_net::{Batching, Result};
 
 const UNTOUCHED: u32 = 0xdead_beef;
@@ -24,13 +23,7 @@ const UNTOUCHED: u32 = 0xdead_beef;
 const ROOM: usize = 12_000;
 
 fn for_seeds(count: u64, test: fn(&mut Rng)) {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse().expect("a number"));
-    for seed in number("SEED").map_or(0..number("SEEDS").unwrap_or(count), |seed| seed..seed + 1) {
-        catch_unwind(|| test(&mut Rng::with_seed(seed))).unwrap_or_else(|panic| {
-            eprintln!("replay this with SEED={seed}");
-            resume_unwind(panic)
-        });
-    }
+    for_each_seed(count, |seed| test(&mut Rng::with_seed(seed)));
 }
 
 /// Where a job's PEs are, what its network does, and what decides its plans.

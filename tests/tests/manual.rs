@@ -33,8 +33,10 @@ fn the_readme_does_what_it_shows() {
 }
 
 #[test]
-fn the_page_on_mailboxes_does_what_it_shows() {
-    assert_eq!(follow("docs/mailboxes.md", || command("sh")), 2);
+fn the_pages_on_extensions_do_what_they_show() {
+    for page in ["docs/mailboxes.md", "docs/collectives.md"] {
+        assert_eq!(follow(page, || command("sh")), 2);
+    }
 }
 
 #[test]

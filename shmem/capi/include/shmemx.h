@@ -718,9 +718,8 @@ struct ferrite_mailbox {
 };
 
 FERRITE_STEP void *ferrite_find_lane(uintptr_t function_, uintptr_t twin_, shmemx_mailbox_t mailbox,
-                                     const void *items, size_t size, uint32_t pe) {
+                                     size_t size, uint32_t pe) {
     struct ferrite_lane *lane_;
-    if (!__builtin_constant_p(size) || size - 1 >= 256 || !items) return NULL;
     if (!FERRITE_LIKELY(mailbox && size == mailbox->item_size_ && pe < mailbox->members_)) return NULL;
     if (!FERRITE_LIKELY(ferrite_is_unwrapped(function_, twin_))) return NULL;
     lane_ = mailbox->lanes_ + pe;
@@ -735,8 +734,22 @@ FERRITE_STEP void ferrite_append(void *at_, const void *items, size_t size) {
     lane_->next_ = next_ + size;
 }
 
-FERRITE_INLINE(void, shmemx_mailbox_send, (shmemx_mailbox_t mailbox, const void *items, size_t size, int pe),
-    (mailbox, items, size, pe), ferrite_find_lane, (mailbox, items, size, pe), ferrite_append(at_, items, size))
+FERRITE_API extern __typeof__(shmemx_mailbox_send) ferrite_send FERRITE_SYMBOL(shmemx_mailbox_send),
+    ferrite_psend FERRITE_SYMBOL(pshmemx_mailbox_send);
+
+/* The library is given a copy, so that an item which is made for the call can stay in registers. In
+ * memory it would be stored field by field and loaded whole, which stalls the processor. */
+FERRITE_HEAD(void, shmemx_mailbox_send, shmemx_mailbox_t mailbox, const void *items, size_t size, int pe) {
+    uint64_t copy_[32];
+    void *at_;
+    if (!__builtin_constant_p(size) || size - 1 >= sizeof copy_ || !items) {
+        ferrite_send(mailbox, items, size, pe);
+    } else if ((at_ = ferrite_find_lane(FERRITE_ADDRESS(ferrite_send), FERRITE_ADDRESS(ferrite_psend), mailbox, size, pe))) {
+        ferrite_append(at_, items, size);
+    } else {
+        ferrite_send(mailbox, __builtin_memcpy(copy_, items, size), size, pe);
+    }
+}
 #endif
 
 #endif /* FERRITE_SHMEMX_H */

@@ -4,6 +4,7 @@
 //! from the seed, so a run can be replayed exactly. `world` has the clock and the links, and `worker` the transport on them.
 //! A thread has one simulation at a time.
 
+mod seeds;
 mod worker;
 mod world;
 
@@ -23,6 +24,7 @@ use crate::locked::LockedEngine;
 use crate::pacing::Visits;
 use crate::transport::Capabilities;
 use crate::{Batching, Channel, Choice, Config, Error, EventCount, Job, MAX_SEGMENTS, Result, Wait};
+pub use seeds::for_each_seed;
 use world::{Event, World, world};
 
 const STACK: usize = 256 << 10;

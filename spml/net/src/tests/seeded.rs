@@ -2,7 +2,6 @@
 //!
 //! `SEED=N` runs one seed, as a failure says to, and `SEEDS=N` so many.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -11,7 +10,7 @@ use sshmem::{Atomic, AtomicOp};
 
 use super::job::*;
 use crate::Completion::{Blocking, Deferred};
-use crate::simulation::{Fabric, Faults, Pe, Setup};
+use crate::simulation::{Fabric, Faults, Pe, Setup, for_each_seed};
 use crate::*;
 
 /// No two PEs that follow each other, round the ring, share a host.
@@ -23,28 +22,10 @@ const SHARE: usize = 64 << 10;
 /// The lengths of transfers are near one of these, at which they change their way, or anything below it.
 const THRESHOLDS: [usize; 9] = [4, 8, 100, SMALL, 512, 1488, 2992, 4096, 20_000];
 
-fn for_each_seed(count: u64, test: impl Fn(u64)) {
-    let number = |name| std::env::var(name).ok().map(|text| text.parse::<u64>().expect("a number"));
-    for seed in number("SEED").map_or(0..number("SEEDS").unwrap_or(count), |seed| seed..seed + 1) {
-        assert!(
-            catch_unwind(AssertUnwindSafe(|| test(seed))).is_ok(),
-            "replay this failure with SEED={seed}"
-        );
-    }
-}
-
 /// Each kind of network with each of the faults that it must ride out, in some seeds.
 fn setup(seed: u64) -> Setup {
     let mut random = Rng::with_seed(seed);
-    let mut micros = |choices: [u64; 3]| Duration::from_micros(choices[random.usize(..3)]);
-    let faults = Faults {
-        delay: micros([0, 5, 300]),
-        refusal: micros([0, 20, 1000]),
-        stall: micros([0, 100, 30_000]),
-        late_store: micros([0, 10, 2000]),
-        strangers: seed.is_multiple_of(5),
-        failure: None,
-    };
+    let faults = Faults::random(&mut random, seed.is_multiple_of(5));
     let fabric = [Fabric::Messages, Fabric::Rdma, Fabric::RdmaWithAtomics][seed as usize / 2 % 3];
     let batching = if random.u8(..5) == 0 { Batching::Off } else { Batching::Auto };
     Setup {
