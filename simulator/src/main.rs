@@ -95,6 +95,8 @@ fn report(options: &Options, route: Route) -> Result<()> {
         let setup =
             Setup { links, link_timeout: Duration::from_secs(3600), ..Setup::new(&placement, fabric, seed) };
         let Figures { time, busiest, work, is_checked } = case.measure(setup)?;
+        // SAFETY: it has no conditions. What one case has freed would otherwise add to what the next one maps.
+        unsafe { libc::malloc_trim(0) };
         let fewer = if each < options.each { format!("; {each} PEs a host") } else { String::new() };
         let limit = Duration::from_secs_f64(limit(case, links, hosts, each));
         let [bytes, buffers, work] = [busiest.bytes, busiest.buffer_bytes as u64, work as u64].map(ByteSize);

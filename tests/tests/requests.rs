@@ -4,7 +4,7 @@
 use std::fs;
 
 use serde_json::Value;
-use shmem_tests::beds::Cluster;
+use shmem_tests::beds::{Cluster, Host};
 use shmem_tests::{Job, TIME_LIMIT, api_program, compile, scratch};
 
 fn mistake(name: &str) -> Job {
@@ -47,6 +47,12 @@ fn each_mistake_gets_one_line_that_names_the_call() {
 #[test]
 fn a_program_that_fails_with_a_request_outstanding_keeps_its_status() {
     assert_eq!(mistake("exit").run().status.code(), Some(3));
+}
+
+#[test]
+fn exit_handlers_do_not_run_on_the_thread_of_the_requests() {
+    let Some(host) = Host::alone() else { return };
+    mistake("global exit").with("--no-shm").under(host.enter()).run().succeeds_quietly();
 }
 
 #[test]

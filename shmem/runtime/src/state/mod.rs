@@ -38,4 +38,4 @@ pub(crate) use runtime::Runtime;
 pub use team::{ActiveSet, Team};
 pub(crate) use team::{ActiveSets, TeamState};
 pub(crate) use team_ops::{SpmlOps, Waits, finish};
-pub(crate) use waiting::{Waiting, unnoticed};
+pub(crate) use waiting::{Waiting, work_in_background};

@@ -85,6 +85,10 @@ impl Waits for Polled {
         if is_counted {
             // Relaxed: a count that is too high costs only a system call.
             sleepers.fetch_sub(ON_EVENT_COUNT, Relaxed);
+            // The word's writer may have yet to look at the count, and what comes next may be for the sleeper to do.
+            if POLLER.get() == Poller::Tester {
+                ops.notify(ops.runtime.pe());
+            }
         }
     }
 }

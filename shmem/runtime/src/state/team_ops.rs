@@ -190,7 +190,7 @@ impl<'a, W> SpmlOps<'a, W> {
     }
 
     /// Wakes the threads of the neighbour `pe` that sleep on its [`EventCount`].
-    fn notify(&self, pe: u32) {
+    pub fn notify(&self, pe: u32) {
         // SeqCst: see `EventCount`.
         fence(SeqCst);
         let theirs = self.pointer(ptr::from_ref(&self.runtime.slots.notes().sleepers).cast(), pe);

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::sync::atomic::Ordering::Relaxed;
+use std::thread;
 use std::time::{Duration, Instant};
 
 use modex::status::{self, Watch};
@@ -18,6 +19,15 @@ pub const SUSPICIOUS: Duration = Duration::from_millis(40);
 thread_local! {
     /// Whether a tool is hearing of this thread's wait. The waits of its own traffic are then no news.
     static IS_TELLING: Cell<bool> = const { Cell::new(false) };
+    /// Whether this thread is the library's. Exit handlers must not run on it, since the program is still at work.
+    static IS_IN_BACKGROUND: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Makes this a thread of the library's, whose waits are no news.
+pub fn work_in_background() {
+    spml::work_in_background();
+    IS_TELLING.set(true);
+    IS_IN_BACKGROUND.set(true);
 }
 
 /// Runs `traffic` in the middle of a wait, which stays what the launcher and the tools hear of.
@@ -83,7 +93,9 @@ impl<'a> Waiting<'a> {
 
     #[cold]
     fn publish(&mut self, waited: Duration, awaited: Awaited) {
-        ending::exit_if_told();
+        if !IS_IN_BACKGROUND.get() {
+            ending::exit_if_told();
+        }
         if IS_TELLING.get() {
             return;
         }
@@ -126,6 +138,10 @@ impl<'a> Waiting<'a> {
 impl spml::net::Wait for Waiting<'_> {
     fn pause_for(&mut self, pe: u32, busy: bool) {
         self.backoff.expect_wakeup(self.runtime.node.network().is_some_and(Network::wakes_sleepers));
+        // The libraries' destructors may be about to run.
+        while IS_IN_BACKGROUND.get() && ending::is_detached() {
+            thread::park();
+        }
         let stage = self.backoff.pause_after(busy);
         self.note_awaited(stage, || Awaited::Pe(pe));
     }
@@ -167,7 +183,7 @@ impl Runtime {
 
     /// Gives the launcher time to explain a failure of the network, which usually means that a peer has ended.
     #[cold]
-    fn await_grace(&self, call: Call) {
+    pub fn await_grace(&self, call: Call) {
         let mut waiting = Waiting::new(self, call);
         while self.node.network().is_some_and(|network| !network.grace_left().is_zero()) {
             spml::net::Wait::pause_for(&mut waiting, self.pe(), false);

@@ -39,7 +39,8 @@ impl Channel {
     /// Returns once all operations have started, and sends those that wait in batches.
     pub fn dispatch(&self, wait: &mut dyn Wait) -> Result<()> {
         let mut engine = self.engine.lock.lock();
-        let pes = if engine.has_pending() { self.unlocked(&mut engine).1.with_pending() } else { Vec::new() };
+        let (unlocked, outstanding) = self.unlocked(&mut engine);
+        let pes = Vec::from_iter(unlocked.with_pending().filter(|&pe| outstanding.has_pending(pe)));
         let mut engine = self.await_pending(engine, pes.iter().copied(), wait)?;
         engine.send_all_batches();
         self.leave(engine);

@@ -81,11 +81,6 @@ impl Outstanding {
         self.marks.get(pe as usize).is_some_and(|mark| mark.pending)
     }
 
-    /// The PEs for which one may be.
-    pub fn with_pending(&self) -> Vec<u32> {
-        self.all.iter().map(|used| used.pe).filter(|&pe| self.has_pending(pe)).collect()
-    }
-
     /// The routes of fenced operations that one on `route` could overtake.
     #[inline]
     pub fn obstacle(&self, pe: u32, route: Route) -> Routes {

@@ -95,6 +95,11 @@ impl Engine {
         self.pending_steps > 0
     }
 
+    /// The PEs that have pending steps.
+    pub fn with_pending(&self) -> impl Iterator<Item = u32> {
+        self.turns.iter().copied()
+    }
+
     /// If too much is under way for another operation on `pe` to be submitted, a PE that holds some of it up.
     #[inline]
     pub fn congested_by(&self, pe: u32) -> Option<u32> {

@@ -36,7 +36,9 @@ impl TeamLink<'_> {
     fn on_channel(&self, operation: impl FnOnce(&Channel, &mut Waiting) -> spml::net::Result<()>) {
         if let Some(channel) = self.context.channel() {
             let outcome = operation(channel, &mut Waiting::new(self.runtime, self.call));
-            outcome.unwrap_or_else(|cause| self.call.fail(cause));
+            outcome
+                .inspect_err(|_| self.runtime.await_grace(self.call))
+                .unwrap_or_else(|cause| self.call.fail(cause));
         }
     }
 }

@@ -16,13 +16,16 @@ use rustc_hash::FxHashMap;
 
 use super::barrier::admit;
 use crate::base::{Call, ending, fatal, locked};
-use crate::state::{Collective, Event, Polled, PolledOps, Poller, Runtime, Step, TeamState, unnoticed};
+use crate::state::{
+    Collective, Event, Polled, PolledOps, Poller, Runtime, Step, TeamState, work_in_background,
+};
 
 /// The most bytes in the arrays of a collective that is brief.
 const BRIEF: usize = 4096;
-/// The range of the thread's sleeps while a collective waits for a plain store, and its sleep when it will be woken.
+/// The range of the thread's naps while a collective waits for a plain store, and its sleep when it will be woken.
 const SHORTEST_NAP: Duration = Duration::from_micros(50);
-const LONGEST_NAP: Duration = Duration::from_millis(50);
+const LONGEST_NAP: Duration = Duration::from_millis(2);
+const SLEEP: Duration = Duration::from_millis(50);
 /// After a start the thread looks in again within this time, so that the next brief one need not wake it.
 const LINGER: Duration = Duration::from_micros(500);
 
@@ -88,7 +91,7 @@ pub(crate) fn start(
 impl Board {
     fn thread(&mut self, call: Call) -> Thread {
         let spawn = || {
-            hooks::spawn("shmem-requests", || unnoticed(serve))
+            hooks::spawn("shmem-requests", serve)
                 .unwrap_or_else(|cause| call.fail(format_args!("cannot start a thread: {cause}")))
         };
         self.thread.get_or_insert_with(spawn).thread().clone()
@@ -109,22 +112,23 @@ fn notify(runtime: &Runtime) {
 
 /// Does what the program leaves undone.
 fn serve() {
-    spml::work_in_background();
+    work_in_background();
     let runtime = Runtime::current().expect("a finalize ends this thread first");
-    let (sleepers, mut last_handle) = (&runtime.slots.notes().sleepers, 0);
+    let (sleepers, network, mut last_handle) = (&runtime.slots.notes().sleepers, runtime.node.network(), 0);
     while !ending::is_detached() {
         let mut board = locked(&BOARD);
         if board.thread.is_none() {
             return;
         }
         board.is_lingering = std::mem::replace(&mut last_handle, board.last_handle) != board.last_handle;
-        let mut nap = if board.is_lingering { LINGER } else { LONGEST_NAP };
+        let mut nap = if board.is_lingering { LINGER } else { SLEEP };
         let needs_help = |queue: &&Arc<Queue>| queue.is_busy() && !queue.is_awaited.load(Relaxed);
         let busy = Vec::from_iter(board.queues.values().filter(needs_help).cloned());
         // Under the lock, so that any later start notifies.
         let announced = (!busy.is_empty()).then(|| sleepers.announce());
         drop(board);
         let Some(announced) = announced else {
+            network.inspect(|network| network.end_wait());
             if nap == LINGER {
                 thread::park_timeout(nap)
             } else {
@@ -136,12 +140,13 @@ fn serve() {
             let last = queue.last();
             match queue.turn().map(|turn| turn.advance(runtime, last, Poller::Sleeper)) {
                 Some(Some(_)) if Poller::will_be_woken() => {}
-                Some(Some(waited)) => nap = nap.min((waited / 16).max(SHORTEST_NAP)),
+                Some(Some(waited)) => nap = nap.min((waited / 16).clamp(SHORTEST_NAP, LONGEST_NAP)),
                 Some(None) => notify(runtime),
                 // The program is polling, and may stop at any time.
                 None => nap = nap.min(LINGER),
             }
         }
+        network.inspect(|network| network.hand_over());
         sleepers.sleep(announced, nap);
     }
 }
@@ -156,10 +161,10 @@ fn finish(runtime: &Runtime, call: Call, queue: &Queue, number: u64) {
     if let Some(turn) = turn {
         queue.is_awaited.store(true, Relaxed);
         turn.advance(runtime, number, Poller::Waiter);
+        let mut board = locked(&BOARD);
         queue.is_awaited.store(false, Relaxed);
         if queue.is_busy() {
-            let thread = locked(&BOARD).thread(call);
-            wake(runtime, &thread);
+            wake(runtime, &board.thread(call));
         }
     }
     runtime.tell(call, || Event::Finished(queue.slot));

@@ -37,7 +37,7 @@ pub struct Queue {
     started: AtomicU64,
     /// Counting one releases what it wrote.
     finished: AtomicU64,
-    /// Whether the program is running the tasks itself. It wakes the thread afterwards, which orders this.
+    /// Whether the program is running the tasks itself. It is read and cleared under the lock that starts take.
     pub is_awaited: AtomicBool,
     queued: Mutex<VecDeque<Task>>,
     /// Whoever polls holds this, perhaps while the network is slow. So a start never takes it.
