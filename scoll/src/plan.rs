@@ -148,8 +148,7 @@ pub struct Planner {
     /// The scratch space that a member has in one turn.
     pub scratch: usize,
     pub barrier: Radices,
-    /// The most data that is worth a copy through the scratch space. More waits for a barrier, and goes to its place.
-    eager: usize,
+    barrier_time: usize,
     spreads: Memo<(u32, Spread)>,
     gatherings: Memo<(u32, Radices)>,
     combinings: Memo<Combining>,
@@ -170,7 +169,7 @@ impl Planner {
             most: sizes.max().unwrap_or(1),
             scratch,
             barrier,
-            eager: (MEMORY_SPEED * time).min(scratch),
+            barrier_time: time,
             spreads: Memo::default(),
             gatherings: Memo::default(),
             combinings: Memo::default(),
@@ -180,9 +179,10 @@ impl Planner {
         }
     }
 
-    /// Whether `len` bytes for each host should land in the scratch space.
+    /// Whether `len` bytes that all members want should land in the scratch space. If not, they wait for a barrier and go to
+    /// their place, which saves time only where no neighbour has to copy them anyway.
     pub fn is_eager(&self, len: usize) -> bool {
-        len <= self.eager
+        len <= self.scratch && (self.most > 1 || len / MEMORY_SPEED <= self.barrier_time)
     }
 
     /// As many lanes for `len` bytes as leave each the worth of so many `gaps`.
@@ -299,7 +299,8 @@ impl Planner {
             let bundle = len.saturating_mul(most * most);
             let fits = |bundles: u32| bundle.saturating_mul(bundles as usize) <= self.scratch;
             // Unbundled, each member would get a message from every host, after a barrier.
-            let is_worth_copies = len * most < 8 * model.gap || self.is_eager(bundle * others as usize);
+            let copying = bundle.saturating_mul(others as usize) / MEMORY_SPEED;
+            let is_worth_copies = len * most < 8 * model.gap || copying <= self.barrier_time;
             if !fits(others.div_ceil(self.fewest)) || !is_worth_copies {
                 return Exchange::Direct { packs: len < 16 * model.gap };
             }
