@@ -6,15 +6,16 @@ use std::process::Command;
 use shmem_tests::beds::*;
 use shmem_tests::*;
 
-/// Saves each C or Fortran block of `page` under the name that the text gives just before it, and runs each command of its
+/// Saves each C or Fortran block of `page` under any name that the text gives just before it, and runs each command of its
 /// `console` blocks with `shell`, expecting the output shown. Returns how many commands there were.
 fn follow(page: &str, shell: impl Fn() -> Command) -> usize {
     let (text, folder) = (fs::read_to_string(root().join(page)).unwrap(), scratch());
     let parts: Vec<_> = text.split("```").collect();
     let mut commands = 0;
     for [prose, block] in parts.as_chunks().0 {
-        if let Some(program) = block.strip_prefix("c\n").or(block.strip_prefix("fortran\n")) {
-            fs::write(folder.path().join(prose.rsplit('`').nth(1).unwrap()), program).unwrap();
+        let program = block.strip_prefix("c\n").or(block.strip_prefix("fortran\n"));
+        if let (Some(program), Some(name)) = (program, prose.rsplit('`').nth(1)) {
+            write(&folder, name, program);
         }
         for step in block.strip_prefix("console").into_iter().flat_map(|steps| steps.split("\n$ ").skip(1)) {
             let (line, shown) = step.split_once('\n').unwrap_or((step, ""));
