@@ -310,7 +310,9 @@ impl Planner {
                     rounds as usize * model.round(radix - 1, bundle * self.hosts.div_ceil(radix) as usize);
                 (rounds > 1 && fits(rounds * self.hosts)).then_some((Exchange::Bruck(radix), time))
             });
-            fastest(brucks.chain([(Exchange::Bundles, model.round(others, bundle))])).0
+            // A near tie goes to the way with far fewer messages and endpoints, whose other costs the model lacks.
+            let direct = model.round(others, bundle);
+            fastest(brucks.chain([(Exchange::Bundles, direct + direct / 16)])).0
         })
     }
 }

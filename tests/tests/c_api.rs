@@ -12,12 +12,8 @@ use shmem_tests::{
 const TYPED: [&str; 8] =
     ["rma", "atomics", "signals", "waits", "collectives", "reductions", "requests", "scatters"];
 
-fn passes(job: Job) {
-    assert_eq!(job.run().succeeds_quietly().stdout, "ok\n");
-}
-
 fn all_pass_at(pes: usize) {
-    API_PROGRAMS.iter().for_each(|name| passes(Job::new(api_program(name)).pes(pes)));
+    API_PROGRAMS.iter().for_each(|name| Job::new(api_program(name)).pes(pes).passes());
 }
 
 #[test]
@@ -72,7 +68,7 @@ fn the_programs_call_every_function() {
 #[test]
 fn c11_generics() {
     for name in TYPED {
-        passes(Job::new(api_build(name).flags(["-DGENERIC"]).finish()).pes(3));
+        Job::new(api_build(name).flags(["-DGENERIC"]).finish()).pes(3).passes();
     }
 }
 
@@ -80,7 +76,7 @@ fn c11_generics() {
 fn cxx_overloads() {
     if have_program("c++") {
         for name in TYPED {
-            passes(Job::new(api_build(name).flags(["-DGENERIC"]).cxx().finish()).pes(3));
+            Job::new(api_build(name).flags(["-DGENERIC"]).cxx().finish()).pes(3).passes();
         }
     }
 }
@@ -103,7 +99,7 @@ fn global_exit_stops_every_pe_and_flushes_its_streams() {
 #[test]
 fn a_tool_overrides_functions_of_either_library() {
     for flags in [None, Some("-static-libshmem")] {
-        passes(Job::new(Build::new("tests/c/override.c").flags(flags).finish()).pes(2));
+        Job::new(Build::new("tests/c/override.c").flags(flags).finish()).pes(2).passes();
     }
 }
 
@@ -119,7 +115,7 @@ fn the_examples_get_correct_results() {
 
 #[test]
 fn the_benchmarks_compile_cleanly_and_the_yardstick_gets_correct_results() {
-    for name in ["empty", "floor", "growth", "overhead", "scatter", "startup", "sweep"] {
+    for name in ["cluster/cluster", "empty", "floor", "growth", "overhead", "scatter", "startup", "sweep"] {
         compile(format!("bench/{name}.c"));
     }
     let yardstick = Job::new(compile("bench/yardstick.c")).pes(2).args(["0.0001"]);

@@ -29,17 +29,13 @@ fn symbols(library: &str, table: &str) -> BTreeMap<String, (String, String)> {
 
 #[test]
 fn both_libraries_export_every_name_with_its_twin_and_nothing_else() {
-    let extensions = ["shmemx_heap_size", "shmemx_heap_used", "shmemx_heap_largest_free", "shmemx_wtime"];
-    let mailboxes =
-        ["create", "send", "poll", "drain", "destroy"].map(|verb| format!("shmemx_mailbox_{verb}"));
+    let chapters = shmem_table::chapters();
+    let names = chapters.iter().flat_map(|chapter| chapter.functions()).map(|function| function.name());
+    let extensions: Vec<_> = names.filter(|name| name.starts_with("shmemx_")).collect();
     for (library, table, kind) in [("lib/libshmem.so", "-D", "T"), ("lib/libshmem.a", "-g", "W")] {
         let mut symbols = symbols(library, table);
-        for name in PROTOTYPES
-            .lines()
-            .map(name)
-            .chain(EXTRAS.lines())
-            .chain(extensions)
-            .chain(mailboxes.iter().map(String::as_str))
+        for name in
+            PROTOTYPES.lines().map(name).chain(EXTRAS.lines()).chain(extensions.iter().map(String::as_str))
         {
             let (at, found) = symbols.remove(name).unwrap_or_else(|| panic!("{library} lacks {name}"));
             assert_eq!(found, kind, "{name} in {library}");

@@ -41,7 +41,11 @@ fn soak(
         // UCX 1.13 may add an assertion of its own when a peer dies while connecting.
         let reports =
             outcome.stderr.lines().filter(|line| line.starts_with("oshrun:") || line.starts_with("shmem:"));
-        assert!(victim == oshrun || reports.count() == 1, "round {round}: {outcome}");
+        // A death between two inits does not end the job by itself, so a second line says what does.
+        let expected = 1 + usize::from(
+            outcome.stderr.contains("after shmem_finalize") && outcome.stderr.contains("for ever"),
+        );
+        assert!(victim == oshrun || reports.count() == expected, "round {round}: {outcome}");
         mark.assert_gone();
         check_idle();
     }

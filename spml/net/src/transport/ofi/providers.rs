@@ -175,7 +175,8 @@ pub const TABLE: &[Provider] = &[
         settings: &[EAGER_LIMIT],
         ..SOFTWARE
     },
-    Provider { name: "net", wakes: true, settings: &[EAGER_LIMIT], ..SOFTWARE },
+    // In libfabric 1.17 its descriptor does not wake a sleeper for each message.
+    Provider { name: "net", settings: &[EAGER_LIMIT], ..SOFTWARE },
     Provider { name: "sockets", ..SOFTWARE },
     Provider { name: "udp", ..SOFTWARE },
     Provider { name: "shm", ..SOFTWARE },
