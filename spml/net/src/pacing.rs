@@ -234,7 +234,7 @@ impl Visits {
             self.sent = now;
         }
         self.interval = match mem::take(&mut self.is_dozing) && was_called {
-            true => SHORTEST_INTERVAL,
+            true => self.shortest_interval(),
             false => (self.interval * 5 / 4).min(LONGEST_INTERVAL),
         };
         let is_overdue = now - self.sent >= LINGER.max(self.hold);
@@ -242,6 +242,11 @@ impl Visits {
             self.sent = now;
         }
         is_overdue
+    }
+
+    /// Coming back within an eighth of a round trip would gain little, and cut short what the program is about to send.
+    fn shortest_interval(&self) -> Duration {
+        (self.hold / LINGER_TRIPS / 8).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL)
     }
 
     /// The rest if the program is at work on the engine, or `is_polling`, and the thread therefore leaves that alone.
@@ -268,7 +273,7 @@ impl Visits {
     /// ask the transport for a wake-up.
     pub fn after_poll(&mut self, sent: bool, happened: bool, program_sleeps: bool) -> Option<Duration> {
         if (happened || sent) && self.new_operations < STREAMING && !program_sleeps {
-            self.interval = SHORTEST_INTERVAL;
+            self.interval = self.shortest_interval();
         }
         if happened {
             return Some(Duration::ZERO);
