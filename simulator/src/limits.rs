@@ -23,7 +23,13 @@ pub fn limit(case: &Case, links: Links, hosts: u32, each: u32) -> f64 {
         Operation::Broadcast => sending(len, 3.0),
         Operation::Reduce | Operation::Scan => sending(2.0 * far * len, 2.0),
         Operation::Fcollect | Operation::Collect => sending(others * each * len, 1.0).max(step),
-        Operation::Alltoall => sending(others * each * each * len, 1.0).max(latency + others * gap),
+        // Bruck's algorithm, which with a radix of all the hosts is the direct exchange.
+        Operation::Alltoall => (2..=hosts)
+            .map(|radix| {
+                let message = f64::from(hosts.div_ceil(radix)) * each * each * len / links.bytes_per_second;
+                f64::from((hosts - 1).ilog(radix) + 1) * (latency + f64::from(radix - 1) * message.max(gap))
+            })
+            .fold(f64::INFINITY, f64::min),
         Operation::ReduceScatter => sending(others * each * len, 1.0),
         Operation::Alltoallv => sending(others * each * each * len, 1.0) + 2.0 * step,
         Operation::Halo => step + latency,
