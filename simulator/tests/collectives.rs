@@ -314,6 +314,19 @@ fn nobody_gets_past_a_member_in_another_call() {
 }
 
 #[test]
+fn two_roots_that_both_run_ahead_do_not_get_past_the_next_barrier() {
+    let mut cluster = Cluster::random(&mut Rng::with_seed(0));
+    cluster.setup = Setup { link_timeout: Duration::from_millis(10), ..Setup::new(&[0, 1], Fabric::Rdma, 0) };
+    let program = async |process: &Process, team: &Team| {
+        // SAFETY: the word is in the heap.
+        unsafe { team.broadcast(process, (process.heap(), process.heap(), 8), team.rank(), true) }.await;
+        team.sync(process, Kind::Sync).await;
+        panic!("rank {} got past", team.rank());
+    };
+    assert!(cluster.run(&cluster.all(), 1, program).unwrap_err().0.contains("hung"));
+}
+
+#[test]
 fn psync_finds_the_maximum_whatever_it_held_and_is_left_zero() {
     for_seeds(40, |random| {
         let (cluster, junk) = (Cluster::random(random), random.u64(..));

@@ -115,7 +115,17 @@ fn the_examples_get_correct_results() {
 
 #[test]
 fn the_benchmarks_compile_cleanly_and_the_yardstick_gets_correct_results() {
-    for name in ["cluster/cluster", "empty", "floor", "growth", "overhead", "scatter", "startup", "sweep"] {
+    for name in [
+        "cluster/cluster",
+        "cluster/switch",
+        "empty",
+        "floor",
+        "growth",
+        "overhead",
+        "scatter",
+        "startup",
+        "sweep",
+    ] {
         compile(format!("bench/{name}.c"));
     }
     let yardstick = Job::new(compile("bench/yardstick.c")).pes(2).args(["0.0001"]);
