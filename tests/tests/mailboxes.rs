@@ -57,8 +57,7 @@ fn each_mistake_gets_one_line_that_names_the_call() {
     for options in [&[][..], &["--check"]] {
         let jobs: Vec<_> = CASES.iter().map(|(name, _)| mistake(name).options(options).spawn()).collect();
         for (job, (_, line)) in jobs.into_iter().zip(CASES) {
-            let outcome = job.wait(TIME_LIMIT).fails_with(line);
-            assert_eq!(outcome.stderr.lines().count(), 1, "{outcome}");
+            job.wait(TIME_LIMIT).fails_with(line).says(&[line]);
         }
     }
 }

@@ -39,8 +39,7 @@ fn each_mistake_gets_one_line_that_names_the_call() {
     let jobs: Vec<_> =
         CASES.iter().map(|(name, options, _)| mistake(name).options(*options).spawn()).collect();
     for (job, (.., line)) in jobs.into_iter().zip(CASES) {
-        let outcome = job.wait(TIME_LIMIT).fails_with(line);
-        assert_eq!(outcome.stderr.lines().count(), 1, "{outcome}");
+        job.wait(TIME_LIMIT).fails_with(line).says(&[line]);
     }
 }
 

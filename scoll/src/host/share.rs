@@ -120,6 +120,18 @@ impl<F: TeamOps> Host<'_, F> {
         }
     }
 
+    /// Combines every member's `source` into `out`, which may be the first's. This member does all of that work.
+    ///
+    /// # Safety
+    /// See the module above. `out` need not be symmetric.
+    pub unsafe fn combine_alone(&self, (out, source, len): (*mut u8, *const u8, usize), kernel: Kernel) {
+        for offset in (0..len).step_by(PIECE) {
+            let sources = (0..self.size()).map(|index| self.at(index, source).wrapping_add(offset));
+            // SAFETY: the piece lies within the caller's arrays.
+            unsafe { kernel.fold(self.ops, out.add(offset), sources, PIECE.min(len - offset)) };
+        }
+    }
+
     /// Gives each member's `dest` the combination of the `carry`, if there is one, of the sources before it, and of its
     /// own if `inclusive`.
     ///

@@ -68,7 +68,7 @@ impl Team {
                     ops.copy(dest.add(offset), incoming.add(from * longest), len);
                 }
             } else if longest > 0 {
-                for from in self.furthest_first().filter(|&from| lens[from as usize] > 0) {
+                for from in self.neighbours_last().filter(|&from| lens[from as usize] > 0) {
                     let ([offset, len], theirs): (_, usize) =
                         (received[from as usize], offsets[from as usize]);
                     ops.get(dest.add(offset), source.wrapping_add(theirs), len, self.members.at(from));
@@ -81,7 +81,7 @@ impl Team {
     }
 
     /// All ranks, in an order that differs from host to host, and ends with the neighbours.
-    fn furthest_first(&self) -> Box<dyn Iterator<Item = u32> + '_> {
+    fn neighbours_last(&self) -> Box<dyn Iterator<Item = u32> + '_> {
         match self.hosts.as_deref() {
             None => Box::new(others(self.rank, self.members.size()).chain([self.rank])),
             Some(hosts) => {

@@ -7,11 +7,7 @@ use super::combine::Arrays;
 use super::hosts::{Across, Hosts};
 use super::{Over, Team, arguments};
 use crate::between::{Peers, others, slice};
-use crate::host::Host;
 use crate::{Kernel, Kind, TeamOps};
-
-/// Arrays are combined in pieces whose result stays in the first-level cache.
-const PIECE: usize = 8 << 10;
 
 impl Team {
     /// Gives `dest` on member i the combination of the i-th blocks of all sources. A block has `len` bytes, and `dest` may
@@ -31,10 +27,8 @@ impl Team {
             let is_aside = dest.cast_const() == source && self.rank > 0;
             let mut aside = buffer(if is_aside { len } else { 0 });
             let out = if is_aside { aside.as_mut_ptr().cast() } else { dest };
-            host.together(|| {
-                combine_neighbours(host, (out, source.add(self.rank as usize * len), len), kernel)
-            })
-            .await;
+            host.together(|| host.combine_alone((out, source.add(self.rank as usize * len), len), kernel))
+                .await;
             if is_aside {
                 ops.copy(dest, out, len);
             }
@@ -45,15 +39,6 @@ impl Team {
 /// Room for `len` bytes of elements of any type.
 fn buffer(len: usize) -> Vec<u128> {
     Vec::with_capacity(len.div_ceil(size_of::<u128>()))
-}
-
-/// Combines the `len` bytes at `source` of all the host's members into `out`, which may be those of the first.
-unsafe fn combine_neighbours(host: Host<'_, impl TeamOps>, (out, source, len): Arrays, kernel: Kernel) {
-    for offset in (0..len).step_by(PIECE) {
-        let sources = (0..host.size()).map(|index| host.at(index, source).wrapping_add(offset));
-        // SAFETY: the piece lies within the caller's arrays.
-        unsafe { kernel.fold(host.ops, out.add(offset), sources, PIECE.min(len - offset)) };
-    }
 }
 
 impl<F: TeamOps> Across<'_, F> {
@@ -107,7 +92,7 @@ impl<F: TeamOps> Across<'_, F> {
             let pack = |to: u32, packed: *mut u8| {
                 for (place, rank) in map.ranks(to).iter().enumerate() {
                     let arrays = (packed.add(place * len), source.add(rank as usize * block), len);
-                    combine_neighbours(host, arrays, kernel);
+                    host.combine_alone(arrays, kernel);
                 }
                 map.ranks(to).size() as usize * len
             };

@@ -2,8 +2,7 @@
 
 use std::ptr;
 
-use scoll::kernel::Max;
-use scoll::{Kernel, Kind};
+use scoll::Kind;
 
 use super::collectives::{Group, require_apart};
 use crate::base::Call;
@@ -13,9 +12,7 @@ impl TeamState {
     /// Its tables, which all members make at their first call.
     fn tables(&self, runtime: &Runtime, call: Call) -> *mut u8 {
         let first = self.tables.get_or_init(|| {
-            let max =
-                |offer| self.reduce_value(runtime, call, Kind::Alltoallv, offer, Kernel::of::<Max, u16>());
-            let first = runtime.slots.agree_on_run(self.slot.into(), self.algorithms.tables_len(), max);
+            let first = self.agree_on_run(runtime, call, Kind::Alltoallv, self.algorithms.tables_len());
             call.agreed(first).unwrap_or_else(|| call.fail("there are too many teams; destroy some first"))
         });
         runtime.slots.at(*first).as_ptr().cast()

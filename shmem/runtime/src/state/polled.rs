@@ -87,7 +87,7 @@ impl Waits for Polled {
             sleepers.fetch_sub(ON_EVENT_COUNT, Relaxed);
             // The word's writer may have yet to look at the count, and what comes next may be for the sleeper to do.
             if POLLER.get() == Poller::Tester {
-                ops.notify(ops.runtime.pe());
+                ops.runtime.notify_sleepers();
             }
         }
     }

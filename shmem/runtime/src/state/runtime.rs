@@ -149,6 +149,11 @@ impl Runtime {
         self.node.pe()
     }
 
+    /// A number that is equal for two PEs if they share memory.
+    pub fn host_of(&self, pe: u32) -> u32 {
+        host_of(&self.node, self.launcher, &self.settings, pe)
+    }
+
     /// How `members`, among them this PE, are spread over hosts.
     pub fn host_map(&self, members: &Members) -> HostMap {
         host_map(&self.node, self.launcher, &self.settings, members)
@@ -156,10 +161,17 @@ impl Runtime {
 }
 
 fn host_map(node: &Node, launcher: &dyn Launcher, settings: &Settings, members: &Members) -> HostMap {
+    match node.network() {
+        None => HostMap::one_host(members),
+        Some(_) => HostMap::new(members, |pe| host_of(node, launcher, settings, pe)),
+    }
+}
+
+fn host_of(node: &Node, launcher: &dyn Launcher, settings: &Settings, pe: u32) -> u32 {
     match (node.network(), settings.shm) {
-        (None, _) => HostMap::one_host(members),
-        (_, true) => HostMap::new(members, |pe| launcher.host_of(pe)),
-        (_, false) => HostMap::new(members, |pe| pe),
+        (None, _) => 0,
+        (_, true) => launcher.host_of(pe),
+        (_, false) => pe,
     }
 }
 

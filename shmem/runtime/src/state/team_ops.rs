@@ -7,7 +7,8 @@ use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64, fence};
 use std::time::{Duration, Instant};
 
-use scoll::{AlltoallShape, Kernel, Kind, TeamOps};
+use scoll::kernel::Max;
+use scoll::{AlltoallShape, Kernel, Kind, Mismatch, TeamOps};
 use spml::Completion::{self, Deferred};
 use spml::net::EventCount;
 use spml::{Atomic, AtomicOp, Backoff, ByteStrides, Operations, Stage, address_map};
@@ -111,6 +112,18 @@ impl TeamState {
         finish(self.algorithms.sync(&self.ops(runtime, call), kind));
     }
 
+    /// Finds a run of slots with `len` bytes that is free on every member, in calls of that `kind`, and gives its first.
+    pub fn agree_on_run(
+        &self,
+        runtime: &Runtime,
+        call: Call,
+        kind: Kind,
+        len: usize,
+    ) -> Result<Option<u16>, Mismatch> {
+        let max = |offer| self.reduce_value(runtime, call, kind, offer, Kernel::of::<Max, u16>());
+        runtime.slots.agree_on_run(self.slot.into(), len, max)
+    }
+
     /// The combination of every member's `value`, in a call of that `kind`.
     pub fn reduce_value<T: bytemuck::Pod>(
         &self,
@@ -190,7 +203,7 @@ impl<'a, W> SpmlOps<'a, W> {
     }
 
     /// Wakes the threads of the neighbour `pe` that sleep on its [`EventCount`].
-    pub fn notify(&self, pe: u32) {
+    fn notify(&self, pe: u32) {
         // SeqCst: see `EventCount`.
         fence(SeqCst);
         let theirs = self.pointer(ptr::from_ref(&self.runtime.slots.notes().sleepers).cast(), pe);

@@ -1,7 +1,8 @@
 //! Waiting, and telling the launcher what for, so that a hang can explain itself.
 
 use std::cell::Cell;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::fence;
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -188,6 +189,13 @@ impl Runtime {
         while self.node.network().is_some_and(|network| !network.grace_left().is_zero()) {
             spml::net::Wait::pause_for(&mut waiting, self.pe(), false);
         }
+    }
+
+    /// Wakes this PE's threads that sleep on its event count.
+    pub fn notify_sleepers(&self) {
+        // SeqCst: see `EventCount`.
+        fence(SeqCst);
+        self.slots.notes().sleepers.notify();
     }
 
     /// Completes the operations of `context`.

@@ -73,15 +73,9 @@ impl TeamMail {
 
     /// Finds memory for it on every member, or else on none.
     fn open(runtime: &Runtime, call: Call, (handle, team): (Team, &TeamState)) -> Option<Arc<Self>> {
-        let host_of = |pe| match (runtime.node.network(), runtime.settings.shm) {
-            (None, _) => 0,
-            (_, true) => runtime.launcher.host_of(pe),
-            (_, false) => pe,
-        };
-        let hosts = Hosts::new(team.members().iter().map(host_of));
-        let max = |offer| team.reduce_value(runtime, call, Kind::Mailbox, offer, Kernel::of::<Max, u16>());
+        let hosts = Hosts::new(team.members().iter().map(|pe| runtime.host_of(pe)));
         let len = hosts.area_len();
-        let first = call.agreed(runtime.slots.agree_on_run(team.slot.into(), len, max))?;
+        let first = call.agreed(team.agree_on_run(runtime, call, Kind::Mailbox, len))?;
         let context = Context::batched(&runtime.node);
         let link = TeamLink {
             runtime,

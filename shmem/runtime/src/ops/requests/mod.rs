@@ -5,8 +5,8 @@
 
 mod queue;
 
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
-use std::sync::atomic::{AtomicBool, fence};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, LazyLock, Mutex};
 use std::thread::{self, JoinHandle, Thread};
 use std::time::Duration;
@@ -100,14 +100,7 @@ impl Board {
 
 fn wake(runtime: &Runtime, thread: &Thread) {
     thread.unpark();
-    notify(runtime);
-}
-
-/// Wakes this PE's threads that sleep in a wait, and the one below if it has work.
-fn notify(runtime: &Runtime) {
-    // SeqCst: see `EventCount`.
-    fence(SeqCst);
-    runtime.slots.notes().sleepers.notify();
+    runtime.notify_sleepers();
 }
 
 /// Does what the program leaves undone.
@@ -141,7 +134,7 @@ fn serve() {
             match queue.turn().map(|turn| turn.advance(runtime, last, Poller::Sleeper)) {
                 Some(Some(_)) if Poller::will_be_woken() => {}
                 Some(Some(waited)) => nap = nap.min((waited / 16).clamp(SHORTEST_NAP, LONGEST_NAP)),
-                Some(None) => notify(runtime),
+                Some(None) => runtime.notify_sleepers(),
                 // The program is polling, and may stop at any time.
                 None => nap = nap.min(LINGER),
             }
