@@ -247,10 +247,10 @@ impl Office {
         items.len()
     }
 
-    /// Handles some of what has come, and gives its bytes. If nothing has, it sends off what is buffered.
+    /// Handles some of what has come, and gives its bytes. If there are none, it sends off what is buffered.
     pub fn poll(&self, link: &impl Link) -> Option<usize> {
         let bytes = self.serve(link);
-        if bytes.is_none() {
+        if bytes.unwrap_or(0) == 0 {
             self.flush(link);
             link.dispatch();
         }

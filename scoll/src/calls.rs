@@ -54,18 +54,21 @@ const DESCRIPTIONS: [&str; Kind::Alltoallv as usize + 1] = [
     "an alltoallv",
 ];
 
-/// One call on a team: from the top, 32 bits of its number, 24 of its arguments and 8 of its kind.
+/// A product with this has all the bits of the other factor mixed into its highest ones.
+const MIX: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// One call on a team: from the top, 32 bits of its number, 24 of a hash of its arguments and 8 of its kind.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Call(pub(crate) u64);
 
 impl Call {
-    /// The call after this one.
+    /// The call after this one. Its hash covers this one too, so that a call in which a member waited for nobody, as the root
+    /// of a short broadcast does, is still checked by the next.
     #[inline]
     pub(crate) fn next(self, kind: Kind, arguments: usize) -> Self {
-        Self(
-            (self.0 | u64::from(u32::MAX)).wrapping_add(1) | u64::from((arguments as u32) << 8 | kind as u32),
-        )
+        let hash = (arguments as u64).wrapping_mul(MIX).wrapping_add(self.0).wrapping_mul(MIX) >> 40;
+        Self((self.0 | u64::from(u32::MAX)).wrapping_add(1) | hash << 8 | kind as u64)
     }
 
     #[inline]
@@ -76,7 +79,7 @@ impl Call {
     /// A hash of the call. It is odd, so that no two counts of it give the same sum.
     #[inline]
     pub(crate) fn signature(self) -> u32 {
-        (self.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32) as u32 | 1
+        (self.0.wrapping_mul(MIX) >> 32) as u32 | 1
     }
 
     /// Whether it is of that `kind`.

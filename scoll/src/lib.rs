@@ -135,9 +135,8 @@ pub trait TeamOps {
     /// Wakes those who sleep on `word`, just changed by a sequentially consistent operation.
     fn wake(&self, word: &AtomicU32, sleepers: &AtomicU32);
 
-    /// Waits until `word` on `pe`, on any host, holds `value`.
-    ///
-    /// # Safety
-    /// `word` must be symmetric.
-    unsafe fn watch(&self, word: &AtomicU64, pe: u32, value: u64) -> impl Future<Output = ()>;
+    /// Waits until `done`, which cannot be before `pe` has made the call, and which may itself wait for a get.
+    fn wait_for_arrival(&self, _pe: u32, done: impl FnMut() -> bool) -> impl Future<Output = ()> {
+        self.wait(done)
+    }
 }

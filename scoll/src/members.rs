@@ -124,7 +124,7 @@ impl HostMap {
     }
 
     /// The number of hosts.
-    pub(crate) fn count(&self) -> u32 {
+    pub fn count(&self) -> u32 {
         self.hosts.len() as u32
     }
 

@@ -170,10 +170,6 @@ impl TeamOps for Pe {
     }
 
     fn wake(&self, _: &AtomicU32, _: &AtomicU32) {}
-
-    unsafe fn watch(&self, _: &AtomicU64, _: u32, _: u64) -> impl Future<Output = ()> {
-        ready(())
-    }
 }
 
 #[test]

@@ -110,6 +110,13 @@ pub struct Combining {
     pub radices: Radices,
 }
 
+impl Combining {
+    /// The most that all lanes take in one pass.
+    pub fn pass_len(&self) -> usize {
+        self.lanes as usize * self.chunk
+    }
+}
+
 /// The way of an all-to-all between hosts.
 #[derive(Clone, Copy, Debug)]
 pub enum Exchange {
@@ -211,7 +218,7 @@ impl Planner {
                     .map(move |pieces| {
                         let piece = len.div_ceil(pieces as usize);
                         // The busiest is the root, or a peer that has more children than there are trees.
-                        let busiest = model.round(pieces / trees * trees.max(fan_out), piece);
+                        let busiest = model.round((pieces / trees).saturating_mul(trees.max(fan_out)), piece);
                         let last_piece = busiest.max(upward + model.round(1, piece));
                         (Spread::Trees { trees, pieces }, last_piece + depth * model.round(fan_out, piece))
                     })
@@ -253,8 +260,8 @@ impl Planner {
         self.interleaved_scans.get(len, |len| {
             let (plan, time) = self.combining(self.model.shared_by(self.most), self.members, len);
             let gathered = len.saturating_mul(self.members as usize);
-            let gathering = || self.model.butterfly(self.barrier, self.hosts, |_| 0) + gathered;
-            (gathered > self.scratch || time * (self.most as usize) < gathering()).then_some(plan)
+            (gathered > self.scratch || time * (self.most as usize) < self.barrier_time + gathered)
+                .then_some(plan)
         })
     }
 
@@ -275,7 +282,9 @@ impl Planner {
                 Some((Combining { lanes: 1, chunk, groups, radices }, pass * len.div_ceil(chunk)))
             })
         };
-        fastest((1..=size.min(MAX_RADIX)).map(|slices| size / slices).flat_map(with_groups))
+        let mut groups = Vec::from_iter((1..=size.min(MAX_RADIX)).map(|slices| size / slices));
+        groups.dedup();
+        fastest(groups.into_iter().flat_map(with_groups))
     }
 
     /// For a reduce-scatter that gives each member `len` bytes: the lanes, and the most of those bytes that a lane takes in
@@ -314,5 +323,25 @@ impl Planner {
             let direct = model.round(others, bundle);
             fastest(brucks.chain([(Exchange::Bundles, direct + direct / 16)])).0
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Members;
+
+    #[test]
+    fn a_huge_broadcast_is_never_cut_into_crumbs() {
+        for (hosts, len) in
+            [6, 128, 157].into_iter().flat_map(|hosts| (28..40).map(move |log| (hosts, 1 << log)))
+        {
+            let plans = Planner::new(Model::CLUSTER, &HostMap::new(&Members::all(hosts), |pe| pe), 1 << 20);
+            let (_, plan) = plans.broadcast(len);
+            assert!(
+                matches!(plan, Spread::Trees { pieces, .. } if len / pieces as usize > 4096),
+                "{len}: {plan:?}"
+            );
+        }
     }
 }

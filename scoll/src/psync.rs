@@ -42,12 +42,11 @@ pub async unsafe fn max(
             ops.put_signal(ptr::null_mut(), ptr::null(), 0, &psync[word as usize], message, members.at(to))
         }
     };
-    let receive = async |word: u32| {
-        let word = &psync[word as usize];
-        // Acquire: the sender's reset of its own words comes before anything sent to it next.
-        ops.wait(|| word.load(Acquire) != 0).await;
+    // Acquire: the sender's reset of its own words comes before anything sent to it next.
+    let has_come = |word: u32| psync[word as usize].load(Acquire) != 0;
+    let take = |word: u32| {
         // Relaxed: the sender writes here again only after a later signal from this member.
-        let [a, b, c, _]: [u16; 4] = bytemuck::cast(word.swap(0, Relaxed));
+        let [a, b, c, _]: [u16; 4] = bytemuck::cast(psync[word as usize].swap(0, Relaxed));
         [a, b, c]
     };
     // The token names the set, since a program may go on to another set with the same array.
@@ -59,19 +58,27 @@ pub async unsafe fn max(
     let children = (0..rank.trailing_zeros().min(ROUNDS as u32)).filter(|k| rank + (1 << k) < members.size());
     let mut greatest = values;
     for child in children.clone() {
-        let theirs = receive(child).await;
+        ops.wait_for_arrival(members.at(rank + (1 << child)), || has_come(child)).await;
+        let theirs = take(child);
         greatest = std::array::from_fn(|i| greatest[i].max(theirs[i]));
     }
     // Relaxed: the children have all seen it, and look again only after the signals below.
     psync[OPEN].store(0, Relaxed);
     if rank > 0 {
         let parent = rank & (rank - 1);
-        // SAFETY: the caller vouches for the array.
-        unsafe { ops.watch(&psync[OPEN], members.at(parent), token) }.await;
+        let is_open = || {
+            let mut seen = 0_u64;
+            // SAFETY: the caller vouches for the array, and the get is over before its result is read.
+            unsafe { ops.get((&raw mut seen).cast(), psync[OPEN].as_ptr().cast(), 8, members.at(parent)) };
+            ops.finish_getting();
+            seen == token
+        };
+        ops.wait_for_arrival(members.at(parent), is_open).await;
         // Acquire: the parent's wipe, which the token published, comes before what is sent to it next.
         fence(Acquire);
         send(greatest, rank.trailing_zeros(), parent);
-        greatest = receive(FROM_PARENT).await;
+        ops.wait(|| has_come(FROM_PARENT)).await;
+        greatest = take(FROM_PARENT);
     }
     children.rev().for_each(|k| send(greatest, FROM_PARENT, rank + (1 << k)));
     ops.finish_sending();

@@ -66,10 +66,10 @@ impl Team<'_> {
         let mail = Mailboxes { team: self.handle, made: RefCell::default(), _borrows: PhantomData };
         or_end_job(CALL, || {
             let result = body(&mail);
-            // Dropping a handler may make another mailbox.
-            while let Some(mailbox) = { mail.made.borrow_mut().pop() } {
-                mailbox.destroy(CALL);
-            }
+            // Dropping a handler may make another mailbox, or use the handle of one that has gone.
+            let gone =
+                std::iter::from_fn(|| mail.made.borrow_mut().pop()).filter_map(|mailbox| mailbox.close(CALL));
+            Vec::from_iter(gone).into_iter().for_each(mailboxes::Closed::recycle);
             result
         })
     }

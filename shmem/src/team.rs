@@ -228,7 +228,7 @@ impl<'w> Team<'w> {
         _: O,
     ) {
         const CALL: Call = Call(c"Team::reduce_scatter");
-        let (dest, source) = apart(dest.into(), source.into());
+        let (dest, source) = (dest.into(), source.into());
         require_len(dest, self.block_of(source));
         // SAFETY: both are parts of live blocks, and `source` has a `dest` for each member.
         unsafe {

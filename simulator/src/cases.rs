@@ -166,7 +166,10 @@ impl Case {
                 Operation::ReduceScatter => team.reduce_scatter(process, arrays, sum).await,
                 Operation::Alltoallv => {
                     let (lens, tables) = (vec![arrays.2; pes as usize], source.add(self.lens(pes).1).cast());
-                    team.alltoallv(process, (arrays.1, &lens), tables, |_| Some(arrays.0)).await;
+                    team.alltoallv(process, (0, &lens, |offset| arrays.1.add(offset)), tables, |_| {
+                        Some(arrays.0)
+                    })
+                    .await;
                 }
                 Operation::Halo => process.put_word(dest, source, (me + pes / 2) % pes),
                 Operation::Histogram => {

@@ -235,13 +235,10 @@ impl TeamOps for Process<'_> {
         self.host().0.iter().for_each(|&pe| self.pe.wake(pe));
     }
 
-    async unsafe fn watch(&self, word: &AtomicU64, pe: u32, value: u64) {
-        let mut seen = !value;
-        while seen != value {
-            self.pe.compute(self.job.setup.links.latency);
-            // SAFETY: the caller vouches for the word, and the quiet ends the get.
-            unsafe { self.get_word(&raw mut seen, word.as_ptr(), pe) };
-            self.quiet();
+    async fn wait_for_arrival(&self, _: u32, mut done: impl FnMut() -> bool) {
+        let began = self.pe.now();
+        while !done() {
+            self.pe.compute(self.job.setup.links.latency + (self.pe.now() - began) / 8);
         }
     }
 }

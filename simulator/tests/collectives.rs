@@ -205,7 +205,10 @@ async fn perform(process: &Process<'_>, team: &Team, step: usize, (call, count):
                     (Vec::from_iter((0..size).map(|to| 4 * part(rank, to))), array(2).as_mut_ptr().cast());
                 for has_room in [rank != step as u32 % size, true] {
                     assert_eq!(array(1)[0], UNTOUCHED);
-                    team.alltoallv(process, (source, &lens), tables, |_| has_room.then_some(dest)).await;
+                    team.alltoallv(process, (0, &lens, |offset| source.add(offset)), tables, |_| {
+                        has_room.then_some(dest)
+                    })
+                    .await;
                 }
                 let start = |from| (0..rank).map(|to| part(from, to)).sum::<usize>();
                 (0..size)

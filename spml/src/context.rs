@@ -7,7 +7,7 @@ use sshmem::{Atomic, AtomicOp, Caller, copy, copy_strided};
 
 use crate::Result;
 use crate::address_map::Access;
-use crate::net::{ByteStrides, Channel, Completion, Wait};
+use crate::net::{ByteStrides, Channel, Completion, Remote, Wait};
 use crate::node::{Location, Node};
 
 /// A stream of operations that is ordered and completed apart from others.
@@ -98,6 +98,11 @@ impl<'a> Operations<'a> {
             }
         }
         Ok(())
+    }
+
+    /// See [`Channel::post`]. The place must be on another host.
+    pub fn post(self, to: Remote, data: &[u8]) -> Result<()> {
+        Ok(self.channel().post(to, data, self.wait)?)
     }
 
     /// Reads blocks of `shape` from `source` on `pe`.

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char *mistake;
-static long word;
+static long word, psync[SHMEM_SYNC_SIZE];
 
 static int is(const char *name) { return strcmp(mistake, name) == 0; }
 
@@ -12,6 +12,10 @@ static void handle(void *arg, const void *items, size_t size, int from) {
     (void)arg, (void)items, (void)size, (void)from;
     if (is("drain in handler")) shmemx_mailbox_drain(SHMEM_TEAM_WORLD);
     if (is("barrier in handler")) shmem_barrier_all();
+    if (is("active set in handler")) shmem_barrier(0, 0, 2, psync);
+#ifdef __cplusplus
+    if (is("throw")) throw 1;
+#endif
     if (is("race") || is("no race")) shmem_long_p(&word, 2, 0);
 }
 
@@ -33,6 +37,9 @@ int main(int argc, char **argv) {
         if (is("race")) shmem_long_p(&word, 1, 0);
         while (is("flood")) shmemx_mailbox_send(mailbox, &item, sizeof item, 1);
     }
+#ifdef __cplusplus
+    try { shmemx_mailbox_drain(SHMEM_TEAM_WORLD); } catch (int) { _Exit(0); }
+#endif
     if (is("exit")) exit(3);
     if (is("flood") || (is("skipped drain") && me == 1)) shmem_barrier_all();
     if (!is("unsent") && !is("unhandled")) shmemx_mailbox_drain(SHMEM_TEAM_WORLD);

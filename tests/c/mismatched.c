@@ -7,7 +7,7 @@
 #define CASE(name) if (strcmp(argv[1], name) == 0)
 
 int main(int argc, char **argv) {
-    static long x[8], y[8];
+    static long x[8], y[8], psync[SHMEM_SYNC_SIZE];
     if (argc != 2) return 2;
     shmem_init();
     int me = shmem_my_pe(), odd_one = me == 1;
@@ -24,6 +24,18 @@ int main(int argc, char **argv) {
         if (odd_one) shmem_long_broadcast(world, x, y, 1, 1);
         shmem_barrier_all();
     }
+    CASE("two roots") shmem_long_broadcast(world, x, y, 1, odd_one), shmem_barrier_all();
+    CASE("late") {
+        if (odd_one) usleep(100000);
+        for (int i = 0; i < 3; i++) shmem_long_broadcast(world, x, y, odd_one && i == 0 ? 2 : 1, i / 2);
+        shmem_barrier_all();
+    }
+    CASE("round size") {
+        char *bytes = shmem_malloc(1 << 24);
+        shmem_char_sum_reduce(world, bytes, bytes, odd_one ? 1 << 24 : 1);
+    }
+    CASE("active set") odd_one ? shmem_finalize() : shmem_barrier(0, 0, shmem_n_pes(), psync);
+    CASE("first of a set") odd_one ? shmem_finalize() : me == 2 ? shmem_barrier(1, 0, 2, psync) : shmem_finalize();
     CASE("none") {
         /* Calls that only synchronize match each other, and a PE that is merely late is no mistake. */
         if (odd_one) usleep(1300000);

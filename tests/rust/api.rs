@@ -255,6 +255,21 @@ fn mailboxes(world: &World) -> Result<()> {
         Ok::<_, shmem::Error>(())
     })?;
     assert_eq!((hops, messages), (15, vec![(left, vec![1, 2]), (left, vec![]), (left, vec![3])]));
+
+    /// A handler that is dropped with its team's last mailbox, and makes another.
+    struct Parting<'a>(&'a World, &'a std::cell::Cell<u8>);
+    impl Drop for Parting<'_> {
+        fn drop(&mut self) {
+            let count = |items: &[u8], _| self.1.set(items[0]);
+            self.0.team().mailboxes(|mail| mail.create(count).unwrap().send(7, self.0.my_pe()));
+        }
+    }
+    let received = std::cell::Cell::new(0);
+    let parting = Parting(world, &received);
+    world
+        .team()
+        .mailboxes(|mail| mail.create(move |_: &[u8], _| _ = std::hint::black_box(&parting)).map(drop))?;
+    assert_eq!(received.get(), 7);
     Ok(())
 }
 

@@ -45,6 +45,7 @@ fn each_mistake_gets_one_line_that_names_the_call() {
         ("destroyed", "shmemx_mailbox_send: the mailbox has been destroyed"),
         ("drain in handler", "shmemx_mailbox_drain: a mailbox's handler cannot make a collective call"),
         ("barrier in handler", "shmem_barrier_all: a mailbox's handler cannot make a collective call"),
+        ("active set in handler", "shmem_barrier: a mailbox's handler cannot make a collective call"),
         ("sizes", "shmemx_mailbox_create: the members give different item sizes, from 4 to 8 bytes"),
         (
             "destroy another",
@@ -60,6 +61,12 @@ fn each_mistake_gets_one_line_that_names_the_call() {
             job.wait(TIME_LIMIT).fails_with(line).says(&[line]);
         }
     }
+}
+
+#[test]
+fn an_exception_does_not_unwind_through_the_library() {
+    let program = Build::new("tests/c/mail_mistakes.c").cxx().finish();
+    Job::new(program).pes(2).args(["throw"]).run().fails_with("SIGABRT");
 }
 
 #[test]

@@ -11,6 +11,11 @@ const CASES: &[(&str, &[&str])] = &[
     ("size", &["PE 1 called shmem_long_sum_reduce", "with another size"]),
     ("operation", &["PE 1 called shmem_long_max_reduce", "called shmem_long_sum_reduce"]),
     ("root ahead", &["PE 1 called ", "broadcast", "called shmem_barrier_all"]),
+    ("two roots", &["PE 1 called ", "broadcast", "with another size, root"]),
+    ("late", &["PE 1 called ", "broadcast", "with another size, root"]),
+    ("round size", &["PE 1 called shmem_char_sum_reduce", "with another size"]),
+    ("active set", &["PE 1 called shmem_finalize instead", "PE 0 called shmem_barrier"]),
+    ("first of a set", &["PE 1 called shmem_finalize instead", "PE 2 called shmem_barrier"]),
 ];
 
 #[test]

@@ -11,7 +11,7 @@ use crate::between::others;
 use crate::kernel::Max;
 use crate::{Kernel, Kind, TeamOps};
 
-/// The offset of a part in its source, and its length.
+/// Where a part lies, and its length.
 type Extent = [usize; 2];
 
 impl Team {
@@ -25,7 +25,8 @@ impl Team {
         2 * self.members.size() as usize * self.short_part()
     }
 
-    /// Sends member j the j-th part of `source`, whose parts have these `lens`. `room` is told the lengths of the parts for
+    /// Sends member j the j-th of the parts that lie side by side from `place` on, and have these `lens`. A place is a number
+    /// for a symmetric address that is the same on all members, and `at` gives the address. `room` is told the lengths of the parts for
     /// this member, and gives the memory for them, which need not be symmetric. If it refuses on any member, nothing is
     /// written and the result is false.
     ///
@@ -34,12 +35,12 @@ impl Team {
     pub async unsafe fn alltoallv(
         &self,
         ops: &impl TeamOps,
-        (source, lens): (*const u8, &[usize]),
+        (place, lens, at): (usize, &[usize], impl Fn(usize) -> *const u8),
         tables: *mut u8,
         room: impl FnOnce(&[usize]) -> Option<*mut u8>,
     ) -> bool {
         let (size, incoming, outgoing) = (lens.len(), tables, tables.wrapping_add(self.tables_len() / 2));
-        let sent = extents(lens);
+        let sent = extents(place, lens);
         // SAFETY: the tables have room for an extent or a short part of every member, and only this one touches its own
         // outside the all-to-alls. Lengths come from peers, but `room` has accepted them, and gets check their sources.
         unsafe {
@@ -51,7 +52,7 @@ impl Team {
                 .iter()
                 .map(|&extent| extent.into())
                 .unzip();
-            let (dest, received) = (room(&lens), extents(&lens));
+            let (dest, received) = (room(&lens), extents(0, &lens));
             let longest = sent.iter().chain(&received).map(|&[_, len]| len).max().unwrap_or(0);
             let offer = [usize::from(dest.is_none()), longest];
             let [refusals, agreed] =
@@ -61,7 +62,7 @@ impl Team {
 
             if self.hosts.is_some() && (1..=self.short_part()).contains(&longest) {
                 for (to, &[offset, len]) in sent.iter().enumerate().filter(|(_, [_, len])| *len > 0) {
-                    ops.copy(outgoing.add(to * longest), source.add(offset), len);
+                    ops.copy(outgoing.add(to * longest), at(offset), len);
                 }
                 exchange(longest).await;
                 for (from, &[offset, len]) in received.iter().enumerate().filter(|(_, [_, len])| *len > 0) {
@@ -71,7 +72,7 @@ impl Team {
                 for from in self.neighbours_last().filter(|&from| lens[from as usize] > 0) {
                     let ([offset, len], theirs): (_, usize) =
                         (received[from as usize], offsets[from as usize]);
-                    ops.get(dest.add(offset), source.wrapping_add(theirs), len, self.members.at(from));
+                    ops.get(dest.add(offset), at(theirs), len, self.members.at(from));
                 }
                 ops.finish_getting();
                 self.sync(ops, Kind::Alltoallv).await;
@@ -92,8 +93,8 @@ impl Team {
     }
 }
 
-/// Those of parts that lie side by side.
-fn extents(lens: &[usize]) -> Vec<Extent> {
+/// Those of parts that lie side by side, from `start` on.
+fn extents(start: usize, lens: &[usize]) -> Vec<Extent> {
     let extent = |end: &mut usize, &len: &usize| Some([std::mem::replace(end, end.saturating_add(len)), len]);
-    lens.iter().scan(0, extent).collect()
+    lens.iter().scan(start, extent).collect()
 }

@@ -172,16 +172,19 @@ impl<F: TeamOps> Across<'_, F> {
 
         // The cells are copied out before they are checked, since a peer in another collective could write over them.
         let mut cells = Vec::new();
-        self.with_space_for(size as usize * cell, async |across| {
-            let at_once = (across.space.plans.scratch / cell) as u32;
-            for first in (0..size).step_by(at_once as usize) {
-                let start = |rank: u32| rank.saturating_sub(first).min(at_once) as usize * cell;
-                // SAFETY: so many cells fit the scratch space.
-                cells.extend(unsafe {
-                    slice::from_raw_parts(across.gather_aside(own.as_ptr(), start).await, start(size))
-                });
-            }
-        })
+        self.with_space_for(
+            |plans| (size as usize * cell).div_ceil(plans.scratch),
+            async |across| {
+                let at_once = (across.space.plans.scratch / cell) as u32;
+                for first in (0..size).step_by(at_once as usize) {
+                    let start = |rank: u32| rank.saturating_sub(first).min(at_once) as usize * cell;
+                    // SAFETY: so many cells fit the scratch space.
+                    cells.extend(unsafe {
+                        slice::from_raw_parts(across.gather_aside(own.as_ptr(), start).await, start(size))
+                    });
+                }
+            },
+        )
         .await;
         let len_in = |cell: &[u8]| match cell[0] {
             LONG => bytemuck::pod_read_unaligned(&cell[1..][..size_of::<usize>()]),

@@ -9,7 +9,7 @@ use super::hosts::Across;
 use super::{Team, apart, arguments};
 use crate::between::slice;
 use crate::host::{Host, Lanes};
-use crate::plan::Combining;
+use crate::plan::{Combining, Planner};
 use crate::slot::OUTBOX_LEN;
 use crate::{Kernel, Kind, TeamOps};
 
@@ -88,7 +88,8 @@ impl Team {
                 let combine = async move |across: &Across<_>| {
                     across.combine(arrays, kernel, over, len > OUTBOX_LEN).await
                 };
-                Right(apart(move || async move { across.with_space_for(len, combine).await }))
+                let turns = move |plans: &Planner| len.div_ceil(plans.combine(len).pass_len());
+                Right(apart(move || async move { across.with_space_for(turns, combine).await }))
             } else if over == Over::All && host.can_exchange(len) {
                 Left(host.exchange((source, len), (0, host.size()), move |from, bytes| match from {
                     0 => ops.copy(dest, bytes, len),
@@ -136,9 +137,8 @@ impl<F: TeamOps> Across<'_, F> {
                 let ranks = 0..over.count(self.rank, self.members.size()) as usize;
                 return kernel.fold(self.host.ops, dest, ranks.map(|rank| all.add(rank * len)), len);
             };
-            let most = plan.lanes as usize * plan.chunk;
-            for offset in (0..len).step_by(most) {
-                let pass = (dest.add(offset), source.add(offset), most.min(len - offset));
+            for offset in (0..len).step_by(plan.pass_len()) {
+                let pass = (dest.add(offset), source.add(offset), plan.pass_len().min(len - offset));
                 if is_interleaved || plans.most == 1 {
                     self.pass_among_members(&plan, pass, kernel, over, symmetric).await;
                 } else if len <= OUTBOX_LEN {

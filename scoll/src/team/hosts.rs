@@ -24,14 +24,13 @@ pub struct Hosts {
     pub own: Space,
     pub shared: Option<Space>,
     turns: Counter,
-    /// The last broadcast that ran ahead: the number of the turn after it, and its signature. Later signals carry that
-    /// too, so that two roots, neither of which waits, are found out.
-    ahead: (Counter, Counter),
+    /// The number of the turn after the last broadcast that ran ahead.
+    ahead: Counter,
 }
 
 impl Hosts {
     pub fn new(map: HostMap, index: u32, (own, shared): (Space, Option<Space>)) -> Self {
-        Self { map, index, own, shared, turns: Counter::default(), ahead: Default::default() }
+        Self { map, index, own, shared, turns: Counter::default(), ahead: Counter::default() }
     }
 }
 
@@ -52,12 +51,9 @@ impl<F: TeamOps> Across<'_, F> {
 
     /// Says whether this call may run ahead, which it then must.
     pub fn runs_ahead(&self) -> bool {
-        let Hosts { turns, ahead: (next_turn, signature), .. } = self.hosts;
-        let may = next_turn.get() <= turns.get();
-        if may {
-            next_turn.set(turns.get() + 1);
-            signature.set(self.host.signature.into());
-        }
+        let Hosts { turns, ahead, .. } = self.hosts;
+        let may = ahead.get() <= turns.get();
+        ahead.set(turns.get() + 1);
         may
     }
 
@@ -79,7 +75,6 @@ impl<F: TeamOps> Across<'_, F> {
         step: impl AsyncFnOnce(&Peers<F>),
     ) {
         let Host { ops, slot, signature, .. } = self.host;
-        let signature = signature.wrapping_add((self.hosts.ahead.1.get() << 1) as u32);
         let flags = &slot.flags[self.hosts.turns.get() as usize % slot.flags.len()];
         step(&Peers { ops, flags, signature, pe: &|index| self.members.at(rank(index)), size, index }).await;
         ops.finish_sending();

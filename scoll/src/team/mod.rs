@@ -179,8 +179,8 @@ fn apart<'a, T: Future + 'a>(
     Box::pin(collective())
 }
 
-/// Mixes a length with a small number, as the arguments of a call.
+/// Packs a length and a small number, as the arguments of a call.
 #[inline]
 fn arguments(len: usize, number: u32) -> usize {
-    len ^ len >> 24 ^ (number as usize).wrapping_mul(0x9e3779)
+    len ^ (number as usize) << 40
 }

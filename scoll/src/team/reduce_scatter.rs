@@ -22,7 +22,12 @@ impl Team {
         unsafe {
             if let Some(across) = self.across(host) {
                 let scatter = async |across: &Across<_>| across.reduce_scatter(arrays, kernel).await;
-                return across.with_space_for(len * self.members.size() as usize, scatter).await;
+                return across
+                    .with_space_for(
+                        |plans| (len * self.members.size() as usize).div_ceil(plans.scratch),
+                        scatter,
+                    )
+                    .await;
             }
             let is_aside = dest.cast_const() == source && self.rank > 0;
             let mut aside = buffer(if is_aside { len } else { 0 });

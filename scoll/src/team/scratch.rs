@@ -50,12 +50,16 @@ impl Space {
 }
 
 impl<F: TeamOps> Across<'_, F> {
-    /// Runs `work` in borrowed space if `len` bytes would take more turns in the team's own than borrowing does.
+    /// Runs `work` in borrowed space if it would take more `turns` in the team's own than borrowing does.
     ///
     /// The space is taken only when all members have entered the call, so nobody who has it waits for the program. If
     /// another thread has it on any member, all try again. Going on without it would change the order of a sum.
-    pub async fn with_space_for<T>(&self, len: usize, work: impl AsyncFnOnce(&Across<F>) -> T) -> T {
-        let Some(space) = self.hosts.shared.as_ref().filter(|_| len > 2 * self.space.plans.scratch) else {
+    pub async fn with_space_for<T>(
+        &self,
+        turns: impl FnOnce(&Planner) -> usize,
+        work: impl AsyncFnOnce(&Across<F>) -> T,
+    ) -> T {
+        let Some(space) = self.hosts.shared.as_ref().filter(|_| turns(&self.space.plans) > 2) else {
             return work(self).await;
         };
         // SAFETY: the lock lies just before the space, and is used only in this way.

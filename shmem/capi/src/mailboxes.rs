@@ -5,8 +5,8 @@ use shmem_runtime::{Call, Team};
 
 use crate::{status, store};
 
-/// `shmemx_handler_t`.
-type Handler = Option<unsafe extern "C" fn(*mut u8, *const u8, usize, i32)>;
+/// `shmemx_handler_t`. Since it is known to be able to throw, an exception aborts where it enters the library.
+type Handler = Option<unsafe extern "C-unwind" fn(*mut u8, *const u8, usize, i32)>;
 
 exports!("mailboxes");
 

@@ -80,6 +80,25 @@ static void polls(void) {
     shmem_barrier_all();
 }
 
+/* An empty message is nothing to handle, so the poll that takes it sends off the other. Handles come round again. */
+static void empty_polls(void) {
+    static size_t bytes;
+    shmemx_mailbox_t first, mailbox;
+    int rounds = 0;
+    CHECK(shmemx_mailbox_create(reversed, 0, add_size, &bytes, &first) == 0);
+    shmemx_mailbox_send(first, "", 0, mirror(me));
+    CHECK(shmemx_mailbox_poll(reversed) == 0);
+    shmemx_mailbox_send(first, "ab", 2, mirror(me));
+    CHECK(shmemx_mailbox_poll(reversed) == 0 && shmemx_mailbox_poll(reversed) == 2);
+    shmemx_mailbox_destroy(first);
+    shmem_team_t alone, unused;
+    CHECK(shmem_team_split_2d(SHMEM_TEAM_WORLD, 1, NULL, 0, &alone, NULL, 0, &unused) == 0);
+    do {
+        CHECK(shmemx_mailbox_create(alone, 1, add_size, &bytes, &mailbox) == 0 && ++rounds < 100);
+        shmemx_mailbox_destroy(mailbox);
+    } while (mailbox != first);
+}
+
 static void count_up(void *arg, const void *items, size_t size, int from) {
     (void)items, (void)from;
     shmem_long_atomic_add((long *)arg, (long)size, 0);
@@ -109,6 +128,7 @@ int main(void) {
     questions_and_replies();
     messages();
     teams();
+    empty_polls();
     polls();
     return end();
 }

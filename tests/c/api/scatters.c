@@ -72,10 +72,31 @@ static void sizes(void) {
     }
 }
 
+/* Sources need not have one address, and a member that sends nothing needs none. */
+static void sources(int n) {
+    static const long constants[100 * MOST_PES] = {0, 0, 2};
+    static long statics[100 * MOST_PES];
+    long *block = (long *)shmem_calloc(100 * MOST_PES, sizeof(long)), dest[100 * MOST_PES];
+    const long *choices[] = {block + 1, statics + 1, constants + 2, NULL};
+    size_t sent[MOST_PES], received[MOST_PES];
+    block[1] = 0, statics[1] = 1, block[0] = statics[0] = -1;
+    FOR(turn, 4) {
+        size_t at = 0;
+        FOR(pe, npes) sent[pe] = choices[(me + turn) % 4] && pe == 0 ? n : 0;
+        CHECK(shmemx_long_alltoallv(SHMEM_TEAM_WORLD, dest, 100 * MOST_PES, received, choices[(me + turn) % 4], sent) == 0);
+        FOR(pe, me == 0 ? npes : 0) {
+            CHECK((pe + turn) % 4 == 3 ? received[pe] == 0 : dest[at] == (pe + turn) % 4);
+            at += received[pe];
+        }
+    }
+    shmem_free(block);
+}
+
 int main(void) {
     begin();
     every_type();
     sizes();
+    sources(1), sources(100);
     /* The next teams get the memory of this one's tables. */
     shmem_team_destroy(reversed);
     FOR(i, 40) CHECK((meet(), shmem_team_sync(reversed)) == 0);

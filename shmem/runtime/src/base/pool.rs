@@ -94,6 +94,11 @@ impl<T: Pooled> Pool<T> {
         Some(value)
     }
 
+    /// Has a pool without `reuse` give out an entry again that has been removed.
+    pub fn recycle(&self, entry: &'static Entry<T>) {
+        locked(&self.lists).vacant.push_back(entry);
+    }
+
     pub fn for_each(&self, visit: impl FnMut(&T)) {
         locked(&self.lists).all.iter().filter_map(|entry| entry.get()).for_each(visit);
     }

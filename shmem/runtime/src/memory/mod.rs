@@ -17,4 +17,4 @@ mod slots;
 pub(crate) use heap::Heap;
 pub use heap::NoBlock;
 pub use sizing::{PINNED_HEAP, Sizing};
-pub use slots::{Notes, Slots};
+pub use slots::{Need, Notes, Slots};

@@ -34,6 +34,22 @@ pub struct Notes {
     pub sleepers: spml::net::EventCount,
 }
 
+/// What slots are wanted for.
+#[derive(Clone, Copy)]
+pub enum Need {
+    /// A team that may span hosts, and so takes a slot with scratch space while there is one.
+    Scratch,
+    /// A team on one host, or a table. They leave those slots until last.
+    Bytes(usize),
+}
+
+impl Need {
+    /// That of a team that `may_span_hosts`, or does not.
+    pub fn of_team(may_span_hosts: bool) -> Self {
+        if may_span_hosts { Self::Scratch } else { Self::Bytes(size_of::<Slot>()) }
+    }
+}
+
 pub struct Slots {
     segment: Span,
     /// A bit for each slot, set if it is taken.
@@ -91,92 +107,59 @@ impl Slots {
         Span { start: self.at(Self::REPORT).as_ptr() as usize, len }
     }
 
-    /// Takes the lowest free slot from `floor` up.
-    fn take(&self, floor: u16) -> u16 {
+    /// Takes the lowest run of `count` free slots from `floor` up, and gives its first.
+    fn take(&self, floor: u16, count: usize) -> u16 {
+        let (mut taken, mut run) = (locked(&self.taken), usize::from(floor)..usize::from(floor));
+        while run.len() < count {
+            let Some(word) = taken.get(run.end / 64) else { return Self::NONE };
+            run = match (word >> (run.end % 64)).trailing_ones() as usize {
+                0 => run.start..run.end + 1,
+                in_the_way => run.end + in_the_way..run.end + in_the_way,
+            };
+        }
+        run.clone().for_each(|slot| taken[slot / 64] |= 1 << (slot % 64));
+        run.start as u16
+    }
+
+    /// Releases the slots that have `len` bytes.
+    pub fn release(&self, first: u16, len: usize) {
         let mut taken = locked(&self.taken);
-        let mut below_floor = (1 << (floor % 64)) - 1;
-        for (index, word) in taken.iter_mut().enumerate().skip(usize::from(floor / 64)) {
-            let bit = (*word | std::mem::take(&mut below_floor)).trailing_ones();
-            if bit < 64 {
-                *word |= 1 << bit;
-                return index as u16 * 64 + bit as u16;
-            }
+        for slot in (first..Self::NONE).take(len.div_ceil(size_of::<Slot>())) {
+            taken[usize::from(slot / 64)] &= !(1 << (slot % 64));
         }
-        Self::NONE
-    }
-
-    pub fn release(&self, slot: u16) {
-        if let Some(word) = locked(&self.taken).get_mut(usize::from(slot / 64)) {
-            *word &= !(1 << (slot % 64));
-        }
-    }
-
-    /// Finds a slot that is free on all the members of a new team, and takes it if this PE is a `member`.
-    /// `max` is a collective over at least those members, and `seed` tells it from those of other threads.
-    ///
-    /// Each takes its lowest free slot. If they differ, all try again from the highest. No lock is held
-    /// meanwhile, so threads can make different teams at once. Such threads could chase each other up the whole
-    /// pool, so further tries skip ahead by a distance that depends on the seed.
-    pub fn agree(
-        &self,
-        seed: usize,
-        member: bool,
-        max: impl FnMut([u16; 2]) -> [u16; 2],
-    ) -> Result<Option<u16>, Mismatch> {
-        Self::settle(seed, |floor| member.then(|| self.take(floor)), |slot| self.release(slot), max)
-    }
-
-    /// Like [`agree`](Self::agree), for a run of slots that has `len` bytes. It gives the first.
-    pub fn agree_on_run(
-        &self,
-        seed: usize,
-        len: usize,
-        max: impl FnMut([u16; 2]) -> [u16; 2],
-    ) -> Result<Option<u16>, Mismatch> {
-        Self::settle(seed, |floor| Some(self.take_run(floor, len)), |first| self.release_run(first, len), max)
-    }
-
-    /// Runs leave the slots that have scratch space to teams.
-    fn take_run(&self, floor: u16, len: usize) -> u16 {
-        let (mut taken, count) = (locked(&self.taken), len.div_ceil(size_of::<Slot>()));
-        let lowest = usize::from(floor).max(usize::from(Self::RESERVED) + TEAMS_WITH_SCRATCH);
-        let mut first = lowest;
-        for slot in lowest..taken.len() * 64 {
-            if taken[slot / 64] & 1 << (slot % 64) != 0 {
-                first = slot + 1;
-            } else if slot + 1 == first + count {
-                (first..=slot).for_each(|slot| taken[slot / 64] |= 1 << (slot % 64));
-                return first as u16;
-            }
-        }
-        Self::NONE
-    }
-
-    fn release_run(&self, first: u16, len: usize) {
-        (first..Self::NONE).take(len.div_ceil(size_of::<Slot>())).for_each(|slot| self.release(slot));
     }
 
     /// Zeroes a run of `len` bytes, and releases it.
     ///
     /// # Safety
     /// It must be one that was agreed on, and that nobody uses any more.
-    pub unsafe fn wipe_run(&self, first: u16, len: usize) {
+    pub unsafe fn wipe(&self, first: u16, len: usize) {
         // SAFETY: the caller has the run to itself.
         unsafe { self.at(first).cast::<u8>().write_bytes(0, len) };
-        self.release_run(first, len);
+        self.release(first, len);
     }
 
-    fn settle(
+    /// Finds slots that are free on all the PEs that have a `need`, takes them there, and gives the first.
+    /// `max` is a collective over at least those PEs, and `seed` tells it from those of other threads.
+    ///
+    /// Each takes its lowest free slots. If they differ, all try again from the highest. No lock is held
+    /// meanwhile, so threads can make different teams at once. Such threads could chase each other up the whole
+    /// pool, so further tries skip ahead by a distance that depends on the seed.
+    pub fn agree(
+        &self,
         seed: usize,
-        take: impl Fn(u16) -> Option<u16>,
-        release: impl Fn(u16),
+        need: Option<Need>,
         mut max: impl FnMut([u16; 2]) -> [u16; 2],
     ) -> Result<Option<u16>, Mismatch> {
+        let (lowest, len) = match need {
+            Some(Need::Bytes(len)) => (Self::RESERVED + TEAMS_WITH_SCRATCH as u16, len),
+            _ => (0, size_of::<Slot>()),
+        };
         // A skip may have passed the last free slot, so a second search makes none.
         for step in [seed + 1, 0] {
-            let (mut floor, mut scatter) = (0, 0_usize);
+            let (mut floor, mut scatter) = (if step > 0 { lowest } else { 0 }, 0_usize);
             loop {
-                let own = take(floor);
+                let own = need.map(|_| self.take(floor, len.div_ceil(size_of::<Slot>())));
                 let [highest, inverted_lowest] = max(own.map_or([0, 0], |own| [own, !own]));
                 // The answer came from peers, and is about to become an address.
                 if own.is_some_and(|own| !(!inverted_lowest..=highest).contains(&own)) {
@@ -185,7 +168,7 @@ impl Slots {
                 if highest != Self::NONE && highest == !inverted_lowest {
                     return Ok(Some(highest));
                 }
-                own.into_iter().for_each(&release);
+                own.inspect(|&own| self.release(own, len));
                 if highest == Self::NONE {
                     break;
                 }
@@ -205,8 +188,19 @@ mod tests {
     fn a_slot_that_this_pe_did_not_offer_is_refused() {
         let slots = Slots::new(Span { start: 0, len: Slots::segment_len(true) });
         for slot in [Slots::WORLD, 60_000] {
-            assert_eq!(slots.agree(0, true, |_| [slot, !slot]), Err(Mismatch));
+            assert_eq!(slots.agree(0, Some(Need::Scratch), |_| [slot, !slot]), Err(Mismatch));
         }
+    }
+
+    #[test]
+    fn teams_on_one_host_leave_the_scratch_space_until_last() {
+        let slots = Slots::new(Span { start: 4096, len: Slots::segment_len(true) });
+        let has_scratch = |spans| {
+            Some(slots.scratch(slots.agree(0, Some(Need::of_team(spans)), |own| own).unwrap()?).own.is_some())
+        };
+        assert_eq!([false, false, true].map(has_scratch), [Some(false), Some(false), Some(true)]);
+        let rest = Vec::from_iter(std::iter::from_fn(|| has_scratch(false)));
+        assert!(rest.is_sorted() && rest.len() == FEWER_SLOTS - usize::from(Slots::RESERVED) - 3);
     }
 
     /// Two PEs make a team from each of two parents at once, and their threads always arrive in opposite orders.
@@ -220,7 +214,7 @@ mod tests {
                 let ((offer, offered), (answer, answered)) = (channel(), channel());
                 let slots = &pes[pe];
                 let max = move |own| offer.send(own).map(|()| answered.recv().unwrap()).unwrap();
-                let thread = scope.spawn(move || slots.agree(parent, true, max));
+                let thread = scope.spawn(move || slots.agree(parent, Some(Need::Scratch), max));
                 (offered.recv().ok(), offered, answer, thread)
             };
             // Each thread has taken its slot before the next one moves.

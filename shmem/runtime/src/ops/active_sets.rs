@@ -11,6 +11,7 @@ use scoll::Members;
 use scoll::psync::{self, PSync};
 
 use crate::base::{Call, fatal};
+use crate::memory::Need;
 use crate::state::{ActiveSet, ActiveSets, Event, Mistake, Runtime, TeamState, finish};
 
 impl ActiveSet {
@@ -40,6 +41,7 @@ impl ActiveSet {
         passing: &'a mut Option<TeamState>,
     ) -> Option<&'a TeamState> {
         fatal::require_peers(call);
+        super::mailboxes::refuse_in_handler(call);
         let (members, rank) = self.members(runtime, call)?;
         let (psync, sets) = (self.psync(runtime, call), &runtime.active_sets);
         if let Some(team) = sets.teams.get(self) {
@@ -49,7 +51,8 @@ impl ActiveSet {
         let mut full = u16::from(sets.kept.fetch_add(1, Relaxed) >= ActiveSets::MOST_KEPT);
         let offset = runtime.node.memory().locate(self.psync, 1).map_or(0, |(_, offset)| offset);
         runtime.tell(call, || Event::Meeting { members: &members, place: self.psync });
-        let slot = runtime.slots.agree(offset, true, |[a, b]| {
+        let host_map = runtime.host_map(&members);
+        let slot = runtime.slots.agree(offset, Some(Need::of_team(host_map.count() > 1)), |[a, b]| {
             let ops = runtime.team_ops(call);
             // SAFETY: the array was seen to be symmetric.
             let [a, b, any_full] = unsafe { finish(psync::max(&ops, &members, rank, psync, [a, b, full])) };
@@ -59,7 +62,6 @@ impl ActiveSet {
         runtime.tell(call, || Event::Met);
         let slot =
             call.agreed(slot).unwrap_or_else(|| call.fail("too many teams exist at once; destroy some"));
-        let host_map = runtime.host_map(&members);
         let team = TeamState::new(members, rank, host_map, slot, &runtime.slots, 0);
         if full != 0 {
             sets.kept.fetch_sub(1, Relaxed);

@@ -3,16 +3,23 @@
 use std::ptr;
 
 use scoll::Kind;
+use sshmem::statics;
 
 use super::collectives::{Group, require_apart};
 use crate::base::Call;
-use crate::state::{Argument, Effect, Event, Pattern, Runtime, Team, TeamState, finish};
+use crate::memory::Need;
+use crate::state::{Effect, Event, Pattern, Runtime, Team, TeamState, finish};
 
 impl TeamState {
     /// Its tables, which all members make at their first call.
     fn tables(&self, runtime: &Runtime, call: Call) -> *mut u8 {
         let first = self.tables.get_or_init(|| {
-            let first = self.agree_on_run(runtime, call, Kind::Alltoallv, self.algorithms.tables_len());
+            let first = self.agree_on_slots(
+                runtime,
+                call,
+                Kind::Alltoallv,
+                Some(Need::Bytes(self.algorithms.tables_len())),
+            );
             call.agreed(first).unwrap_or_else(|| call.fail("there are too many teams; destroy some first"))
         });
         runtime.slots.at(*first).as_ptr().cast()
@@ -37,7 +44,7 @@ pub unsafe fn alltoallv(
         let sent = sum(&lens);
         runtime.require_arrays(call, (ptr::null_mut(), 0), (source, sent));
         let effect = || Effect::Exchange { dest: ptr::null(), source, pattern: Pattern::Alltoallv };
-        let _entered = runtime.enter(call, team, sent, effect, || [("source", Argument::Address(source))]);
+        let _entered = runtime.enter(call, team, sent, effect, || []);
         let room = |lens: &[usize]| {
             if let Some(rank) = lens.iter().position(|len| !len.is_multiple_of(size)) {
                 call.fail(format_args!(
@@ -50,9 +57,17 @@ pub unsafe fn alltoallv(
             runtime.tell(call, || Event::Receiving { address: dest, len: received });
             Some(dest)
         };
+        // Sources may lie anywhere, so each is named by its distance from the heap or from the executable's data.
+        const IN_EXECUTABLE: usize = 1 << 62;
+        let (heap, shift) =
+            (runtime.node.memory().heap(), statics::extent().start.wrapping_sub(IN_EXECUTABLE));
+        let place_of = |at: *const u8| heap.offset_of(at.addr(), 1).unwrap_or(at.addr().wrapping_sub(shift));
+        let at =
+            |place: usize| place.wrapping_add(if place < heap.len { heap.start } else { shift }) as *const u8;
         let (ops, tables) = (team.ops(runtime, call), team.tables(runtime, call));
         // SAFETY: the source was seen to be symmetric, the tables are the team's, and the caller vouches for the room.
-        has_room = unsafe { finish(team.algorithms.alltoallv(&ops, (source, &lens), tables, room)) };
+        has_room =
+            unsafe { finish(team.algorithms.alltoallv(&ops, (place_of(source), &lens, at), tables, room)) };
     });
     has_room
 }

@@ -1,9 +1,9 @@
 //! Making, asking about and destroying teams.
 
-use scoll::kernel::Max;
-use scoll::{Kernel, Kind, Members};
+use scoll::{HostMap, Kind, Members, Slot};
 
 use crate::base::{Call, locked};
+use crate::memory::Need;
 use crate::state::{Ctx, Effect, Mistake, Runtime, Team, TeamState, finish};
 
 impl TeamState {
@@ -11,20 +11,33 @@ impl TeamState {
     pub fn destroy(self, runtime: &Runtime, call: Call) {
         // SAFETY: the team is dropped next.
         unsafe { finish(self.algorithms.destroy(&self.ops(runtime, call))) };
-        runtime.slots.release(self.slot);
+        runtime.slots.release(self.slot, size_of::<Slot>());
         if let Some(&first) = self.tables.get() {
             // SAFETY: other members touch the tables only while this one is in an all-to-all.
-            unsafe { runtime.slots.wipe_run(first, self.algorithms.tables_len()) };
+            unsafe { runtime.slots.wipe(first, self.algorithms.tables_len()) };
         }
     }
 
-    /// Makes teams of this one's members that do not overlap, and returns this PE's, of `members`, if it is in one.
-    fn split(&self, runtime: &Runtime, call: Call, members: Members, num_contexts: i32) -> Option<Team> {
-        let rank = members.rank_of(runtime.pe());
-        let max = |offer| self.reduce_value(runtime, call, Kind::Split, offer, Kernel::of::<Max, u16>());
-        let slot = call.agreed(runtime.slots.agree(self.slot.into(), rank.is_some(), max))?;
-        let Some(rank) = rank else { return Some(Team::INVALID) };
-        let host_map = runtime.host_map(&members);
+    /// Makes teams of this one's members that do not overlap, and returns this PE's, of `members`, if it is in one. If
+    /// there are `several`, they have the same slot, which must suit them all.
+    fn split(
+        &self,
+        runtime: &Runtime,
+        call: Call,
+        (members, several): (Members, bool),
+        num_contexts: i32,
+    ) -> Option<Team> {
+        let own = members.rank_of(runtime.pe()).map(|rank| (rank, runtime.host_map(&members)));
+        let need = |map: &HostMap| {
+            Need::of_team(if several { !self.algorithms.is_on_one_host() } else { map.count() > 1 })
+        };
+        let slot = call.agreed(self.agree_on_slots(
+            runtime,
+            call,
+            Kind::Split,
+            own.as_ref().map(|(_, map)| need(map)),
+        ))?;
+        let Some((rank, host_map)) = own else { return Some(Team::INVALID) };
         let mut state = Self::new(members, rank, host_map, slot, &runtime.slots, num_contexts);
         state.in_shared_domain = self.in_shared_domain;
         Some(Team(std::ptr::from_ref(runtime.teams.insert(state)) as usize))
@@ -73,7 +86,7 @@ impl Team {
             || Effect::Sync,
             || [("start", start.into()), ("stride", stride.into()), ("size", size.into())],
         );
-        parent.split(runtime, call, parent.members().select(start, stride, size)?, num_contexts)
+        parent.split(runtime, call, (parent.members().select(start, stride, size)?, false), num_contexts)
     }
 
     /// Lays the team out in rows of `xrange`, and makes teams of this PE's row and column.
@@ -87,8 +100,8 @@ impl Team {
         let (x, row_start) = (rank % width, rank - rank % width);
         let row = parent.members().select(row_start, 1, width.min(size - row_start))?;
         let column = parent.members().select(x, width, (size - x + width - 1) / width)?;
-        let row = parent.split(runtime, call, row, num_contexts[0])?;
-        let column = parent.split(runtime, call, column, num_contexts[1]);
+        let row = parent.split(runtime, call, (row, true), num_contexts[0])?;
+        let column = parent.split(runtime, call, (column, true), num_contexts[1]);
         if column.is_none() {
             row.destroy(call);
         }

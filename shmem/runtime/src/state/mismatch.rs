@@ -49,16 +49,11 @@ fn look(runtime: &Runtime, call: Call, team: &TeamState, waited: Duration) -> Du
     if waited < FIRST_LOOK {
         return FIRST_LOOK;
     }
-    let calls = |team: &TeamState, pe| {
-        // SAFETY: the calls are in the team's slot.
-        unnoticed(|| unsafe { runtime.team_ops(call).read(team.algorithms.calls(), pe) })
-    };
-    let (me, ours): (_, Calls) = (runtime.pe(), calls(team, runtime.pe()));
+    let (me, ours) = (runtime.pe(), calls(runtime, call, team, runtime.pe()));
     for pe in team.algorithms.witnesses() {
-        // The checker has more to say of PEs that wait on different teams.
-        let in_world = (!runtime.settings.check && !std::ptr::eq(team, &runtime.world))
-            .then(|| calls(&runtime.world, pe));
-        let theirs = calls(team, pe);
+        let finalize =
+            (!std::ptr::eq(team, &runtime.world)).then(|| finalize_of(runtime, call, pe)).flatten();
+        let theirs = calls(runtime, call, team, pe);
         if let Some((our_call, their_call)) = ours.difference(&theirs) {
             let arguments =
                 if our_call.is_like(their_call) { " with another size, root or operation" } else { "" };
@@ -69,14 +64,34 @@ fn look(runtime: &Runtime, call: Call, team: &TeamState, waited: Duration) -> Du
             ));
         }
         // A PE that was finalizing before it was seen to be behind will never come.
-        if let Some(in_world) = in_world.filter(|calls| calls.named().is(Kind::Finalize))
-            && theirs.is_before(ours.named(), &ours)
-        {
-            call.fail(format_args!(
-                "collectives differ: PE {me} called {call}, but PE {pe} called {} instead",
-                in_world.describe(in_world.named())
-            ));
+        if let Some(finalize) = finalize.filter(|_| theirs.is_before(ours.named(), &ours)) {
+            fail_for_absence(runtime, call, pe, finalize);
         }
     }
     waited + BETWEEN_LOOKS
+}
+
+/// Ends the job if `pe`, which is known not to have made `call` in so long a wait, never will.
+pub fn require_arrival(runtime: &Runtime, call: Call, pe: u32, waited: Duration) {
+    if let Some(finalize) = (waited >= FIRST_LOOK).then(|| finalize_of(runtime, call, pe)).flatten() {
+        fail_for_absence(runtime, call, pe, finalize);
+    }
+}
+
+fn calls(runtime: &Runtime, call: Call, team: &TeamState, pe: u32) -> Calls {
+    // SAFETY: the calls are in the team's slot.
+    unnoticed(|| unsafe { runtime.team_ops(call).read(team.algorithms.calls(), pe) })
+}
+
+/// The name of the finalize that `pe` is waiting in. The checker has more to say of such a PE, so it is left to that.
+fn finalize_of(runtime: &Runtime, call: Call, pe: u32) -> Option<String> {
+    let theirs = (!runtime.settings.check).then(|| calls(runtime, call, &runtime.world, pe))?;
+    theirs.named().is(Kind::Finalize).then(|| theirs.describe(theirs.named()))
+}
+
+fn fail_for_absence(runtime: &Runtime, call: Call, pe: u32, instead: String) -> ! {
+    call.fail(format_args!(
+        "collectives differ: PE {} called {call}, but PE {pe} called {instead} instead",
+        runtime.pe()
+    ))
 }

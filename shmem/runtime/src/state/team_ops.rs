@@ -14,11 +14,12 @@ use spml::net::EventCount;
 use spml::{Atomic, AtomicOp, Backoff, ByteStrides, Operations, Stage, address_map};
 use sshmem::Caller;
 
-use super::mismatch::Lookout;
+use super::mismatch::{Lookout, require_arrival};
 use super::runtime::Runtime;
 use super::team::TeamState;
 use super::waiting::Waiting;
 use crate::base::Call;
+use crate::memory::Need;
 
 /// What a thread adds to a word's count of sleepers if it sleeps on its PE's [`EventCount`] instead.
 pub const ON_EVENT_COUNT: u32 = 1 << 16;
@@ -112,16 +113,16 @@ impl TeamState {
         finish(self.algorithms.sync(&self.ops(runtime, call), kind));
     }
 
-    /// Finds a run of slots with `len` bytes that is free on every member, in calls of that `kind`, and gives its first.
-    pub fn agree_on_run(
+    /// Finds slots that are free on every member that has a `need`, in calls of that `kind`, and gives the first.
+    pub fn agree_on_slots(
         &self,
         runtime: &Runtime,
         call: Call,
         kind: Kind,
-        len: usize,
+        need: Option<Need>,
     ) -> Result<Option<u16>, Mismatch> {
         let max = |offer| self.reduce_value(runtime, call, kind, offer, Kernel::of::<Max, u16>());
-        runtime.slots.agree_on_run(self.slot.into(), len, max)
+        runtime.slots.agree(self.slot.into(), need, max)
     }
 
     /// The combination of every member's `value`, in a call of that `kind`.
@@ -314,7 +315,7 @@ impl<W: Waits> TeamOps for SpmlOps<'_, W> {
     }
 
     /// Each look may interrupt that PE, so they come ever more rarely.
-    unsafe fn watch(&self, word: &AtomicU64, pe: u32, value: u64) -> impl Future<Output = ()> {
+    fn wait_for_arrival(&self, pe: u32, mut done: impl FnMut() -> bool) -> impl Future<Output = ()> {
         let (began, mut next_look) = (Instant::now(), Duration::ZERO);
         self.wait(move || {
             let waited = began.elapsed();
@@ -322,8 +323,8 @@ impl<W: Waits> TeamOps for SpmlOps<'_, W> {
                 return false;
             }
             next_look = waited + (waited / 8).min(Duration::from_millis(20));
-            // SAFETY: the caller vouches for the word.
-            value == unsafe { self.read(word.as_ptr(), pe) }
+            require_arrival(self.runtime, self.call, pe, waited);
+            done()
         })
     }
 }

@@ -184,7 +184,7 @@ impl Runtime {
 
     /// Gives the launcher time to explain a failure of the network, which usually means that a peer has ended.
     #[cold]
-    pub fn await_grace(&self, call: Call) {
+    fn await_grace(&self, call: Call) {
         let mut waiting = Waiting::new(self, call);
         while self.node.network().is_some_and(|network| !network.grace_left().is_zero()) {
             spml::net::Wait::pause_for(&mut waiting, self.pe(), false);

@@ -6,7 +6,7 @@ use std::future::ready;
 use mailbox::{Link, Office};
 use modex::status;
 use scoll::TeamOps;
-use spml::net::{Channel, Remote};
+use spml::net::Remote;
 use spml::{Context, Stage};
 use sshmem::Segment;
 
@@ -23,8 +23,8 @@ pub struct TeamLink<'a> {
     pub call: Call,
     pub team: &'a TeamState,
     pub context: &'a Context,
-    /// This member's area, in the runtime segment.
-    pub area: *mut u8,
+    /// Where the area begins.
+    pub first_slot: u16,
 }
 
 impl TeamLink<'_> {
@@ -33,30 +33,25 @@ impl TeamLink<'_> {
         usize::from(self.team.slot) << 48 ^ (from as usize) << 24 ^ to as usize
     }
 
-    fn on_channel(&self, operation: impl FnOnce(&Channel, &mut Waiting) -> spml::net::Result<()>) {
-        if let Some(channel) = self.context.channel() {
-            let outcome = operation(channel, &mut Waiting::new(self.runtime, self.call));
-            outcome
-                .inspect_err(|_| self.runtime.await_grace(self.call))
-                .unwrap_or_else(|cause| self.call.fail(cause));
-        }
+    fn area(&self) -> *mut u8 {
+        self.runtime.slots.at(self.first_slot).as_ptr().cast()
     }
 }
 
 // SAFETY: the area is a run of slots that the members have agreed on, and free slots hold zeros.
 unsafe impl Link for TeamLink<'_> {
     fn near(&self, rank: u32) -> *mut u8 {
-        self.runtime.team_ops(self.call).near(self.area, self.team.members().at(rank))
+        self.runtime.team_ops(self.call).near(self.area(), self.team.members().at(rank))
     }
 
     fn post(&self, rank: u32, offset: usize, data: &[u8]) {
-        let offset = self.area.addr() - self.runtime.node.memory().runtime().start + offset;
+        let offset = self.area().addr() - self.runtime.node.memory().runtime().start + offset;
         let to = Remote { pe: self.team.members().at(rank), segment: Segment::Runtime as u8, offset };
-        self.on_channel(|channel, waiting| channel.post(to, data, waiting));
+        self.runtime.operate(self.call, self.context, |context| context.post(to, data));
     }
 
     fn dispatch(&self) {
-        self.on_channel(|channel, waiting| channel.dispatch(waiting));
+        self.runtime.operate(self.call, self.context, |context| context.dispatch());
     }
 
     fn wait(&self, behind: Option<u32>, mut done: impl FnMut() -> bool) {

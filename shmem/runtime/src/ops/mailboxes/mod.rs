@@ -18,9 +18,10 @@ use spml::Context;
 use super::requests;
 use crate::base::pool::{Entry, Pool, Pooled};
 use crate::base::{Call, fatal, locked};
+use crate::memory::Need;
 use crate::state::{Effect, Event, Mistake, Runtime, Team, TeamState, finish};
 
-/// The teams that have mailboxes, and what the handles of those point to. No handle is given out twice.
+/// The teams that have mailboxes, and what the handles of those point to.
 static TEAMS: Mutex<Vec<Arc<TeamMail>>> = Mutex::new(Vec::new());
 static MAILBOXES: LazyLock<Pool<MailboxState>> = LazyLock::new(|| Pool::new(false));
 /// Whether the process has ever made a mailbox. It spares other programs a look at a thread's variable, and guards no data.
@@ -30,6 +31,16 @@ static IS_USED: AtomicBool = AtomicBool::new(false);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(transparent)]
 pub struct Mailbox(usize);
+
+/// The handle of a mailbox that has been destroyed.
+pub struct Closed(Mailbox);
+
+impl Closed {
+    /// Lets a later mailbox have it.
+    pub fn recycle(self) {
+        MAILBOXES.recycle(self.0.entry());
+    }
+}
 
 struct MailboxState {
     mail: Arc<TeamMail>,
@@ -75,15 +86,9 @@ impl TeamMail {
     fn open(runtime: &Runtime, call: Call, (handle, team): (Team, &TeamState)) -> Option<Arc<Self>> {
         let hosts = Hosts::new(team.members().iter().map(|pe| runtime.host_of(pe)));
         let len = hosts.area_len();
-        let first = call.agreed(team.agree_on_run(runtime, call, Kind::Mailbox, len))?;
+        let first = call.agreed(team.agree_on_slots(runtime, call, Kind::Mailbox, Some(Need::Bytes(len))))?;
         let context = Context::batched(&runtime.node);
-        let link = TeamLink {
-            runtime,
-            call,
-            team,
-            context: &context,
-            area: runtime.slots.at(first).as_ptr().cast(),
-        };
+        let link = TeamLink { runtime, call, team, context: &context, first_slot: first };
         // SAFETY: the slots are kept until the office is closed, and `link` makes each later link from them.
         let office = unsafe { Office::new(&link, hosts, team.algorithms.rank()) };
         let mail = Arc::new(Self {
@@ -100,13 +105,7 @@ impl TeamMail {
 
     fn link<'a>(&'a self, runtime: &'a Runtime, call: Call) -> TeamLink<'a> {
         let team = self.team.state(runtime, call).expect("the invalid team has no mailboxes");
-        TeamLink {
-            runtime,
-            call,
-            team,
-            context: &self.context,
-            area: runtime.slots.at(self.area.0).as_ptr().cast(),
-        }
+        TeamLink { runtime, call, team, context: &self.context, first_slot: self.area.0 }
     }
 
     fn drain(&self, runtime: &Runtime, call: Call) {
@@ -121,16 +120,19 @@ impl TeamMail {
         });
     }
 
-    /// Takes away a mailbox that has been drained.
-    fn remove(&self, mailbox: Mailbox) {
+    /// Takes away a mailbox that has been drained, and gives back its handler.
+    fn remove(&self, mailbox: Mailbox) -> Option<Handler> {
         self.mailboxes.borrow_mut().retain(|&other| other != mailbox);
-        MAILBOXES.remove(mailbox.entry()).into_iter().for_each(|state| drop(self.office.close(state.number)));
+        self.office.close(MAILBOXES.remove(mailbox.entry())?.number)
     }
 
     /// Takes away all the mailboxes that are left.
     fn forget(&self) {
         locked(&TEAMS).retain(|mail| mail.team != self.team);
-        self.mailboxes.take().into_iter().for_each(|mailbox| self.remove(mailbox));
+        self.mailboxes.take().into_iter().for_each(|mailbox| {
+            drop(self.remove(mailbox));
+            Closed(mailbox).recycle()
+        });
     }
 
     /// Gives back its memory, together with the other members, after a drain.
@@ -140,7 +142,7 @@ impl TeamMail {
         link.team.sync(runtime, call, Kind::Mailbox);
         self.forget();
         // SAFETY: every member's writes to the area are complete, and it makes no more.
-        unsafe { runtime.slots.wipe_run(first, len) };
+        unsafe { runtime.slots.wipe(first, len) };
     }
 }
 
@@ -252,19 +254,27 @@ impl Mailbox {
 
     /// Drains the mailboxes of its team, and destroys it.
     pub fn destroy(self, call: Call) {
-        let Some(runtime) = call.runtime_to_release().filter(|_| self != Self::INVALID) else { return };
+        self.close(call).into_iter().for_each(Closed::recycle);
+    }
+
+    /// Destroys it, and keeps its handle from being given out again for now.
+    pub fn close(self, call: Call) -> Option<Closed> {
+        let runtime = call.runtime_to_release().filter(|_| self != Self::INVALID)?;
         let (mail, number) = (self.state(call).mail.clone(), self.state(call).number);
         let team = mail.link(runtime, call).team;
-        after_drain(runtime, call, (mail.team, team), || {
+        // Dropping the handler runs the program's code, which may use mailboxes, so it comes last.
+        let _handler = after_drain(runtime, call, (mail.team, team), || {
             let [_, [least, greatest]] = extremes(runtime, call, team, [0, u64::from(number) + 1]);
             if least != greatest {
                 call.fail("collectives differ: not every member is destroying this mailbox");
             }
-            mail.remove(self);
+            let handler = mail.remove(self);
             if mail.mailboxes.borrow().is_empty() {
                 mail.close(runtime, call);
             }
+            handler
         });
+        Some(Closed(self))
     }
 }
 
