@@ -21,7 +21,7 @@ use std::{hint, ptr};
 
 use sshmem::{Segment, Span};
 
-use crate::net::{Remote, SMALL};
+use crate::net::SMALL;
 
 /// What a pointer is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,10 +49,10 @@ struct Bounds {
     /// For each kind of access, how many entries can be hit: all or none.
     reach: [u32; 3],
     segments: [Mapped; Segment::COUNT],
-    /// Whether all PEs are known to have the same statics.
-    common_statics: bool,
-    /// The offsets in the heap at which any small operation fits, so that its length need not be added.
-    heap_before_last_bytes: usize,
+    /// Whether there is a network, and all PEs are known to have the same statics.
+    has_far_statics: bool,
+    /// With a network, the offsets in the heap at which any small operation fits, so that its length need not be added.
+    far_heap_len: usize,
 }
 
 /// Where the map is, for C programs, which inline [`find`]. Its first 72 bytes are `struct ferrite_map` of
@@ -85,8 +85,8 @@ const CLOSED: Bounds = Bounds {
     n_pes: 0,
     first: 0,
     reach: [0; 3],
-    common_statics: false,
-    heap_before_last_bytes: 0,
+    has_far_statics: false,
+    far_heap_len: 0,
     segments: [Mapped { span: Span { start: 0, len: 0 }, shifts: ptr::null() }; _],
 };
 
@@ -153,16 +153,22 @@ fn shift(segment: Segment, index: u32) -> usize {
     unsafe { &*bounds().segments[segment as usize].shifts.add(index as usize) }.load(Relaxed)
 }
 
-/// What the network calls the `len` bytes at `address` of `pe`, if the map is open and they are in the heap, or else
-/// in the `STATICS`. The PE is not checked, and the length must be at most [`SMALL`].
+/// Where the `len` bytes at `address` lie in the heap of any PE, or else in the `STATICS`, if the map is open and the job
+/// has a network. Only the first [`SMALL`] bytes are sure to be there.
 #[inline(always)]
-pub fn remote<const STATICS: bool>(address: *const u8, len: usize, pe: u32) -> Option<Remote> {
+pub fn far_offset<const STATICS: bool>(address: *const u8, len: usize) -> Option<usize> {
     if STATICS {
-        let offset = offset_in(Segment::Statics, address, len).filter(|_| bounds().common_statics)?;
-        return Some(Remote { pe, segment: Segment::Statics as u8, offset });
+        return offset_in(Segment::Statics, address, len).filter(|_| bounds().has_far_statics);
     }
-    let offset = address.addr().wrapping_sub(bounds().segments[Segment::Heap as usize].span.start);
-    (offset < bounds().heap_before_last_bytes).then_some(Remote { pe, segment: Segment::Heap as u8, offset })
+    let offset = address.addr().wrapping_sub(address_of::<false>(0).addr());
+    (offset < bounds().far_heap_len).then_some(offset)
+}
+
+/// The address that has such an `offset`.
+#[inline(always)]
+pub fn address_of<const STATICS: bool>(offset: usize) -> *mut u8 {
+    let segment = if STATICS { Segment::Statics } else { Segment::Heap };
+    bounds().segments[segment as usize].span.start.wrapping_add(offset) as *mut u8
 }
 
 /// Whether the map is open and has `len` bytes at `address` in the heap or the statics.
@@ -217,8 +223,8 @@ impl Entries {
             reach: is_open.map(|is_open| if is_open { self.pes.len() as u32 } else { 0 }),
             segments: Segment::ALL
                 .map(|segment| Mapped { span: span(segment), shifts: self.of(segment).as_ptr() }),
-            common_statics: policy.common_statics,
-            heap_before_last_bytes: span(Segment::Heap).len.saturating_sub(SMALL),
+            has_far_statics: policy.has_network && policy.common_statics,
+            far_heap_len: if policy.has_network { span(Segment::Heap).len.saturating_sub(SMALL) } else { 0 },
         };
         // SAFETY: no other thread is using the map.
         unsafe { BOUNDS = bounds };

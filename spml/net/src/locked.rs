@@ -90,10 +90,11 @@ impl LockedEngine {
         engine.poll()
     }
 
-    /// Polls for a program that is starting operations, until nothing happens or a few times.
-    pub fn poll_while_busy(&self, engine: &mut Engine) -> Result<()> {
+    /// Polls for a program that is starting operations, and a few times more if that `is_worthwhile` and things happen.
+    #[inline]
+    pub fn poll_while(&self, engine: &mut Engine, is_worthwhile: impl Fn(&Engine) -> bool) -> Result<()> {
         for _ in 0..4 {
-            if !self.poll(engine)? {
+            if !self.poll(engine)? || !is_worthwhile(engine) {
                 break;
             }
         }

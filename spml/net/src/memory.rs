@@ -168,10 +168,11 @@ impl HostMemory {
 
     /// Wakes the PEs whose segments have been reached, since they may be waiting for what was written.
     pub fn notify(&mut self) {
-        if !self.touched.is_empty() {
-            // SeqCst: see `EventCount`.
-            fence(SeqCst);
+        if self.touched.is_empty() {
+            return;
         }
+        // SeqCst: see `EventCount`.
+        fence(SeqCst);
         for segment in self.touched.drain(..) {
             self.segments[segment].open = 0;
             self.job.wake(self.members[segment / MAX_SEGMENTS]);

@@ -32,17 +32,14 @@ pub fn start(call: Call, settings: Settings, generation: u32) -> Result<(), Erro
     }
     // Tools start only now, or a profile would mostly show the order in which the PEs were launched.
     runtime.tools = tools::start(&runtime, call)?;
-    if runtime.tools.is_empty() {
-        // SAFETY: no other call may overlap the first init or the last finalize.
-        unsafe { runtime.node.open_short_paths() };
-    }
     tracing::debug!(
         pes = launcher.identity().size,
         neighbours = runtime.node.neighbours().len(),
         "initialized with a heap of {}",
         size::display(runtime.heap.span.len)
     );
-    runtime.install();
+    // SAFETY: no other call may overlap the first init.
+    unsafe { runtime.install() };
     Ok(())
 }
 

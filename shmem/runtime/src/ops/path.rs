@@ -12,6 +12,7 @@ use std::ffi::{CStr, c_char};
 use spml::address_map::{self, Access};
 use spml::net::{Channel, Remote, SMALL};
 use spml::{ByteStrides, Completion, Operations};
+use sshmem::Segment;
 
 use crate::base::Call;
 use crate::state::{Action, Ctx, CtxState, Event, Runtime, Transfer};
@@ -23,16 +24,23 @@ impl Ctx {
         address_map::find(access, address, len, self.pe_in_job(pe)?)
     }
 
-    /// The context, if it has a channel, and the job's number for its `pe`, if that is quickly known.
+    /// The context, the job's number for its `pe`, and the offset of `operation` in the heap or else the `STATICS`, if the
+    /// job has a network and they are quickly known.
     #[inline(always)]
-    fn far(self, pe: i32) -> Option<(&'static CtxState, u32)> {
-        match self {
-            Self::DEFAULT => Some((Runtime::default_context_with_channel()?, pe as u32)),
-            _ => {
-                let (pe, state) = (self.pe_in_job(pe)?, self.entry().get()?);
-                state.context.channel().map(|_| (state, pe))
-            }
-        }
+    fn far<const STATICS: bool>(
+        self,
+        address: *const u8,
+        operation: impl Posted,
+        pe: i32,
+    ) -> Option<(&'static CtxState, u32, usize)> {
+        let (pe, offset) =
+            (self.pe_in_job(pe)?, address_map::far_offset::<STATICS>(address, operation.extent(address)?)?);
+        let state = match self {
+            // SAFETY: the map has just been seen to be open.
+            Self::DEFAULT => unsafe { Runtime::default_context() },
+            _ => self.entry().get()?,
+        };
+        Some((state, pe, offset))
     }
 
     /// The job's number for the team's `pe`, if that is quickly known. For the default context it is not checked.
@@ -88,54 +96,63 @@ pub unsafe fn post<P: Posted>(call: Call, ctx: Ctx, address: *mut u8, operation:
     let call = ThinCall(call.0.as_ptr());
     // SAFETY: the caller keeps the local memory valid, and each path checks the address and the PE.
     unsafe {
-        match ctx.far(pe) {
-            Some((state, pe)) => choose_route(address, operation, pe, state, call),
+        match ctx.far::<false>(address, operation, pe) {
+            Some((state, pe, offset)) => choose_route::<P, false>(state, operation, pe, offset, call),
+            None => outside_heap(address, operation, pe, ctx, call),
+        }
+    }
+}
+
+#[inline(never)]
+unsafe fn outside_heap<P: Posted>(address: *mut u8, operation: P, pe: i32, ctx: Ctx, call: ThinCall) {
+    // SAFETY: as in `post`.
+    unsafe {
+        match ctx.far::<true>(address, operation, pe) {
+            Some((state, pe, offset)) => choose_route::<P, true>(state, operation, pe, offset, call),
             None => general(address, operation, pe, ctx, call),
         }
     }
 }
 
+/// From here on the arguments are those that [`Ctx::far`] gave, in much the order in which a worker takes them.
 #[inline(always)]
-unsafe fn choose_route<P: Posted>(
-    address: *mut u8,
+unsafe fn choose_route<P: Posted, const STATICS: bool>(
+    state: &'static CtxState,
     operation: P,
     pe: u32,
-    state: &'static CtxState,
+    offset: usize,
     call: ThinCall,
 ) {
-    // SAFETY: the state has a channel, and the local memory is the caller's concern.
+    // SAFETY: the local memory is the caller's concern.
     unsafe {
         match channel(state).is_batched(P::IS_ATOMIC) {
-            true => short::<P, true, false>(address, operation, pe, state, call),
-            false => short::<P, false, false>(address, operation, pe, state, call),
+            true => short::<P, true, STATICS>(state, operation, pe.into(), offset, call),
+            false => short::<P, false, STATICS>(state, operation, pe.into(), offset, call),
         }
     }
 }
 
 #[inline(always)]
 fn channel(state: &CtxState) -> &Channel {
-    // SAFETY: the states here came from `Ctx::far`, which gives only those that have a channel.
+    // SAFETY: in a job with a network, every context has a channel.
     unsafe { state.context.channel().unwrap_unchecked() }
 }
 
-/// The short path by one route, to the heap or else to the `STATICS`.
 #[inline(never)]
 unsafe fn short<P: Posted, const BATCHED: bool, const STATICS: bool>(
-    address: *mut u8,
-    operation: P,
-    pe: u32,
     state: &'static CtxState,
+    operation: P,
+    pe: u64,
+    offset: usize,
     call: ThinCall,
 ) {
-    // SAFETY: the map has found room for any small operation at the address, and the channel declines longer ones.
+    // SAFETY: it was widened only so that it is ready to be an index.
+    let pe = unsafe { u32::try_from(pe).unwrap_unchecked() };
+    let segment = if STATICS { Segment::Statics } else { Segment::Heap };
+    // SAFETY: the map has found room for any small operation at the offset, and the channel declines longer ones.
     unsafe {
-        let Some(len) = operation.extent(address) else {
-            return declined(address, operation, pe, state, call);
-        };
-        match address_map::remote::<STATICS>(address, len, pe) {
-            Some(at) if operation.short::<BATCHED>(channel(state), at) => {}
-            None if !STATICS => short::<P, BATCHED, true>(address, operation, pe, state, call),
-            _ => declined(address, operation, pe, state, call),
+        if !operation.short::<BATCHED>(channel(state), Remote { pe, segment: segment as u8, offset }) {
+            declined::<P, STATICS>(state, operation, pe, offset, call)
         }
     }
 }
@@ -143,19 +160,20 @@ unsafe fn short<P: Posted, const BATCHED: bool, const STATICS: bool>(
 /// Tries the short path again if the channel can be made ready for it, and otherwise takes the general one.
 #[cold]
 #[inline(never)]
-unsafe fn declined<P: Posted>(
-    address: *mut u8,
+unsafe fn declined<P: Posted, const STATICS: bool>(
+    state: &'static CtxState,
     operation: P,
     pe: u32,
-    state: &'static CtxState,
+    offset: usize,
     call: ThinCall,
 ) {
-    let is_short =
-        operation.extent(address).is_some_and(|len| len <= SMALL && address_map::covers(address, len));
+    let address = address_map::address_of::<STATICS>(offset);
     // SAFETY: the short form did nothing, so the operation is started only once.
     unsafe {
-        if is_short && channel(state).make_ready(pe, P::IS_ATOMIC) {
-            return choose_route(address, operation, pe, state, call);
+        if operation.extent(address).is_some_and(|len| (1..=SMALL).contains(&len))
+            && channel(state).make_ready(pe, P::IS_ATOMIC)
+        {
+            return choose_route::<P, STATICS>(state, operation, pe, offset, call);
         }
         // The PE has the job's numbering by now, which is the default context's.
         operation.general(Target { state, ..Ctx::DEFAULT.target(call.call(), pe as i32) }, address)

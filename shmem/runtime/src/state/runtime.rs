@@ -21,9 +21,9 @@ use crate::base::Call;
 use crate::base::pool::Pool;
 use crate::memory::{Heap, Slots};
 
-/// The current runtime's default context, if it has a channel.
-static DEFAULT_WITH_CHANNEL: AtomicPtr<CtxState> = AtomicPtr::new(ptr::null_mut());
 static CURRENT: AtomicPtr<Runtime> = AtomicPtr::new(ptr::null_mut());
+/// Its default context, one step nearer.
+static DEFAULT: AtomicPtr<CtxState> = AtomicPtr::new(ptr::null_mut());
 
 /// Fields are dropped in order, so whatever uses the node comes before it.
 pub(crate) struct Runtime {
@@ -58,11 +58,14 @@ impl Runtime {
         unsafe { CURRENT.load(Acquire).as_ref() }
     }
 
-    /// The default context, if the library is initialized and has a network.
+    /// The current one's default context.
+    ///
+    /// # Safety
+    /// The address map must be open, which it is only while there is a current one.
     #[inline(always)]
-    pub fn default_context_with_channel() -> Option<&'static CtxState> {
-        // SAFETY: as for `current`.
-        unsafe { DEFAULT_WITH_CHANNEL.load(Acquire).as_ref() }
+    pub unsafe fn default_context() -> &'static CtxState {
+        // SAFETY: the caller's promise.
+        unsafe { &*DEFAULT.load(Acquire) }
     }
 
     /// The runtime, without which `call` is an error.
@@ -109,15 +112,20 @@ impl Runtime {
         }
     }
 
-    /// Makes this the current runtime.
-    pub fn install(self: Box<Self>) {
+    /// Makes this the current runtime, and opens the address map unless a tool must hear of every call.
+    ///
+    /// # Safety
+    /// No other call may be under way.
+    pub unsafe fn install(self: Box<Self>) {
         let runtime = Box::into_raw(self);
-        // SAFETY: the pointer came from a box.
-        let default = unsafe { &(*runtime).default };
-        if default.context.channel().is_some() {
-            DEFAULT_WITH_CHANNEL.store(ptr::from_ref(default).cast_mut(), Release);
-        }
         CURRENT.store(runtime, Release);
+        // SAFETY: the pointer came from a box, and `uninstall` has the same condition.
+        unsafe {
+            DEFAULT.store(&raw mut (*runtime).default, Release);
+            if (*runtime).tools.is_empty() {
+                (*runtime).node.open_short_paths();
+            }
+        }
     }
 
     /// Frees the current runtime.
@@ -125,7 +133,6 @@ impl Runtime {
     /// # Safety
     /// There must be one, and no other call may be under way.
     pub unsafe fn uninstall() {
-        DEFAULT_WITH_CHANNEL.store(ptr::null_mut(), Release);
         // SAFETY: the pointer came from a box, and the caller vouches that nothing else uses it.
         drop(unsafe { Box::from_raw(CURRENT.swap(ptr::null_mut(), Acquire)) });
     }

@@ -288,7 +288,7 @@ impl Channel {
             engine.poll()?;
             engine.prompt.return_to_program(self.env.job.now());
         } else if engine.wants_poll || self.engine.overdue.load(Relaxed) {
-            self.engine.poll_while_busy(&mut engine)?;
+            self.engine.poll_while(&mut engine, |_| true)?;
         }
         self.publish_outstanding(&mut engine);
         self.engine.leave_until(engine, will_poll);

@@ -40,7 +40,7 @@ impl Channel {
         let (engine, context) = self.unlocked(&mut guard);
         let is_ready =
             engine.make_ready(context, pe, route(self.is_batched(is_atomic), is_atomic), |engine| {
-                self.engine.poll_while_busy(engine).is_ok()
+                self.engine.poll_while(engine, |engine| !engine.can_afford_full_credit()).is_ok()
             });
         self.leave(guard);
         is_ready

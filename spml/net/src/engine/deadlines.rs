@@ -8,7 +8,7 @@ use std::mem;
 use std::time::{Duration, Instant};
 
 use super::Engine;
-use crate::types::Error;
+use crate::types::{Config, Error};
 
 /// What a peer owes. Each has its own count of silence.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -36,11 +36,17 @@ pub struct Deadlines {
     /// For each debt that was open at the last check, its progress, and for how long that has stood still.
     silences: BTreeMap<(u32, Debt), (u64, Duration)>,
     checked: Instant,
+    interval: Duration,
 }
 
 impl Deadlines {
-    pub fn new(now: Instant) -> Deadlines {
-        Deadlines { silences: BTreeMap::new(), checked: now }
+    pub fn new(now: Instant, config: &Config) -> Deadlines {
+        let shortest = config.connect_timeout.unwrap_or(Duration::MAX).min(config.link_timeout);
+        Deadlines {
+            silences: BTreeMap::new(),
+            checked: now,
+            interval: (shortest / 8).min(Duration::from_secs(1)),
+        }
     }
 }
 
@@ -48,8 +54,7 @@ impl Engine {
     /// Fails if a peer has been silent for too long. It must be called several times a second, and may be more often.
     pub fn check_deadlines(&mut self, now: Instant) {
         let (link_timeout, connect_timeout) = (self.env.config.link_timeout, self.env.config.connect_timeout);
-        let interval =
-            (connect_timeout.unwrap_or(link_timeout).min(link_timeout) / 8).min(Duration::from_secs(1));
+        let interval = self.deadlines.interval;
         if now - self.deadlines.checked < interval || self.is_closing || self.check().is_err() {
             return;
         }

@@ -180,7 +180,7 @@ impl Engine {
             credit: Credit::default(),
             operations: 0,
             wants_poll: false,
-            deadlines: Deadlines::new(env.job.now()),
+            deadlines: Deadlines::new(env.job.now(), &env.config),
             is_closing: false,
             env,
         })

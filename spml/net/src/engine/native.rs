@@ -8,8 +8,11 @@ use rustc_hash::FxBuildHasher;
 use sshmem::{Atomic, AtomicOp};
 
 use super::{Action, Contact, Engine, Operation, Urgency};
-use crate::transport::{Counter, Endpoint, Events, RemoteSegment, Status, Unregistrable, Worker};
+use crate::transport::{Attempt, Counter, Endpoint, Events, RemoteSegment, Status, Unregistrable, Worker};
 use crate::types::MAX_SEGMENTS;
+
+/// The most native operations that start between two polls, which free the adapter's queue.
+const MAX_CREDIT: usize = 160;
 
 /// Operations finish in any order, and other threads may keep starting more. So they are counted by *epoch*: to
 /// complete those so far, the current epoch is closed and its count awaited. One epoch at a time is closed.
@@ -90,7 +93,7 @@ impl Credit {
     }
 }
 
-/// Starts `atomic` by the worker's simplest way to do it.
+/// Starts `atomic` by the worker's simplest way to do it, and gives the status of an [update](Attempt::Update).
 ///
 /// # Safety
 /// As for the worker's operations.
@@ -101,7 +104,7 @@ pub unsafe fn start_atomic(
     atomic: Atomic,
     result: *mut u8,
     by: Option<Counter>,
-) {
+) -> Status {
     use AtomicOp::*;
     // SAFETY: the contract is the same.
     unsafe {
@@ -116,7 +119,10 @@ pub unsafe fn start_atomic(
                 segment.at(offset),
                 segment,
             ),
-            _ => worker.fetch(atomic, result, segment.at(offset), segment, by.filter(|_| !result.is_null())),
+            _ => {
+                worker.fetch(atomic, result, segment.at(offset), segment, by.filter(|_| !result.is_null()));
+                0
+            }
         }
     }
 }
@@ -149,9 +155,10 @@ impl Engine {
             Action::Get(dest, shape) => (dest, shape),
             Action::Atomic(atomic, result) => {
                 // SAFETY: the caller's promise, and the worker has a request.
-                unsafe {
+                let status = unsafe {
                     start_atomic(self.worker_with_room()?, (segment, at.offset), atomic, result, counter)
                 };
+                self.note_status(Attempt::Update, status);
                 return self.count_native(at.pe);
             }
         };
@@ -161,19 +168,19 @@ impl Engine {
             let (worker, address) = (self.worker_with_room()?, segment.at(remote.first.offset));
             let (data, len, by) = (local.first, local.block, counter.unwrap_or(peer.counter(peer.epoch())));
             // SAFETY: the caller's promise, and the worker has a request.
-            let status = unsafe {
+            let outcome = unsafe {
                 match (is_put, counter.is_some(), len <= copied) {
                     (true, true, true) => {
-                        worker.inject(data, len, address, segment);
-                        Ok(0)
+                        Ok((Attempt::Injection, worker.inject(data, len, address, segment)))
                     }
-                    (true, false, true) => Ok(worker.put_nbi(data, len, address, segment)),
-                    (false, false, true) => Ok(worker.get_nbi(data, len, address, segment)),
-                    (true, ..) => worker.put(data, len, address, segment, by).map(|()| 0),
-                    (false, ..) => worker.get(data, len, address, segment, by).map(|()| 0),
+                    (true, false, true) => Ok((Attempt::Put, worker.put_nbi(data, len, address, segment))),
+                    (false, false, true) => Ok((Attempt::Get, worker.get_nbi(data, len, address, segment))),
+                    (true, ..) => worker.put(data, len, address, segment, by).map(|()| (Attempt::Put, 0)),
+                    (false, ..) => worker.get(data, len, address, segment, by).map(|()| (Attempt::Get, 0)),
                 }
             };
-            self.note_status(status.inspect_err(|Unregistrable| is_staged = true).ok()?, is_put);
+            let (attempt, status) = outcome.inspect_err(|Unregistrable| is_staged = true).ok()?;
+            self.note_status(attempt, status);
             self.count_native(at.pe)
         });
         if is_staged && !std::mem::replace(&mut operation.is_staged, true) {
@@ -184,16 +191,16 @@ impl Engine {
     }
 
     #[inline(always)]
-    pub(super) fn note_status(&mut self, status: Status, is_put: bool) {
+    pub(super) fn note_status(&mut self, attempt: Attempt, status: Status) {
         #[cold]
         #[inline(never)]
-        fn recover(engine: &mut Engine, status: Status, is_put: bool) {
-            if let Some(Err(why)) = engine.worker.as_mut().map(|worker| worker.recover(status, is_put)) {
+        fn follow_up(engine: &mut Engine, attempt: Attempt, status: Status) {
+            if let Some(Err(why)) = engine.worker.as_mut().map(|worker| worker.follow_up(attempt, status)) {
                 engine.failed(None, why);
             }
         }
-        if status < 0 {
-            recover(self, status, is_put);
+        if attempt.is_unsettled(status) {
+            follow_up(self, attempt, status);
         }
     }
 
@@ -208,13 +215,17 @@ impl Engine {
         Some(())
     }
 
+    /// Whether enough requests are free for the most credit.
+    pub fn can_afford_full_credit(&self) -> bool {
+        self.worker.as_ref().is_some_and(|worker| worker.free_requests() / 2 >= MAX_CREDIT)
+    }
+
     /// Lets some more native operations start, of which the last was on `pe`.
     ///
     /// A library may queue any number that it does not count. So each lot is followed by a flush of that PE, which takes
     /// a request until its queue has moved that far. The size of a lot varies, so that a PE's share of the flushes is
     /// its share of the operations even if the program goes round its PEs in turn.
     pub(super) fn renew_credit(&mut self, pe: u32) {
-        const MAX_CREDIT: usize = 160;
         self.flush(pe);
         let most = self.worker_with_room().map_or(0, |worker| (worker.free_requests() / 2).min(MAX_CREDIT));
         let credit = most - FxBuildHasher.hash_one(self.operations) as usize % (most / 8 + 1);

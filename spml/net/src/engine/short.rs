@@ -12,7 +12,7 @@ use super::native::start_atomic;
 use super::outstanding::Recipient;
 use super::{Engine, Outstanding, Route, Routes};
 use crate::memory::{HostAddress, Strided};
-use crate::transport::{RemoteSegment, Worker};
+use crate::transport::{Attempt, RemoteSegment, Worker};
 use crate::types::{Completion, Remote};
 use crate::wire::Batch;
 
@@ -91,16 +91,13 @@ impl Engine {
                 );
             }
             let (worker, segment) = self.admit_native(context, route, to)?;
-            match completion {
-                Completion::Blocking if len == 8 => {
-                    worker.inject_word(source.cast::<[u8; 8]>().read(), segment, segment.at(to.offset))
-                }
-                Completion::Blocking => worker.inject(source, len, segment.at(to.offset), segment),
-                Completion::Deferred => {
-                    let status = worker.put_nbi(source, len, segment.at(to.offset), segment);
-                    self.note_status(status, true);
-                }
-            }
+            let (address, is_blocking) = (segment.at(to.offset), completion == Completion::Blocking);
+            let status = match is_blocking {
+                true if len == 8 => worker.inject_word(source.cast::<[u8; 8]>().read(), segment, address),
+                true => worker.inject(source, len, address, segment),
+                false => worker.put_nbi(source, len, address, segment),
+            };
+            self.note_status(if is_blocking { Attempt::Injection } else { Attempt::Put }, status);
         }
         Some(())
     }
@@ -123,7 +120,7 @@ impl Engine {
         let (worker, segment) = self.admit_native(context, route, from)?;
         // SAFETY: see the module.
         let status = unsafe { worker.get_nbi(dest, len, segment.at(from.offset), segment) };
-        self.note_status(status, false);
+        self.note_status(Attempt::Get, status);
         Some(())
     }
 
@@ -146,7 +143,8 @@ impl Engine {
         }
         let (worker, segment) = self.admit_native(context, route, at)?;
         // SAFETY: see the module.
-        unsafe { start_atomic(worker, (segment, at.offset), atomic, result, None) };
+        let status = unsafe { start_atomic(worker, (segment, at.offset), atomic, result, None) };
+        self.note_status(Attempt::Update, status);
         Some(())
     }
 }

@@ -6,16 +6,14 @@
 
 use std::cell::UnsafeCell;
 use std::ops::{Deref, DerefMut};
-use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, PoisonError};
 
 use super::sync::*;
 
 pub struct BiasedLock<T> {
-    /// `nobody`, or one of the history's `biases`. Changed under the mutex, and published by Release.
+    /// The last of the history's `biases`. Changed under the mutex while nobody is inside, and published by Release.
     bias: AtomicPtr<Bias>,
-    nobody: Arc<Bias>,
     /// The threads that are blocked on the mutex. A hint, so relaxed.
     blocked: AtomicU32,
     history: Mutex<History>,
@@ -30,11 +28,13 @@ struct Bias {
     thread: usize,
     /// Clearing it releases the value to whoever has revoked the bias.
     inside: AtomicBool,
+    /// Changed under the mutex, and cleared only by its own thread.
+    is_revoked: AtomicBool,
 }
 
 #[derive(Default)]
 struct History {
-    /// One for each thread that has ever had the bias; the last had it last.
+    /// One for no thread, and one for each that has ever had the bias; the last had it last.
     biases: Vec<Arc<Bias>>,
     /// Whether that thread may be inside without the mutex.
     may_be_inside: bool,
@@ -43,18 +43,14 @@ struct History {
 }
 
 pub struct Guard<'a, T> {
-    value: &'a UnsafeCell<T>,
-    _hold: Hold<'a>,
-}
-
-enum Hold<'a> {
-    Bias(&'a Bias),
-    Mutex { _until_dropped: MutexGuard<'a, History> },
+    lock: &'a BiasedLock<T>,
+    /// Without it, the thread is inside by its bias.
+    mutex: Option<MutexGuard<'a, History>>,
 }
 
 impl Bias {
     fn new(thread: usize) -> Arc<Bias> {
-        Arc::new(Bias { thread, inside: AtomicBool::new(false) })
+        Arc::new(Bias { thread, inside: AtomicBool::new(false), is_revoked: AtomicBool::new(false) })
     }
 }
 
@@ -63,9 +59,8 @@ impl<T> BiasedLock<T> {
         let nobody = Bias::new(0);
         Self {
             bias: AtomicPtr::new(Arc::as_ptr(&nobody).cast_mut()),
-            nobody,
             blocked: AtomicU32::new(0),
-            history: Mutex::new(History::default()),
+            history: Mutex::new(History { biases: vec![nobody], ..History::default() }),
             value: UnsafeCell::new(value),
         }
     }
@@ -73,16 +68,21 @@ impl<T> BiasedLock<T> {
     /// Locks if this thread has the bias.
     #[inline(always)]
     pub fn lock_by_bias(&self) -> Option<Guard<'_, T>> {
-        // SAFETY: every bias lives as long as the lock.
-        let bias = unsafe { &*self.bias.load(Acquire) };
-        if bias.thread != thread_id() {
+        let bias = Some(self.bias()).filter(|bias| bias.thread == thread_id())?;
+        bias.inside.store(true, Relaxed);
+        light_fence();
+        // Relaxed: only this thread can have cleared it, under the mutex, and nobody else has been inside since.
+        if bias.is_revoked.load(Relaxed) {
+            bias.inside.store(false, Release);
             return None;
         }
-        bias.inside.store(true, Relaxed);
-        let guard = Guard { value: &self.value, _hold: Hold::Bias(bias) };
-        light_fence();
-        // Relaxed: only this thread can have set it so, under the mutex, and nobody else has been inside since.
-        ptr::eq(self.bias.load(Relaxed), bias).then_some(guard)
+        Some(Guard { lock: self, mutex: None })
+    }
+
+    #[inline(always)]
+    fn bias(&self) -> &Bias {
+        // SAFETY: every bias lives as long as the lock.
+        unsafe { &*self.bias.load(Acquire) }
     }
 
     #[inline]
@@ -132,14 +132,13 @@ impl<T> BiasedLock<T> {
     }
 
     fn guard<'a>(&'a self, history: MutexGuard<'a, History>) -> Guard<'a, T> {
-        Guard { value: &self.value, _hold: Hold::Mutex { _until_dropped: history } }
+        Guard { lock: self, mutex: Some(history) }
     }
 
     /// Takes the bias away, and says whether its thread is sure to be outside.
     fn revoke(&self, history: &mut History) -> bool {
         let Some(last) = history.biases.last().filter(|_| history.may_be_inside) else { return true };
-        if ptr::eq(self.bias.load(Relaxed), &**last) {
-            self.bias.store(Arc::as_ptr(&self.nobody).cast_mut(), Release);
+        if !last.is_revoked.swap(true, Relaxed) {
             heavy_fence();
         }
         history.may_be_inside = last.inside.load(Acquire);
@@ -157,6 +156,7 @@ impl<T> BiasedLock<T> {
         if left == 0 && has_heavy_fence() {
             let known = history.biases.iter().position(|bias| bias.thread == me);
             let bias = known.map_or_else(|| Bias::new(me), |index| history.biases.remove(index));
+            bias.is_revoked.store(false, Relaxed);
             self.bias.store(Arc::as_ptr(&bias).cast_mut(), Release);
             history.biases.push(bias);
             history.may_be_inside = true;
@@ -170,7 +170,7 @@ impl<T> Deref for Guard<'_, T> {
     #[inline(always)]
     fn deref(&self) -> &T {
         // SAFETY: there is one guard at a time.
-        unsafe { &*self.value.get() }
+        unsafe { &*self.lock.value.get() }
     }
 }
 
@@ -178,15 +178,16 @@ impl<T> DerefMut for Guard<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: there is one guard at a time.
-        unsafe { &mut *self.value.get() }
+        unsafe { &mut *self.lock.value.get() }
     }
 }
 
-impl Drop for Hold<'_> {
+impl<T> Drop for Guard<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        if let Hold::Bias(bias) = self {
-            bias.inside.store(false, Release);
+        if self.mutex.is_none() {
+            // Finding the bias again spares keeping it in a register.
+            self.lock.bias().inside.store(false, Release);
         }
     }
 }

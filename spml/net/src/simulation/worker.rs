@@ -309,12 +309,13 @@ impl Worker for SimulatedWorker {
         });
     }
 
-    unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) {
+    unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status {
         // SAFETY: the source is readable now, and the address lies in a segment.
         let data = unsafe { slice::from_raw_parts(source, len) }.to_vec();
         // SAFETY: as above.
         let write = move |()| unsafe { copy(address as *mut u8, data.as_ptr(), len) };
         self.start_native(to, None, move |world, flight| flight.write(world, len, |_| (), write));
+        0
     }
 
     unsafe fn put(
@@ -355,7 +356,7 @@ impl Worker for SimulatedWorker {
         self.start_nbi(len, |worker| unsafe { worker.start_get((dest, len), address, from, None) })
     }
 
-    fn recover(&mut self, _: Status, _: bool) -> Result<()> {
+    fn follow_up(&mut self, _: Attempt, _: Status) -> Result<()> {
         Err(Error("a simulated failure".into()))
     }
 
@@ -366,13 +367,14 @@ impl Worker for SimulatedWorker {
         wide: bool,
         address: u64,
         at: &RemoteSegment,
-    ) {
+    ) -> Status {
         let blank = Atomic { op, wide, operand: 0, compare: 0 };
         // SAFETY: the address is that of an aligned word in a segment.
         let write = move |()| unsafe {
             Atomic { operand: blank.value_of(operand), ..blank }.update(address as *mut u8)
         };
         self.start_native(at, None, move |world, flight| flight.write(world, 8, |_| (), write));
+        0
     }
 
     unsafe fn fetch(

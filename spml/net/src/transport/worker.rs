@@ -82,8 +82,25 @@ impl RemoteSegment {
     }
 }
 
-/// The library's own return code, which is below zero if an operation did not start.
+/// The library's own return code.
 pub type Status = isize;
+
+/// The operations that give a [`Status`], so that each is little but a jump into the library.
+#[derive(Clone, Copy)]
+pub enum Attempt {
+    Put,
+    Get,
+    Injection,
+    Update,
+}
+
+impl Attempt {
+    /// Whether the worker must [follow it up](Worker::follow_up): it has not started, or has not let go of the worker's copy.
+    #[inline(always)]
+    pub fn is_unsettled(self, status: Status) -> bool {
+        if matches!(self, Self::Put | Self::Get) { status < 0 } else { status != 0 }
+    }
+}
 
 /// The local memory of a long put or get cannot be registered, so nothing was started.
 pub struct Unregistrable;
@@ -110,7 +127,7 @@ pub trait Worker {
     unsafe fn send(&mut self, to: Handle, front: Vec<u8>, back: *const [u8], by: Option<Counter>);
 
     /// A put that is done with its source on return.
-    unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment);
+    unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status;
 
     unsafe fn put(
         &mut self,
@@ -130,25 +147,31 @@ pub trait Worker {
         by: Counter,
     ) -> Result<(), Unregistrable>;
 
-    /// These two are for lengths that the library copies. They take their arguments in UCX's order and give the library's status, so
-    /// that they are little but a jump.
+    /// These two are for lengths that the library copies. They take their arguments in UCX's order.
     unsafe fn put_nbi(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status;
 
     unsafe fn get_nbi(&mut self, dest: *mut u8, len: usize, address: u64, from: &RemoteSegment) -> Status;
 
-    /// Deals with the last put or get, whose `status` was below zero: tries it again later, or says why it has failed.
-    fn recover(&mut self, status: Status, is_put: bool) -> Result<()>;
+    /// Deals with the last operation, which is [unsettled](Attempt::is_unsettled): sees it through, or says why it has failed.
+    fn follow_up(&mut self, attempt: Attempt, status: Status) -> Result<()>;
 
     /// An add, and, or or xor that fetches nothing. The operand is [as it lies in memory](Atomic::to_bytes).
-    unsafe fn update(&mut self, op: AtomicOp, operand: [u8; 8], wide: bool, address: u64, at: &RemoteSegment);
+    unsafe fn update(
+        &mut self,
+        op: AtomicOp,
+        operand: [u8; 8],
+        wide: bool,
+        address: u64,
+        at: &RemoteSegment,
+    ) -> Status;
 
     /// These two are the commonest injection and update. Each worker gets its own copy, in which the constants fold away.
-    unsafe fn inject_word(&mut self, word: [u8; 8], to: &RemoteSegment, address: u64) {
+    unsafe fn inject_word(&mut self, word: [u8; 8], to: &RemoteSegment, address: u64) -> Status {
         // SAFETY: the conditions are the same.
         unsafe { self.inject(word.as_ptr(), 8, address, to) }
     }
 
-    unsafe fn add_word(&mut self, operand: [u8; 8], at: &RemoteSegment, address: u64) {
+    unsafe fn add_word(&mut self, operand: [u8; 8], at: &RemoteSegment, address: u64) -> Status {
         // SAFETY: the conditions are the same.
         unsafe { self.update(AtomicOp::Add, operand, true, address, at) }
     }

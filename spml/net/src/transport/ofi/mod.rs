@@ -50,12 +50,15 @@ fn name(library: &Library) -> String {
 }
 
 /// Turns what `function` returned into an error if it is negative.
+#[inline]
 fn check(library: &Library, function: &str, code: isize) -> Result<()> {
-    if code >= 0 {
-        return Ok(());
-    }
+    if code >= 0 { Ok(()) } else { Err(failure(library, function, code)) }
+}
+
+#[cold]
+fn failure(library: &Library, function: &str, code: isize) -> Error {
     // SAFETY: libfabric has a static string for every code.
-    Err(Error(format!("{function}: {}", unsafe { text((library.fi_strerror)(-code as i32)) })))
+    Error(format!("{function}: {}", unsafe { text((library.fi_strerror)(-code as i32)) }))
 }
 
 /// # Safety

@@ -12,14 +12,14 @@ use super::memory::Registrar;
 use super::receives::Receives;
 use super::{AGAIN, EAGER, Ofi, check, longest_message};
 use crate::transport::{
-    Buffers, Counter, Endpoint, Events, Handle, Operands, REQUESTS, RemoteSegment, Request, Requests, SMALL,
-    Status, Unregistrable, Wakeup, Worker,
+    Attempt, Buffers, Counter, Endpoint, Events, Handle, Operands, REQUESTS, RemoteSegment, Request,
+    Requests, SMALL, Status, Unregistrable, Wakeup, Worker,
 };
 use crate::types::{Error, Result};
 use crate::wire::{Reader, write_field};
 
 /// How many completions are read at a time.
-const COMPLETIONS: usize = 64;
+const COMPLETIONS: usize = 256;
 /// What a provider says when it is busy, and when it cannot connect because a link is down.
 const TRANSIENT: [isize; 3] = [AGAIN, -libc::ENETUNREACH as isize, -libc::EHOSTUNREACH as isize];
 
@@ -90,14 +90,14 @@ impl OfiWorker {
         unsafe { self.receives.post(self.library, self.endpoint.0) }
     }
 
-    /// Starts the operation that `request`, which is the last that was taken, describes.
+    /// Starts the operation that `request` describes, or keeps it for another try, or notes its failure.
     #[inline(always)]
     unsafe fn start(&mut self, request: *mut Request<Call>, function: Function) {
-        // SAFETY: the request names memory that is valid until it finishes. Finding it again spares keeping it in a register.
+        // SAFETY: the request names memory that is valid until it finishes.
         unsafe {
             let code = Call::issue(request, function, &self.entries);
             if code != 0 {
-                self.not_started(self.requests.last_taken(), function, code);
+                self.not_started(request, function, code);
             }
         }
     }
@@ -108,9 +108,11 @@ impl OfiWorker {
         // SAFETY: the provider has not taken the request.
         let call = unsafe { &mut (*request).own };
         call.function = function;
-        match check(self.library, function.name(), code) {
-            Err(why) if !TRANSIENT.contains(&code) => self.failures.push((Some(call.peer(function)), why)),
-            _ => self.refused.push_back(request),
+        match TRANSIENT.contains(&code) {
+            true => self.refused.push_back(request),
+            false => self
+                .failures
+                .push((Some(call.peer(function)), super::failure(self.library, function.name(), code))),
         }
     }
 
@@ -152,10 +154,7 @@ impl OfiWorker {
                     None => return self.refused.push_back(request),
                 }
             }
-            let code = Call::issue(request, function, &self.entries);
-            if code != 0 {
-                self.not_started(request, function, code);
-            }
+            self.start(request, function)
         }
     }
 
@@ -192,6 +191,23 @@ impl OfiWorker {
         }
     }
 
+    /// The same for memory that needs no lease. The caller deals with a refusal.
+    #[inline(always)]
+    unsafe fn issue_rma(
+        &self,
+        function: Function,
+        (request, local): (*mut Request<Call>, *const u8),
+        len: usize,
+        at: (u64, &RemoteSegment),
+    ) -> Status {
+        // SAFETY: the request has been taken, and is not yet the provider's.
+        unsafe {
+            (*request).own.aim(len, at);
+            (*request).own.local[0] = iovec { iov_base: local.cast_mut().cast(), iov_len: len };
+            Call::issue(request, function, &self.entries)
+        }
+    }
+
     /// Starts a write or read that only its segment's counter counts.
     #[inline(always)]
     unsafe fn start_nbi(
@@ -210,9 +226,7 @@ impl OfiWorker {
                 };
             }
             let request = self.requests.take(Some(at.1.unfinished.get()));
-            (*request).own.aim(len, at);
-            (*request).own.local[0] = iovec { iov_base: local.cast(), iov_len: len };
-            Call::issue(request, function, &self.entries)
+            self.issue_rma(function, (request, local), len, at)
         }
     }
 
@@ -345,12 +359,12 @@ impl OfiWorker {
             if request.is_none() && (is_receive || is_inbound || !self.is_hardware) {
                 return;
             }
-            let outcome = check(self.library, "libfabric", -(failure.0.err.abs().max(1) as isize));
+            let why = super::failure(self.library, "libfabric", -(failure.0.err.abs().max(1) as isize));
             let function =
                 if failure.0.flags & u64::from(FI_ATOMIC) != 0 { Function::Update } else { Function::Write };
             // SAFETY: the provider is done with the request.
             let peer = request.map(|request| unsafe { (*request).own.peer(function) });
-            self.failures.extend(outcome.err().map(|why| (peer, why)));
+            self.failures.push((peer, why));
         }
     }
 
@@ -415,14 +429,15 @@ impl Worker for OfiWorker {
     }
 
     #[inline(always)]
-    unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) {
-        // SAFETY: see above.
+    unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status {
+        // SAFETY: see above. A word's copy lies in its request, which is registered.
         unsafe {
             if len != 8 {
-                return self.write_copy(source, len, (address, to));
+                self.write_copy(source, len, (address, to));
+                return 0;
             }
-            let copy = self.requests.take_with_copy(Some(to.unfinished.get()), source, 8);
-            self.start_rma(Function::Write, copy, 8, (address, to))
+            let (request, copy) = self.requests.take_with_copy(Some(to.unfinished.get()), source, 8);
+            self.issue_rma(Function::Write, (request, copy), 8, (address, to))
         }
     }
 
@@ -466,8 +481,12 @@ impl Worker for OfiWorker {
         unsafe { self.start_nbi(Function::Read, dest, len, (address, from)) }
     }
 
-    fn recover(&mut self, status: Status, is_put: bool) -> Result<()> {
-        let function = if is_put { Function::Write } else { Function::Read };
+    fn follow_up(&mut self, attempt: Attempt, status: Status) -> Result<()> {
+        let function = match attempt {
+            Attempt::Put | Attempt::Injection => Function::Write,
+            Attempt::Get => Function::Read,
+            Attempt::Update => Function::Update,
+        };
         // SAFETY: the provider has just refused that request.
         unsafe { self.not_started(self.requests.last_taken(), function, status) };
         Ok(())
@@ -481,11 +500,11 @@ impl Worker for OfiWorker {
         wide: bool,
         address: u64,
         at: &RemoteSegment,
-    ) {
+    ) -> Status {
         // SAFETY: see above.
         unsafe {
             let request = self.take_atomic((address, at), (op, wide, operand), None);
-            self.start(request, Function::Update)
+            Call::issue(request, Function::Update, &self.entries)
         }
     }
 

@@ -33,7 +33,8 @@ pub struct Call {
 
 /// What a worker shares with its callbacks.
 pub struct Shared {
-    library: &'static Library,
+    /// A copy, which saves each callback a load.
+    library: Library,
     context: ucp_context_h,
     pub requests: Requests<Call>,
     /// Set only during a poll.
@@ -46,7 +47,7 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn new(library: &'static Library, context: ucp_context_h, buffers: Buffers) -> Rc<Shared> {
+    pub fn new(library: Library, context: ucp_context_h, buffers: Buffers) -> Rc<Shared> {
         let (events, has_heard, has_kept, messages, failures) = Default::default();
         let requests = Requests::new(buffers);
         let shared =
@@ -95,7 +96,7 @@ impl Shared {
 
     #[cold]
     pub fn fail(&self, peer: Option<Handle>, status: ucs_status_t) {
-        self.failures.borrow_mut().extend(check(self.library, status).err().map(|why| (peer, why)));
+        self.failures.borrow_mut().extend(check(&self.library, status).err().map(|why| (peer, why)));
         self.has_kept.set(true);
     }
 

@@ -15,7 +15,7 @@ use ucx_sys::*;
 use super::callbacks::{Call, Shared, TRACKED, on_error, on_message};
 use super::{Context, RDMA_BATCH, check, log};
 use crate::transport::{
-    Buffers, Counter, Endpoint, Events, Handle, Operands, REQUESTS, RemoteSegment, Request, Status,
+    Attempt, Buffers, Counter, Endpoint, Events, Handle, Operands, REQUESTS, RemoteSegment, Request, Status,
     Unregistrable, Wakeup, Worker, registration_failed,
 };
 use crate::types::{Error, Result};
@@ -30,8 +30,10 @@ pub struct UcxWorker {
     handle: ucp_worker_h,
     /// UCX holds its address.
     shared: Rc<Shared>,
-    /// A request that has been taken for the next operation on one word.
+    /// A request that has been taken for the next put or update of one word, and its parameters for a put, and for updates
+    /// of 4 and 8 bytes. Those operations nearly always finish at once, so it is replaced only if UCX keeps it.
     spare: *mut Request<Call>,
+    for_spare: [ucp_request_param_t; 3],
     untracked: ucp_request_param_t,
     wakeup: Option<RawFd>,
     address: Vec<u8>,
@@ -55,12 +57,12 @@ impl UcxWorker {
         let library = context.library;
         let cannot_start = |why| Error(format!("cannot make a UCX worker ({why})"));
         let handle = context.worker()?;
-        let shared = Shared::new(library, context.handle, buffers);
+        let shared = Shared::new(*library, context.handle, buffers);
         let mut worker = UcxWorker {
             library: *library,
             handle,
-            // SAFETY: all are free.
-            spare: unsafe { shared.requests.take(None) },
+            spare: ptr::null_mut(),
+            for_spare: Default::default(),
             untracked: shared.untracked(),
             shared,
             wakeup: None,
@@ -71,6 +73,8 @@ impl UcxWorker {
             closing: Vec::new(),
             context,
         };
+        // SAFETY: all requests are free.
+        unsafe { worker.take_spare() };
         worker.listen().map_err(cannot_start)?;
         for segment in segments {
             worker.expose(*segment).map_err(|why| registration_failed(segment.len, pinned, why))?;
@@ -191,39 +195,28 @@ impl UcxWorker {
         }
     }
 
-    /// Like [`start`](Self::start), for an operation whose source is `word` and that nearly always finishes at once. It
-    /// uses the spare request, which is replaced only if UCX keeps it.
-    #[inline(always)]
-    unsafe fn start_with_word(
-        &mut self,
-        word: [u8; 8],
-        fields: u32,
-        post: impl FnOnce(&Library, *const c_void, *mut ucp_request_param_t) -> ucs_status_ptr_t,
-    ) {
-        let request = self.spare;
-        // SAFETY: the spare request is ours until UCX says that it keeps it.
-        unsafe {
-            Request::data(request).cast::<[u8; 8]>().write(word);
-            (*request).own.parameters.op_attr_mask = TRACKED | fields;
-            let outcome =
-                post(&self.library, Request::data(request).cast(), &raw mut (*request).own.parameters);
-            if !outcome.is_null() {
-                self.replace_spare(outcome);
-            }
-        }
+    /// Needs a free request.
+    unsafe fn take_spare(&mut self) {
+        // SAFETY: the caller has a request free, which is then ours.
+        let call = unsafe {
+            self.spare = self.shared.requests.take(None);
+            &mut (*self.spare).own
+        };
+        let put = ucp_request_param_t { op_attr_mask: TRACKED, ..call.parameters };
+        let update = |wide| ucp_request_param_t {
+            op_attr_mask: TRACKED | UCP_OP_ATTR_FIELD_DATATYPE,
+            datatype: datatype(wide),
+            ..put
+        };
+        (call.peer, self.for_spare) = (0, [put, update(false), update(true)]);
     }
 
-    #[cold]
-    #[inline(never)]
-    unsafe fn replace_spare(&mut self, outcome: ucs_status_ptr_t) {
-        if ucs_ptr_status(outcome) != UCS_INPROGRESS {
-            self.shared.fail(None, ucs_ptr_status(outcome));
-        }
-        // SAFETY: the operation was promised a free request, and has not taken it.
-        unsafe {
-            self.spare = self.shared.requests.take(None);
-            (*self.spare).own.peer = 0;
-        }
+    /// Copies `word` to the spare request, and gives where.
+    #[inline(always)]
+    fn keep_word(&mut self, word: [u8; 8]) -> *const c_void {
+        // SAFETY: the spare request is ours until UCX says that it keeps it.
+        unsafe { Request::data(self.spare).cast::<[u8; 8]>().write(word) };
+        Request::data(self.spare).cast()
     }
 
     #[inline(never)]
@@ -314,15 +307,16 @@ impl Worker for UcxWorker {
     }
 
     #[inline(always)]
-    unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) {
+    unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status {
         // SAFETY: see above.
         unsafe {
             if len != 8 {
-                return self.inject_copy(source, len, address, to);
+                self.inject_copy(source, len, address, to);
+                return 0;
             }
-            self.start_with_word(source.cast::<[u8; 8]>().read(), 0, |ucx, word, parameters| {
-                (ucx.ucp_put_nbx)(to.handle as _, word, len, address, to.key as _, parameters)
-            })
+            let word = self.keep_word(source.cast::<[u8; 8]>().read());
+            (self.library.ucp_put_nbx)(to.handle as _, word, len, address, to.key as _, &self.for_spare[0])
+                as Status
         }
     }
 
@@ -390,8 +384,12 @@ impl Worker for UcxWorker {
         }
     }
 
-    fn recover(&mut self, status: Status, _: bool) -> Result<()> {
-        check(&self.library, status as ucs_status_t)
+    fn follow_up(&mut self, attempt: Attempt, status: Status) -> Result<()> {
+        if matches!(attempt, Attempt::Injection | Attempt::Update) {
+            // SAFETY: the operation was promised a free request, and has not taken it.
+            unsafe { self.take_spare() };
+        }
+        check(&self.library, status.min(0) as ucs_status_t)
     }
 
     #[inline(always)]
@@ -402,21 +400,19 @@ impl Worker for UcxWorker {
         wide: bool,
         address: u64,
         at: &RemoteSegment,
-    ) {
+    ) -> Status {
+        let (operand, parameters) = (self.keep_word(operand), &self.for_spare[1 + usize::from(wide)]);
         // SAFETY: see above.
         unsafe {
-            self.start_with_word(operand, UCP_OP_ATTR_FIELD_DATATYPE, |ucx, operand, parameters| {
-                (*parameters).datatype = datatype(wide);
-                (ucx.ucp_atomic_op_nbx)(
-                    at.handle as _,
-                    opcode(op),
-                    operand,
-                    1,
-                    address,
-                    at.key as _,
-                    parameters,
-                )
-            })
+            (self.library.ucp_atomic_op_nbx)(
+                at.handle as _,
+                opcode(op),
+                operand,
+                1,
+                address,
+                at.key as _,
+                parameters,
+            ) as Status
         }
     }
 
