@@ -49,7 +49,9 @@ impl Model {
             // The members of a small part also send to the extra members of the larger ones.
             let extras = (size % radix).div_ceil((size / radix).max(1));
             size = size.div_ceil(radix);
-            self.round(radix - 1 + extras, len(size as usize))
+            // The next round waits until the last message has been copied to its place.
+            let len = len(size as usize);
+            self.round(radix - 1 + extras, len) + len / MEMORY_SPEED
         };
         radices.iter().map(round).sum()
     }
