@@ -219,7 +219,7 @@ impl<'w> Team<'w> {
     }
 
     /// Cuts `source` into a block for each member, and gives `dest` on member i the combination of all i-th blocks.
-    /// *Collective.*
+    /// `dest` may be the start of `source`. *Collective.*
     #[track_caller]
     pub fn reduce_scatter<'a, T: Pod, O: Reduction<T>>(
         &self,
@@ -229,6 +229,9 @@ impl<'w> Team<'w> {
     ) {
         const CALL: Call = Call(c"Team::reduce_scatter");
         let (dest, source) = (dest.into(), source.into());
+        if dest.address() != source.address() {
+            apart(dest, source);
+        }
         require_len(dest, self.block_of(source));
         // SAFETY: both are parts of live blocks, and `source` has a `dest` for each member.
         unsafe {
@@ -326,7 +329,7 @@ impl<'w> Team<'w> {
     }
 
     /// Sends member j the next `counts[j]` elements of `source`. Gives the parts for this member, side by side in the
-    /// team's order, and their lengths. The sources start at the same place. *Collective.*
+    /// team's order, and their lengths. *Collective.*
     #[track_caller]
     pub fn alltoallv<'a, T: Pod>(
         &self,

@@ -1,6 +1,6 @@
 //! What one PE's program runs on. It uses its channels as the runtime does.
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::future::poll_fn;
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
@@ -21,8 +21,6 @@ pub struct Process<'a> {
     default: &'a Channel,
     collectives: &'a Channel,
     job: &'a Shared,
-    /// Whether there have been puts since the last signal.
-    has_put: Cell<bool>,
 }
 
 fn add(operand: u64) -> Atomic {
@@ -31,7 +29,7 @@ fn add(operand: u64) -> Atomic {
 
 impl<'a> Process<'a> {
     pub(crate) fn new(pe: Pe<'a>, [default, collectives]: &'a [Channel; 2], job: &'a Shared) -> Self {
-        Self { pe, default, collectives, job, has_put: Cell::new(false) }
+        Self { pe, default, collectives, job }
     }
 
     /// The start of its heap.
@@ -155,7 +153,6 @@ impl TeamOps for Process<'_> {
             true => ByteStrides::contiguous(size * count),
             false => ByteStrides { block: size, count, local: source as isize, remote: dest as isize },
         };
-        self.has_put.set(true);
         // SAFETY: the caller keeps the source until `finish_sending`.
         self.operate(|wait| unsafe {
             self.collectives.put(self.remote(to, pe), from, shape, self.completion(), wait)
@@ -179,9 +176,6 @@ impl TeamOps for Process<'_> {
                 payload.inspect(|&(dest, source, len)| self.copy(self.job.address(dest), source, len));
                 add(amount).update(self.job.address(flag));
                 return self.pe.wake(pe);
-            }
-            if self.has_put.take() {
-                self.operate(|wait| self.collectives.fence(wait));
             }
             self.operate(|wait| {
                 self.collectives.put_signal(payload, (flag, add(amount)), self.completion(), wait)

@@ -204,6 +204,9 @@ fn collectives(world: &World) -> Result<()> {
         })
     })?;
 
+    all.reduce_scatter(source.slice(..1), source.slice(..n), Max);
+    assert_eq!(first.local().read(), 100 * (n - 1) + me);
+
     let (bit, bits) = (1u32 << me, (1 << n) - 1);
     assert_eq!(
         [all.reduce_value(bit, Or), all.reduce_value(bit, Xor), !all.reduce_value(!bit, And)],

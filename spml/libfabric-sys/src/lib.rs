@@ -1,19 +1,16 @@
 //! Bindings to libfabric 1.17 and later. Nothing is linked: [`Library::get`] finds the few exported
 //! functions at run time, and the rest are reached through each object's tables with [`call!`].
+//! Loading runs the constructors of the providers' libraries, some of which take over signals.
 //!
 //! `bindings` holds the types and constants, as `generate.sh` makes them.
 
 #[allow(missing_docs, non_camel_case_types, clippy::type_complexity, clippy::undocumented_unsafe_blocks)]
 mod bindings;
 
-use std::ffi::{CStr, c_char, c_int, c_void};
-use std::mem::transmute;
-use std::sync::OnceLock;
+use std::ffi::{c_char, c_int, c_void};
 
 pub use bindings::*;
 
-/// The file that is looked for on the library path.
-pub const FILE: &CStr = c"libfabric.so.1";
 /// The version of the interface that these bindings describe, 1.17.
 pub const API_VERSION: u32 = 1 << 16 | 17;
 /// No address in particular.
@@ -52,54 +49,13 @@ impl<T> Padded<T> {
     }
 }
 
-macro_rules! library {
-    ($($version:literal fn $name:ident($($argument:ty),*) $(-> $result:ty)?;)*) => {
-        /// The exported functions of libfabric, under their C names.
-        #[allow(missing_docs)]
-        pub struct Library {
-            $(pub $name: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
-        }
-
-        fn resolve(handle: *mut c_void) -> Result<Library, String> {
-            Ok(Library {$(
-                // SAFETY: the handle is open, and this version of the symbol has this signature.
-                $name: unsafe {
-                    let name = concat!(stringify!($name), "\0").as_ptr().cast();
-                    let symbol = libc::dlvsym(handle, name, $version.as_ptr());
-                    transmute::<*mut c_void, Option<unsafe extern "C" fn($($argument),*) $(-> $result)?>>(symbol)
-                        .ok_or_else(loader_error)?
-                },
-            )*})
-        }
-    };
-}
-
 // The symbol versions are those whose structs have the layouts in `bindings`.
-library! {
+hooks::library! {
+    c"libfabric.so.1":
     c"FABRIC_1.0" fn fi_version() -> u32;
     c"FABRIC_1.0" fn fi_strerror(c_int) -> *const c_char;
     c"FABRIC_1.1" fn fi_fabric(*mut fi_fabric_attr, *mut *mut fid_fabric, *mut c_void) -> c_int;
     c"FABRIC_1.3" fn fi_getinfo(u32, *const c_char, *const c_char, u64, *const fi_info, *mut *mut fi_info) -> c_int;
     c"FABRIC_1.3" fn fi_dupinfo(*const fi_info) -> *mut fi_info;
     c"FABRIC_1.3" fn fi_freeinfo(*mut fi_info);
-}
-
-impl Library {
-    /// Loads libfabric the first time it is called, for good. The error is the dynamic loader's.
-    ///
-    /// Loading runs the constructors of the providers' libraries, some of which take over signals.
-    pub fn get() -> Result<&'static Library, &'static str> {
-        static LIBRARY: OnceLock<Result<Library, String>> = OnceLock::new();
-        let load = || {
-            // SAFETY: the name is a C string.
-            let handle = unsafe { libc::dlopen(FILE.as_ptr(), libc::RTLD_NOW | libc::RTLD_LOCAL) };
-            if handle.is_null() { Err(loader_error()) } else { resolve(handle) }
-        };
-        LIBRARY.get_or_init(load).as_ref().map_err(String::as_str)
-    }
-}
-
-fn loader_error() -> String {
-    // SAFETY: called straight after a failed `dlopen` or `dlvsym`, so there is a message.
-    unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy().into_owned()
 }

@@ -1,18 +1,15 @@
 //! Bindings to UCX 1.13 and later. Nothing is linked: [`Library::get`] finds the functions at run time.
+//! That runs UCX's constructors, which take over several signals.
 //!
 //! `bindings` holds the types and constants, as `generate.sh` makes them.
 
 #[allow(missing_docs, non_camel_case_types, clippy::undocumented_unsafe_blocks)]
 mod bindings;
 
-use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
-use std::mem::transmute;
-use std::sync::OnceLock;
+use std::ffi::{c_char, c_int, c_uint, c_void};
 
 pub use bindings::*;
 
-/// The file that is looked for on the library path.
-pub const FILE: &CStr = c"libucp.so.0";
 /// The version of the interface that these bindings describe.
 pub const API_VERSION: (c_uint, c_uint) = (1, 13);
 
@@ -51,31 +48,10 @@ pub fn ucs_ptr_status(pointer: ucs_status_ptr_t) -> ucs_status_t {
     }
 }
 
-macro_rules! library {
-    ($(fn $name:ident($($argument:ty),*) $(-> $result:ty)?;)*) => {
-        /// The functions of UCX, under their C names.
-        #[allow(missing_docs)]
-        #[derive(Clone, Copy)]
-        pub struct Library {
-            $(pub $name: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
-        }
-
-        fn resolve(handle: *mut c_void) -> Result<Library, String> {
-            Ok(Library {$(
-                // SAFETY: the handle is open, and UCX's headers give the symbol this signature.
-                $name: unsafe {
-                    let symbol = libc::dlsym(handle, concat!(stringify!($name), "\0").as_ptr().cast());
-                    transmute::<*mut c_void, Option<unsafe extern "C" fn($($argument),*) $(-> $result)?>>(symbol)
-                        .ok_or_else(loader_error)?
-                },
-            )*})
-        }
-    };
-}
-
 type Parameters = *const ucp_request_param_t;
 
-library! {
+hooks::library! {
+    c"libucp.so.0":
     fn ucp_get_version(*mut c_uint, *mut c_uint, *mut c_uint);
     fn ucp_config_read(*const c_char, *const c_char, *mut *mut ucp_config_t) -> ucs_status_t;
     fn ucp_config_modify(*mut ucp_config_t, *const c_char, *const c_char) -> ucs_status_t;
@@ -110,24 +86,4 @@ library! {
     fn ucp_request_free(*mut c_void);
     fn ucs_status_string(ucs_status_t) -> *const c_char;
     fn ucs_log_push_handler(LogHandler);
-}
-
-impl Library {
-    /// Loads UCX the first time it is called, for good. The error is the dynamic loader's.
-    ///
-    /// Loading runs UCX's constructors, which take over several signals.
-    pub fn get() -> Result<&'static Library, &'static str> {
-        static LIBRARY: OnceLock<Result<Library, String>> = OnceLock::new();
-        let load = || {
-            // SAFETY: the name is a C string.
-            let handle = unsafe { libc::dlopen(FILE.as_ptr(), libc::RTLD_NOW | libc::RTLD_LOCAL) };
-            if handle.is_null() { Err(loader_error()) } else { resolve(handle) }
-        };
-        LIBRARY.get_or_init(load).as_ref().map_err(String::as_str)
-    }
-}
-
-fn loader_error() -> String {
-    // SAFETY: called straight after a failed `dlopen` or `dlsym`, so there is a message.
-    unsafe { CStr::from_ptr(libc::dlerror()) }.to_string_lossy().into_owned()
 }

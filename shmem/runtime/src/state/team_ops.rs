@@ -1,6 +1,5 @@
 //! What the collective algorithms run on.
 
-use std::cell::Cell;
 use std::future::ready;
 use std::ptr;
 use std::sync::atomic::Ordering::{Acquire, Release, SeqCst};
@@ -30,8 +29,6 @@ pub struct SpmlOps<'a, W = Blocking> {
     pub call: Call,
     /// The team whose members a long wait looks at.
     team: Option<&'a TeamState>,
-    /// Whether there have been puts since the last signal.
-    has_put: Cell<bool>,
     pub waits: W,
 }
 
@@ -96,7 +93,7 @@ impl Runtime {
     /// The means to reach the library's own memory on other PEs, outside any team's collective.
     #[inline]
     pub fn team_ops(&self, call: Call) -> SpmlOps<'_> {
-        SpmlOps { runtime: self, call, team: None, has_put: Cell::new(false), waits: Blocking }
+        SpmlOps { runtime: self, call, team: None, waits: Blocking }
     }
 }
 
@@ -147,7 +144,7 @@ pub fn finish<T>(collective: impl Future<Output = T>) -> T {
 impl<'a, W> SpmlOps<'a, W> {
     /// The same, waiting in another manner.
     pub fn waiting<Other>(&self, waits: Other) -> SpmlOps<'a, Other> {
-        SpmlOps { runtime: self.runtime, call: self.call, team: self.team, has_put: Cell::new(false), waits }
+        SpmlOps { runtime: self.runtime, call: self.call, team: self.team, waits }
     }
 
     /// Reads `len` bytes from `source` on `pe`.
@@ -242,7 +239,6 @@ impl<W: Waits> TeamOps for SpmlOps<'_, W> {
             true => ByteStrides::contiguous(size * count),
             false => ByteStrides { block: size, count, local: source as isize, remote: dest as isize },
         };
-        self.has_put.set(true);
         // SAFETY: the caller keeps the source until `finish_sending`, which completes the put.
         self.send(|batched| unsafe { batched.put(to, from, shape, pe, self.completion()) });
     }
@@ -265,9 +261,6 @@ impl<W: Waits> TeamOps for SpmlOps<'_, W> {
                 AtomicU64::from_ptr(flag.cast()).fetch_add(amount, Release);
                 self.notify(pe);
             };
-        }
-        if self.has_put.take() {
-            self.send(|batched| batched.fence());
         }
         let signal =
             (flag.as_ptr().cast(), Atomic { op: AtomicOp::Add, wide: true, operand: amount, compare: 0 });

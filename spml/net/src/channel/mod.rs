@@ -80,7 +80,7 @@ impl Channel {
     }
 
     /// Starts a session for good, in which atomics are batched too, even if they are otherwise the adapter's. So no
-    /// other atomic may touch their words at the same time.
+    /// other atomic may touch their words at the same time. Each follows all earlier operations on its PE, with no fence.
     pub fn batch_everything(&mut self) {
         (self.native_atomics, self.batches_everything) = (false, true);
         self.set_batching(true);
@@ -268,7 +268,7 @@ impl Channel {
         let counter = (completion == Completion::Blocking).then(|| unsafe { Counter::new(&unfinished) });
         for (index, &operation) in operations.iter().enumerate() {
             let (engine, outstanding) = self.unlocked(&mut engine);
-            if index > 0 {
+            if index > 0 || (self.batches_everything && matches!(operation.action, Action::Atomic(..))) {
                 outstanding.fence_pe(pe);
             }
             // SAFETY: the caller's promise, and the wait below.

@@ -175,8 +175,9 @@ impl Engine {
                     }
                     (true, false, true) => Ok((Attempt::Put, worker.put_nbi(data, len, address, segment))),
                     (false, false, true) => Ok((Attempt::Get, worker.get_nbi(data, len, address, segment))),
-                    (true, ..) => worker.put(data, len, address, segment, by).map(|()| (Attempt::Put, 0)),
-                    (false, ..) => worker.get(data, len, address, segment, by).map(|()| (Attempt::Get, 0)),
+                    _ => worker
+                        .transfer(is_put, (data, len), (address, segment), by)
+                        .map(|()| (Attempt::Put, 0)),
                 }
             };
             let (attempt, status) = outcome.inspect_err(|Unregistrable| is_staged = true).ok()?;
@@ -251,7 +252,12 @@ impl Engine {
                 let Some(worker) = self.worker_with_room() else { return false };
                 // SAFETY: there is a request, the peer outlives the worker, and one byte needs no registration.
                 let _ = unsafe {
-                    worker.get(peer.scratch.as_ptr(), 1, segment.at(0), segment, peer.counter(oldest))
+                    worker.transfer(
+                        false,
+                        (peer.scratch.as_ptr(), 1),
+                        (segment.at(0), segment),
+                        peer.counter(oldest),
+                    )
                 };
                 peer.read.set(oldest);
             }

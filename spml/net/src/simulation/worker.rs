@@ -318,32 +318,26 @@ impl Worker for SimulatedWorker {
         0
     }
 
-    unsafe fn put(
+    unsafe fn transfer(
         &mut self,
-        source: *const u8,
-        len: usize,
-        address: u64,
-        to: &RemoteSegment,
+        is_put: bool,
+        (local, len): (*mut u8, usize),
+        (address, at): (u64, &RemoteSegment),
         by: Counter,
     ) -> Result<(), Unregistrable> {
+        self.register(len)?;
         // SAFETY: see above.
-        self.register(len).map(|()| unsafe { self.start_put((source, len), address, to, Some(by)) })?;
-        if let Some([_, second]) = self.requests.get_mut(&self.started).filter(|_| self.counts_all) {
-            second.insert(to.unfinished.get()).add(1);
+        unsafe {
+            match is_put {
+                true => self.start_put((local, len), address, at, Some(by)),
+                false => self.start_get((local, len), address, at, Some(by)),
+            }
+        }
+        if let Some([_, second]) = self.requests.get_mut(&self.started).filter(|_| is_put && self.counts_all)
+        {
+            second.insert(at.unfinished.get()).add(1);
         }
         Ok(())
-    }
-
-    unsafe fn get(
-        &mut self,
-        dest: *mut u8,
-        len: usize,
-        address: u64,
-        from: &RemoteSegment,
-        by: Counter,
-    ) -> Result<(), Unregistrable> {
-        // SAFETY: see above.
-        self.register(len).map(|()| unsafe { self.start_get((dest, len), address, from, Some(by)) })
     }
 
     unsafe fn put_nbi(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status {

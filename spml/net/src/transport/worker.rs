@@ -129,21 +129,12 @@ pub trait Worker {
     /// A put that is done with its source on return.
     unsafe fn inject(&mut self, source: *const u8, len: usize, address: u64, to: &RemoteSegment) -> Status;
 
-    unsafe fn put(
+    /// A put or a get of any length, at `local` and at an address of a segment.
+    unsafe fn transfer(
         &mut self,
-        source: *const u8,
-        len: usize,
-        address: u64,
-        to: &RemoteSegment,
-        by: Counter,
-    ) -> Result<(), Unregistrable>;
-
-    unsafe fn get(
-        &mut self,
-        dest: *mut u8,
-        len: usize,
-        address: u64,
-        from: &RemoteSegment,
+        is_put: bool,
+        local: (*mut u8, usize),
+        at: (u64, &RemoteSegment),
         by: Counter,
     ) -> Result<(), Unregistrable>;
 

@@ -16,7 +16,7 @@ static COLLECT: [Info; 1] = [Info::flag("pmix.collect")];
 static OPTIONAL: [Info; 1] = [Info::flag("pmix.optional")];
 
 pub struct Pmix {
-    library: Library,
+    library: &'static Library,
     me: Proc,
     size: u32,
     /// The fence of the latest exchange, which may still be running.
@@ -42,7 +42,7 @@ impl Pmix {
         crate::pe::can_load_libraries().map_err(|why| {
             Error(format!("the launcher needs PMIx's library, but {why}, or start it with oshrun"))
         })?;
-        let library = Library::load().map_err(|why| {
+        let library = Library::get().map_err(|why| {
             Error(format!(
                 "the launcher speaks PMIx, but its library cannot be loaded ({why}): \
                  add its folder to LD_LIBRARY_PATH, or start the job with oshrun"
@@ -51,7 +51,7 @@ impl Pmix {
         let session = Mutex::new(OpenMpiSession::open_if_needed());
         let mut me = Proc { namespace: [0; 256], rank: 0 };
         // SAFETY: `me` is writable, and there are no directives.
-        let status = unsafe { (library.init)(&mut me, null(), 0) };
+        let status = unsafe { (library.PMIx_Init)(&mut me, null(), 0) };
         let mut pmix = Self { library, me, size: 0, exchange: Mutex::default(), session };
         pmix.check("PMIx_Init", status)?;
         match pmix.lookup(sys::RANK_WILDCARD, c"pmix.job.size", &[])? {
@@ -66,7 +66,7 @@ impl Pmix {
             return Ok(());
         }
         // SAFETY: every status, known or not, has a static string.
-        let why = unsafe { CStr::from_ptr((self.library.error_string)(status)) }.to_string_lossy();
+        let why = unsafe { CStr::from_ptr((self.library.PMIx_Error_string)(status)) }.to_string_lossy();
         Err(Error(format!("the launcher's PMIx server failed {call}: {why}")))
     }
 
@@ -74,7 +74,8 @@ impl Pmix {
         let (owner, mut found) = (Proc { rank, ..self.me }, null_mut());
         let list = if directives.is_empty() { null() } else { directives.as_ptr() };
         // SAFETY: all the arguments outlive this blocking call.
-        let status = unsafe { (self.library.get)(&owner, key.as_ptr(), list, directives.len(), &mut found) };
+        let status =
+            unsafe { (self.library.PMIx_Get)(&owner, key.as_ptr(), list, directives.len(), &mut found) };
         if status != sys::SUCCESS {
             self.check(&format!("PMIx_Get of {key:?} for rank {rank}"), status)?;
         }
@@ -97,7 +98,7 @@ impl Pmix {
         let list = if collect { COLLECT.as_ptr() } else { null() };
         let token = Arc::into_raw(fence.clone()).cast_mut().cast();
         // SAFETY: the token keeps the members alive until the callback, and the directives are static.
-        match unsafe { (self.library.fence_nb)(members, count, list, collect.into(), finished, token) } {
+        match unsafe { (self.library.PMIx_Fence_nb)(members, count, list, collect.into(), finished, token) } {
             sys::SUCCESS => {}
             sys::OPERATION_SUCCEEDED => finished(sys::SUCCESS, token),
             failure => finished(failure, token),
@@ -178,10 +179,10 @@ impl Store for Pmix {
         let value = sys::Value { kind: sys::BYTE_OBJECT, data: sys::Data { bytes } };
         // SAFETY: the library copies the key and the value before it returns.
         self.check("PMIx_Put", unsafe {
-            (self.library.put)(sys::SCOPE_GLOBAL, full_key(key).as_ptr(), &value)
+            (self.library.PMIx_Put)(sys::SCOPE_GLOBAL, full_key(key).as_ptr(), &value)
         })?;
         // SAFETY: the library is initialized.
-        self.check("PMIx_Commit", unsafe { (self.library.commit)() })
+        self.check("PMIx_Commit", unsafe { (self.library.PMIx_Commit)() })
     }
 
     fn get(&self, key: &str, rank: u32) -> Result<Vec<u8>> {
@@ -218,7 +219,7 @@ impl Store for Pmix {
 
     fn abort(&self, status: i32) -> bool {
         // SAFETY: the message is a C string, and no list of processes means the whole job.
-        unsafe { (self.library.abort)(status, c"the SHMEM job was ended".as_ptr(), null(), 0) };
+        unsafe { (self.library.PMIx_Abort)(status, c"the SHMEM job was ended".as_ptr(), null(), 0) };
         true
     }
 
@@ -228,6 +229,6 @@ impl Store for Pmix {
             session.close();
         }
         // SAFETY: this pairs with our `PMIx_Init`. The library stays up if MPI still uses it.
-        unsafe { (self.library.finalize)(null(), 0) };
+        unsafe { (self.library.PMIx_Finalize)(null(), 0) };
     }
 }

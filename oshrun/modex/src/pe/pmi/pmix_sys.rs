@@ -1,13 +1,8 @@
 //! The little of libpmix that we use, loaded at run time. Its layouts are those of the PMIx standard's ABI.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
-use std::mem::ManuallyDrop;
 
-use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
-
-use crate::{Error, Result};
-
-const FILE: &str = "libpmix.so.2";
+use crate::Error;
 
 pub type Status = c_int;
 pub const SUCCESS: Status = 0;
@@ -81,45 +76,23 @@ const _: () = assert!(size_of::<Proc>() == 260 && size_of::<Value>() == 32 && si
 
 pub type Callback = extern "C" fn(Status, *mut c_void);
 
-macro_rules! functions {
-    ($($field:ident = $name:literal ($($argument:ty),*) $(-> $result:ty)?;)*) => {
-        pub struct Library {
-            $(pub $field: unsafe extern "C" fn($($argument),*) $(-> $result)?,)*
-        }
-
-        impl Library {
-            /// Loads the library for good. If MPI has loaded one, this is the same, and counts its users.
-            pub fn load() -> Result<Self> {
-                // SAFETY: libpmix's constructors ask nothing of us. The table gives each function the signature
-                // that it has in `pmix.h`, and the library is never unloaded.
-                unsafe {
-                    let library = ManuallyDrop::new(unix::Library::open(Some(FILE), RTLD_NOW | RTLD_LOCAL).map_err(cause)?);
-                    Ok(Self { $($field: *library.get($name).map_err(cause)?,)* })
-                }
-            }
-        }
-    };
-}
-
-functions! {
-    init = c"PMIx_Init"(*mut Proc, *const Info, usize) -> Status;
-    finalize = c"PMIx_Finalize"(*const Info, usize) -> Status;
-    abort = c"PMIx_Abort"(c_int, *const c_char, *const Proc, usize) -> Status;
-    put = c"PMIx_Put"(u8, *const c_char, *const Value) -> Status;
-    commit = c"PMIx_Commit"() -> Status;
-    fence_nb = c"PMIx_Fence_nb"(*const Proc, usize, *const Info, usize, Callback, *mut c_void) -> Status;
-    get = c"PMIx_Get"(*const Proc, *const c_char, *const Info, usize, *mut *mut Value) -> Status;
-    error_string = c"PMIx_Error_string"(Status) -> *const c_char;
-    version = c"PMIx_Get_version"() -> *const c_char;
+// If MPI has loaded one, this is the same, and counts its users.
+hooks::library! {
+    c"libpmix.so.2":
+    fn PMIx_Init(*mut Proc, *const Info, usize) -> Status;
+    fn PMIx_Finalize(*const Info, usize) -> Status;
+    fn PMIx_Abort(c_int, *const c_char, *const Proc, usize) -> Status;
+    fn PMIx_Put(u8, *const c_char, *const Value) -> Status;
+    fn PMIx_Commit() -> Status;
+    fn PMIx_Fence_nb(*const Proc, usize, *const Info, usize, Callback, *mut c_void) -> Status;
+    fn PMIx_Get(*const Proc, *const c_char, *const Info, usize, *mut *mut Value) -> Status;
+    fn PMIx_Error_string(Status) -> *const c_char;
+    fn PMIx_Get_version() -> *const c_char;
 }
 
 /// What this host's PMIx library calls itself, or why it cannot be loaded.
-pub fn pmix_version() -> Result<String> {
-    let library = Library::load()?;
+pub fn pmix_version() -> crate::Result<String> {
+    let library = Library::get().map_err(|why| Error(why.into()))?;
     // SAFETY: it needs no init, and gives a static string.
-    Ok(unsafe { CStr::from_ptr((library.version)()) }.to_string_lossy().into_owned())
-}
-
-fn cause(error: libloading::Error) -> Error {
-    Error(std::error::Error::source(&error).map_or(error.to_string(), ToString::to_string))
+    Ok(unsafe { CStr::from_ptr((library.PMIx_Get_version)()) }.to_string_lossy().into_owned())
 }

@@ -276,27 +276,6 @@ impl OfiWorker {
         }
     }
 
-    /// Starts a write or read that is too long to stage.
-    unsafe fn start_long(
-        &mut self,
-        function: Function,
-        (local, len): (*mut u8, usize),
-        at: (u64, &RemoteSegment),
-        by: Counter,
-    ) -> Result<(), Unregistrable> {
-        // SAFETY: the operation was promised a free request, and memory that stays valid until it has finished.
-        unsafe {
-            let needs_lease = self.registrar.needs_descriptors() && len > EAGER;
-            let lease = needs_lease
-                .then(|| self.registrar.lease(local, len, function == Function::Read).ok_or(Unregistrable));
-            let (lease, request) = (lease.transpose()?, self.requests.take(Some(by)));
-            lease.into_iter().for_each(|lease| (*request).own.hold(lease));
-            Request::also_count(request, at.1.unfinished.get());
-            self.start_rma(function, (request, local), len, at);
-        }
-        Ok(())
-    }
-
     /// Takes a request for an atomic, whose operand it writes.
     #[inline(always)]
     unsafe fn take_atomic(
@@ -441,32 +420,26 @@ impl Worker for OfiWorker {
         }
     }
 
-    unsafe fn put(
+    unsafe fn transfer(
         &mut self,
-        source: *const u8,
-        len: usize,
-        address: u64,
-        to: &RemoteSegment,
+        is_put: bool,
+        (local, len): (*mut u8, usize),
+        at: (u64, &RemoteSegment),
         by: Counter,
     ) -> Result<(), Unregistrable> {
-        // SAFETY: see above.
-        unsafe { self.start_long(Function::Write, (source.cast_mut(), len), (address, to), by) }
-    }
-
-    unsafe fn get(
-        &mut self,
-        dest: *mut u8,
-        len: usize,
-        address: u64,
-        from: &RemoteSegment,
-        by: Counter,
-    ) -> Result<(), Unregistrable> {
+        let function = if is_put { Function::Write } else { Function::Read };
         // SAFETY: see above.
         unsafe {
-            if len > EAGER {
-                return self.start_long(Function::Read, (dest, len), (address, from), by);
+            if !is_put && len <= EAGER {
+                self.start_through_request(function, (local, len), at, by);
+                return Ok(());
             }
-            self.start_through_request(Function::Read, (dest, len), (address, from), by);
+            let needs_lease = self.registrar.needs_descriptors() && len > EAGER;
+            let lease = needs_lease.then(|| self.registrar.lease(local, len, !is_put).ok_or(Unregistrable));
+            let (lease, request) = (lease.transpose()?, self.requests.take(Some(by)));
+            lease.into_iter().for_each(|lease| (*request).own.hold(lease));
+            Request::also_count(request, at.1.unfinished.get());
+            self.start_rma(function, (request, local), len, at);
         }
         Ok(())
     }

@@ -320,37 +320,19 @@ impl Worker for UcxWorker {
         }
     }
 
-    unsafe fn put(
+    unsafe fn transfer(
         &mut self,
-        source: *const u8,
-        len: usize,
-        address: u64,
-        to: &RemoteSegment,
+        is_put: bool,
+        (local, len): (*mut u8, usize),
+        (address, at): (u64, &RemoteSegment),
         by: Counter,
     ) -> Result<(), Unregistrable> {
         // SAFETY: see above.
         unsafe {
-            let (request, fields) = self.take_for_transfer((source, len), by)?;
-            self.start((request, to.handle), fields, |ucx, endpoint, parameters| {
-                (ucx.ucp_put_nbx)(endpoint, source.cast(), len, address, to.key as _, parameters)
-            });
-        }
-        Ok(())
-    }
-
-    unsafe fn get(
-        &mut self,
-        dest: *mut u8,
-        len: usize,
-        address: u64,
-        from: &RemoteSegment,
-        by: Counter,
-    ) -> Result<(), Unregistrable> {
-        // SAFETY: see above.
-        unsafe {
-            let (request, fields) = self.take_for_transfer((dest, len), by)?;
-            self.start((request, from.handle), fields, |ucx, endpoint, parameters| {
-                (ucx.ucp_get_nbx)(endpoint, dest.cast(), len, address, from.key as _, parameters)
+            let ((request, fields), key) = (self.take_for_transfer((local, len), by)?, at.key as _);
+            self.start((request, at.handle), fields, |ucx, endpoint, parameters| match is_put {
+                true => (ucx.ucp_put_nbx)(endpoint, local.cast(), len, address, key, parameters),
+                false => (ucx.ucp_get_nbx)(endpoint, local.cast(), len, address, key, parameters),
             });
         }
         Ok(())
