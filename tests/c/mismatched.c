@@ -36,6 +36,7 @@ int main(int argc, char **argv) {
     }
     CASE("active set") odd_one ? shmem_finalize() : shmem_barrier(0, 0, shmem_n_pes(), psync);
     CASE("first of a set") odd_one ? shmem_finalize() : me == 2 ? shmem_barrier(1, 0, 2, psync) : shmem_finalize();
+    CASE("stuck") odd_one ? shmem_barrier(0, 0, 2, psync) : shmem_long_wait_until(x, SHMEM_CMP_EQ, 1);
     CASE("none") {
         /* Calls that only synchronize match each other, and a PE that is merely late is no mistake. */
         if (odd_one) usleep(1300000);

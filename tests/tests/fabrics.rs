@@ -75,6 +75,21 @@ fn ucxs_keepalives_follow_the_link_timeout_unless_the_user_sets_them() {
     }
 }
 
+#[test]
+fn a_cut_ends_every_wait_of_the_native_route() {
+    let program = compile("tests/c/network/outage.c");
+    for (transport, operation) in [(OFI, "get"), (OFI, "fetch"), (OFI, "put"), (UCX, "get"), (UCX, "put")] {
+        let Some(host) = Host::alone().filter(|_| have_transports()) else { return };
+        let job =
+            Job::new(&program).pes(2).args([operation, "/nonexistent"]).with(transport).under(host.enter());
+        let mut job = job.with("--no-shm -x SHMEM_OFI_FORCE=hardware -x SHMEM_LINK_TIMEOUT=2").spawn();
+        job.wait_for("ready");
+        // By then all messages have been acknowledged, so only the operation can end the job.
+        host.shell("sleep 2; ip link set lo down");
+        job.wait(TIME_LIMIT).fails_with("cannot reach");
+    }
+}
+
 /// A host whose kernel seems to have an adapter, with its port in `state`.
 fn host_with_adapter(state: &str) -> Option<Host> {
     let host = Host::alone().filter(|_| have_transports())?;

@@ -31,3 +31,15 @@ fn every_case_is_reported() {
         assert_eq!(job.args(["none"]).run().succeeds().stdout.lines().count(), 3);
     });
 }
+
+#[test]
+fn a_wait_in_an_active_sets_first_call_counts_towards_a_hang() {
+    on_both_routes(|route| {
+        let job =
+            Job::new(compile("tests/c/mismatched.c")).pes(2).args(["stuck"]).env("SHMEM_HANG_TIME", "0.5");
+        let mut running = route(job.in_shell(r#"exec "$@" 2>&1"#)).spawn();
+        assert!(running.wait_for("PE 1: shmem_barrier (called from main").contains("may have hung"));
+        running.signal(libc::SIGTERM);
+        running.wait(TIME_LIMIT);
+    });
+}

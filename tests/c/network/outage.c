@@ -1,5 +1,6 @@
 /* The PEs update each other until the file that the second argument names exists, and check that each update was applied
- * once. The first argument says what they do until then: keep "busy", stay "idle", or wait a while to make "first" contact. */
+ * once. The first argument says what they do until then: keep "busy", stay "idle", or wait a while to make "first" contact.
+ * With "get", "fetch" or "put", PE 0 does only that, for ever. */
 #include "check.h"
 
 enum { WORDS = 40000 };
@@ -32,6 +33,9 @@ int main(int argc, char **argv) {
         stop = access(argv[2], F_OK) == 0;
         shmem_long_max_reduce(SHMEM_TEAM_WORLD, &any_stop, &stop, 1);
         if (round == 1 && !is_first) say("ready");
+        while (me == 0 && !strcmp(argv[1], "get")) shmem_long_g(&adds, right);
+        while (me == 0 && !strcmp(argv[1], "fetch")) shmem_long_atomic_fetch_inc(&adds, right);
+        while (me == 0 && !strcmp(argv[1], "put")) shmem_long_p(&adds, 1, right);
         do usleep(1000);
         while (is_idle && access(argv[2], F_OK) != 0);
     }

@@ -16,7 +16,7 @@ use sshmem::Caller;
 use super::mismatch::{Lookout, require_arrival};
 use super::runtime::Runtime;
 use super::team::TeamState;
-use super::waiting::Waiting;
+use super::waiting::{Waiting, unnoticed};
 use crate::base::Call;
 use crate::memory::Need;
 
@@ -317,7 +317,7 @@ impl<W: Waits> TeamOps for SpmlOps<'_, W> {
             }
             next_look = waited + (waited / 8).min(Duration::from_millis(20));
             require_arrival(self.runtime, self.call, pe, waited);
-            done()
+            unnoticed(&mut done)
         })
     }
 }

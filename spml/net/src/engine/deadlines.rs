@@ -109,7 +109,7 @@ impl Engine {
             }
         }
         for pe in 0..self.peers.len() as u32 {
-            if let Some((progress, is_first)) = self.awaited_epoch(pe) {
+            if let Some((progress, is_first)) = self.awaited_operations(pe) {
                 claim(pe, Debt::Completion, progress, is_first);
             }
         }

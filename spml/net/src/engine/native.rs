@@ -269,16 +269,22 @@ impl Engine {
         true
     }
 
-    /// If an epoch of `pe` is closed and not complete: a number that changes as it gets on, and whether it is the first.
-    /// The first is closed for the purpose, since its end shows that the PE can be reached at all.
-    pub(super) fn awaited_epoch(&mut self, pe: u32) -> Option<(u64, bool)> {
+    /// If `pe` owes the end of any native operation: a number that changes as those get on, and whether they are its first.
+    /// The first epoch is closed for the purpose, since its end shows that the PE can be reached at all.
+    pub(super) fn awaited_operations(&mut self, pe: u32) -> Option<(u64, bool)> {
         let peer = self.peers[pe as usize].native.clone()?;
         let closed = (peer.epoch() - 1).max(1);
-        let is_complete = self.complete_epoch(pe, closed);
-        // A blocking transfer may not be the epoch's to count, but holds it up, and frees a request with each piece.
-        let free = self.worker.as_ref().map_or(0, |worker| worker.free_requests() as u64);
-        (!is_complete)
-            .then(|| (closed << 48 | free << 32 | u64::from(peer.unfinished(closed).get()), closed == 1))
+        let epoch = if self.complete_epoch(pe, closed) { peer.epoch() } else { closed };
+        // What has used up the requests may be counted by no epoch, until a flush waits for it.
+        if epoch > closed && peer.unfinished(epoch).get() == 0 && self.is_short_of_requests() {
+            self.flush(pe);
+        }
+        let unfinished = peer.unfinished(epoch).get();
+        // Other peers' transfers may be ahead on the link, and free a request with each piece. The count of an epoch that is
+        // open can look the same twice with the program going on.
+        let free = self.worker.as_ref().map(|worker| worker.free_requests());
+        let progress = (epoch, unfinished, free, (epoch > closed).then(|| self.operations()));
+        (epoch == closed || unfinished > 0).then(|| (FxBuildHasher.hash_one(progress), epoch == 1))
     }
 
     fn flush(&mut self, pe: u32) -> Option<()> {

@@ -224,10 +224,12 @@ impl Engine {
         }
     }
 
-    /// Asks the peer to acknowledge all that has been sent or batched, and gives the number that it will.
+    /// Asks the peer to acknowledge all records that have been sent or batched, and gives the number that it will. A bare header is
+    /// never awaited, since no deadline covers one.
     pub(super) fn request_ack(&mut self, id: ConnectionId) -> u64 {
         let connection = &self.connections[id];
-        let latest = connection.latest();
+        let latest =
+            if connection.batch.is_open() { connection.latest() } else { connection.last_with_records };
         if connection.batch.is_open() || latest > connection.asked.max(connection.acknowledged) {
             self.send(id, true);
         }

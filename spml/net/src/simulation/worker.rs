@@ -157,13 +157,13 @@ fn stranger(world: &mut World, message: &[u8]) -> Vec<u8> {
 
 impl SimulatedWorker {
     /// Numbers an operation, and gives it a request if it is to have one.
-    fn admit(&mut self, request: Option<Option<Counter>>) -> u64 {
+    fn admit(&mut self, request: Option<[Option<Counter>; 2]>) -> u64 {
         assert!(self.free_requests() > 0, "an operation was started with no request free");
         assert!(self.undelivered.len() < 200 * REQUESTS, "operations pile up in the library");
         self.started += 1;
-        if let Some(counter) = request {
-            counter.inspect(|counter| counter.add(1));
-            self.requests.insert(self.started, [counter, None]);
+        if let Some(counters) = request {
+            counters.iter().flatten().for_each(|counter| counter.add(1));
+            self.requests.insert(self.started, counters);
         }
         self.started
     }
@@ -193,7 +193,7 @@ impl SimulatedWorker {
         by: Option<Counter>,
         go: impl FnOnce(&mut World, Flight) + 'static,
     ) {
-        let number = self.admit(by.or(Some(at.unfinished.get()).filter(|_| self.counts_all)).map(Some));
+        let number = self.admit((by.is_some() || self.counts_all).then(|| [Some(at.unfinished.get()), by]));
         if !self.counts_all {
             self.undelivered.insert((at.handle, number), false);
         }
@@ -288,7 +288,7 @@ impl Worker for SimulatedWorker {
     }
 
     unsafe fn send(&mut self, to: Handle, front: Vec<u8>, back: *const [u8], by: Option<Counter>) {
-        let number = self.admit(Some(by));
+        let number = self.admit(Some([by, None]));
         self.launch(number, to, move |world, Flight { from, to, .. }| {
             world.transmit((from, to), front.len() + back.len(), move |world| {
                 // SAFETY: the attachment is valid until the send has finished, which the engine hears of only later.
@@ -332,10 +332,6 @@ impl Worker for SimulatedWorker {
                 true => self.start_put((local, len), address, at, Some(by)),
                 false => self.start_get((local, len), address, at, Some(by)),
             }
-        }
-        if let Some([_, second]) = self.requests.get_mut(&self.started).filter(|_| is_put && self.counts_all)
-        {
-            second.insert(at.unfinished.get()).add(1);
         }
         Ok(())
     }
@@ -391,7 +387,7 @@ impl Worker for SimulatedWorker {
 
     unsafe fn flush(&mut self, peer: &RemoteSegment) {
         if !self.counts_all {
-            let number = self.admit(Some(Some(peer.unfinished.get())));
+            let number = self.admit(Some([Some(peer.unfinished.get()), None]));
             self.undelivered.insert((peer.handle, number), true);
             self.finish_flushes(peer.handle);
         }

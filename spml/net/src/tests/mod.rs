@@ -6,6 +6,7 @@ mod seeded;
 mod wire;
 
 use std::ptr::null_mut;
+use std::rc::Rc;
 use std::time::Duration;
 
 use crate::Completion::Deferred;
@@ -164,6 +165,56 @@ fn a_cut_is_reported_in_the_link_timeout() {
             assert!((10 * SECOND..13 * SECOND).contains(&job.simulation.now()), "{:?}", job.simulation.now());
         }
     }
+}
+
+/// The seed decides whether the transport counts each operation.
+#[test]
+fn no_wait_for_a_peer_outlasts_a_cut() {
+    type Program = fn(&mut Pe, &Channel) -> Result<()>;
+    let programs: [Program; 4] = [
+        |pe, channel| channel.fetch(at(1, 0), add(1), pe).map(drop),
+        // SAFETY: the get is blocking.
+        |pe, channel| unsafe {
+            channel.get([0; 8].as_mut_ptr(), at(1, 0), ByteStrides::contiguous(8), Completion::Blocking, pe)
+        },
+        |pe, channel| (0..).try_for_each(|index| update(pe, channel, at(1 + index % 2, 0), add(1))),
+        // The peer has acknowledged all that there was, and has been sent a bare header since.
+        |pe, channel| channel.quiet(None, pe).and(Err(Error("nothing was owed".into()))),
+    ];
+    for (fabric, seed) in [(Messages, 0), (Rdma, 0), (RdmaWithAtomics, 0), (RdmaWithAtomics, 1)] {
+        for (index, program) in
+            programs.into_iter().enumerate().filter(|&(index, _)| index < 3 || fabric == Messages)
+        {
+            let mut job =
+                TestJob::new(Setup { has_tiny_limits: true, ..Setup::new(&[0, 1, 2], fabric, seed) });
+            job.spawn(1, |pe, channel, _| {
+                pe.compute(SECOND);
+                update(pe, channel, at(0, 0), add(1)).and(channel.quiet(None, pe))
+            });
+            let channel = Rc::new(job.simulation.channel(0));
+            let before = channel.clone();
+            job.run(0, move |pe, _, _| {
+                // SAFETY: the put is blocking.
+                unsafe { put(pe, &before, at(1, 8), &[1], Completion::Blocking) }
+                    .map(|()| pe.compute(3 * SECOND))
+            })
+            .unwrap();
+            job.simulation.cut(1);
+            let why = job.run(0, move |pe, _, _| program(pe, &channel)).unwrap_err().0;
+            let expected =
+                if index < 3 { "PE 0 cannot reach PE 1: no answer in 10 s" } else { "nothing was owed" };
+            assert!(why.starts_with(expected), "{fabric:?}, {seed}, {index}: {why}");
+        }
+    }
+}
+
+#[test]
+fn a_long_loop_of_round_trips_is_not_taken_for_silence() {
+    let setup = Setup { link_timeout: SECOND / 100, ..Setup::new(&[0, 1], RdmaWithAtomics, 0) };
+    let mut job = TestJob::new(setup);
+    job.run(0, |pe, channel, _| (0..20_000).try_for_each(|_| channel.fetch(at(1, 0), add(1), pe).map(drop)))
+        .unwrap();
+    assert!(job.simulation.now() > 3 * SECOND / 100 && job.memory.word(at(1, 0)).get() == 20_000);
 }
 
 #[test]

@@ -7,6 +7,8 @@ use std::rc::Rc;
 
 use sshmem::Span;
 
+use super::RemoteSegment;
+
 /// How many requests a worker has.
 pub const REQUESTS: usize = 512;
 /// The most data that a request holds, and so the longest operation on the short path.
@@ -88,13 +90,6 @@ impl<T> Request<T> {
         unsafe { ((*request).has_more, (*request).result) = (true, (result, len)) };
     }
 
-    /// Has it hold a count of `counter` too.
-    pub unsafe fn also_count(request: *mut Self, counter: Counter) {
-        counter.add(1);
-        // SAFETY: see above.
-        unsafe { ((*request).has_more, (*request).second_counter) = (true, Some(counter)) };
-    }
-
     /// Has it keep `buffer` until it finishes, and gives where the bytes are.
     #[inline]
     pub unsafe fn keep(request: *mut Self, buffer: Vec<u8>) -> *const u8 {
@@ -162,6 +157,23 @@ impl<T> Requests<T> {
             let request = self.stack.get_unchecked(self.free.get()).get();
             (*request).counter = counter.unwrap_or(Counter::new(&self.uncounted));
             (*request).counter.add(1);
+            request
+        }
+    }
+
+    /// Takes one for a native operation, which the counter of its segment counts, and so does the caller's if it waits `by` one.
+    ///
+    /// # Safety
+    /// One must be free.
+    #[inline(always)]
+    pub unsafe fn take_native(&self, at: &RemoteSegment, by: Option<Counter>) -> *mut Request<T> {
+        // SAFETY: the caller's promise. The request is then ours.
+        unsafe {
+            let request = self.take(Some(at.unfinished.get()));
+            if let Some(counter) = by {
+                counter.add(1);
+                ((*request).has_more, (*request).second_counter) = (true, by);
+            }
             request
         }
     }

@@ -109,8 +109,8 @@ pub struct Unregistrable;
 ///
 /// No operation blocks. Each needs a [free request](Self::free_requests), and its local memory to stay
 /// valid until it has finished: those are their safety conditions. One that is given a counter holds a count of it
-/// until it is done with that memory. Every put, and any other operation that is given none, has finished and taken effect
-/// when its segment's counter is zero and a later [flush](Self::flush) has finished. A failure is told by a [`Status`] or in
+/// until it is done with that memory, and one of its segment's counter too. Any operation has finished and taken effect
+/// when that is zero and a later [flush](Self::flush) has finished. A failure is told by a [`Status`] or in
 /// a poll, and no later than the end of such a flush.
 pub trait Worker {
     /// All that a peer needs in order to [connect](Self::connect), the segments' keys included.

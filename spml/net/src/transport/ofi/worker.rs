@@ -225,7 +225,7 @@ impl OfiWorker {
                     _ => self.start_registered::<false>(local, len, at.0, at.1),
                 };
             }
-            let request = self.requests.take(Some(at.1.unfinished.get()));
+            let request = self.requests.take_native(at.1, None);
             self.issue_rma(function, (request, local), len, at)
         }
     }
@@ -241,7 +241,7 @@ impl OfiWorker {
     ) -> Status {
         let function = if READS { Function::Read } else { Function::Write };
         // SAFETY: the caller was promised all that this needs.
-        unsafe { self.start_through_request(function, (local, len), (address, at), at.unfinished.get()) };
+        unsafe { self.start_through_request(function, (local, len), (address, at), None) };
         0
     }
 
@@ -252,11 +252,11 @@ impl OfiWorker {
         function: Function,
         (local, len): (*mut u8, usize),
         at: (u64, &RemoteSegment),
-        by: Counter,
+        by: Option<Counter>,
     ) {
         // SAFETY: the operation was promised a free request, which has room for a small one's data.
         unsafe {
-            let request = self.requests.take(Some(by));
+            let request = self.requests.take_native(at.1, by);
             let data = if len <= SMALL { Request::data(request) } else { local };
             match function {
                 _ if len > SMALL => {}
@@ -286,7 +286,7 @@ impl OfiWorker {
     ) -> *mut Request<Call> {
         // SAFETY: the caller has been promised a free request.
         unsafe {
-            let request = self.requests.take(by.or(Some(at.unfinished.get())));
+            let request = self.requests.take_native(at, by);
             (*Request::data(request).cast::<Operands>()).operand = operand;
             let Call { atomic, word, .. } = &mut (*request).own;
             (atomic.addr, atomic.op, atomic.datatype) =
@@ -431,14 +431,13 @@ impl Worker for OfiWorker {
         // SAFETY: see above.
         unsafe {
             if !is_put && len <= EAGER {
-                self.start_through_request(function, (local, len), at, by);
+                self.start_through_request(function, (local, len), at, Some(by));
                 return Ok(());
             }
             let needs_lease = self.registrar.needs_descriptors() && len > EAGER;
             let lease = needs_lease.then(|| self.registrar.lease(local, len, !is_put).ok_or(Unregistrable));
-            let (lease, request) = (lease.transpose()?, self.requests.take(Some(by)));
+            let (lease, request) = (lease.transpose()?, self.requests.take_native(at.1, Some(by)));
             lease.into_iter().for_each(|lease| (*request).own.hold(lease));
-            Request::also_count(request, at.1.unfinished.get());
             self.start_rma(function, (request, local), len, at);
         }
         Ok(())

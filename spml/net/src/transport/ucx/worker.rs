@@ -155,6 +155,7 @@ impl UcxWorker {
     unsafe fn take_for_transfer(
         &self,
         (local, len): (*const u8, usize),
+        at: &RemoteSegment,
         by: Counter,
     ) -> Result<(*mut Request<Call>, u32), Unregistrable> {
         let exposed =
@@ -170,7 +171,7 @@ impl UcxWorker {
         };
         // SAFETY: the operation was promised a free request, which UCX has not been given yet.
         unsafe {
-            let request = self.shared.requests.take(Some(by));
+            let request = self.shared.requests.take_native(at, Some(by));
             ((*request).own.parameters.memh, (*request).own.registration) = (registration, own);
             Ok((request, if registration.is_null() { 0 } else { UCP_OP_ATTR_FIELD_MEMH }))
         }
@@ -329,7 +330,7 @@ impl Worker for UcxWorker {
     ) -> Result<(), Unregistrable> {
         // SAFETY: see above.
         unsafe {
-            let ((request, fields), key) = (self.take_for_transfer((local, len), by)?, at.key as _);
+            let ((request, fields), key) = (self.take_for_transfer((local, len), at, by)?, at.key as _);
             self.start((request, at.handle), fields, |ucx, endpoint, parameters| match is_put {
                 true => (ucx.ucp_put_nbx)(endpoint, local.cast(), len, address, key, parameters),
                 false => (ucx.ucp_get_nbx)(endpoint, local.cast(), len, address, key, parameters),
@@ -414,7 +415,7 @@ impl Worker for UcxWorker {
         };
         // SAFETY: see above.
         unsafe {
-            let request = self.shared.requests.take(by.or(Some(at.unfinished.get())));
+            let request = self.shared.requests.take_native(at, by);
             let operands = Request::data(request).cast::<Operands>();
             ((*operands).operand, (*operands).result) = (atomic.to_bytes(operand), atomic.to_bytes(reply));
             if !result.is_null() {
@@ -440,7 +441,7 @@ impl Worker for UcxWorker {
     unsafe fn flush(&mut self, peer: &RemoteSegment) {
         // SAFETY: see above.
         unsafe {
-            let request = self.shared.requests.take(Some(peer.unfinished.get()));
+            let request = self.shared.requests.take_native(peer, None);
             // UCX has forgotten what it refused, and might finish the flush at once.
             if self.shared.has_untold_failure() {
                 return;
