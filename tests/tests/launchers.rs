@@ -127,6 +127,8 @@ fn oshrun_trades_blobs_of_any_length_between_a_thousand_ranks() {
         let ranks: BTreeSet<usize> =
             output.lines().flat_map(|line| line.split(' ').next()?.parse().ok()).collect();
         assert!(ranks.into_iter().eq(0..pes) && output.lines().count() == pes);
+        let hosts = BTreeSet::from_iter(output.lines().map(|line| line.split(' ').nth(1)));
+        assert_eq!(hosts.len(), 1, "all ranks are neighbours");
     }
 }
 
