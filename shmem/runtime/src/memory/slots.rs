@@ -111,10 +111,15 @@ impl Slots {
     fn take(&self, floor: u16, count: usize) -> u16 {
         let (mut taken, mut run) = (locked(&self.taken), usize::from(floor)..usize::from(floor));
         while run.len() < count {
-            let Some(word) = taken.get(run.end / 64) else { return Self::NONE };
-            run = match (word >> (run.end % 64)).trailing_ones() as usize {
-                0 => run.start..run.end + 1,
-                in_the_way => run.end + in_the_way..run.end + in_the_way,
+            let Some(words @ [word, ..]) = taken.get(run.end / 64..) else { return Self::NONE };
+            let in_the_way = match (word >> (run.end % 64)).trailing_ones() as usize {
+                64 => 64 * words.iter().take_while(|&&word| word == u64::MAX).count(),
+                fewer => fewer,
+            };
+            run = if in_the_way == 0 {
+                run.start..run.end + 1
+            } else {
+                run.end + in_the_way..run.end + in_the_way
             };
         }
         run.clone().for_each(|slot| taken[slot / 64] |= 1 << (slot % 64));
