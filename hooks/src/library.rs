@@ -1,4 +1,4 @@
-//! Loading a C library at run time, with chosen versions of its symbols, which no crate for that offers.
+//! Loading a C library at run time, with chosen versions of its symbols, which `libloading` cannot do.
 
 use std::ffi::{CStr, c_void};
 

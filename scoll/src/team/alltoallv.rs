@@ -25,10 +25,11 @@ impl Team {
         2 * self.members.size() as usize * self.short_part()
     }
 
-    /// Sends member j the j-th of the parts that lie side by side from `place` on, and have these `lens`. A place is a number
-    /// for a symmetric address that is the same on all members, and `at` gives the address. `room` is told the lengths of the parts for
-    /// this member, and gives the memory for them, which need not be symmetric. If it refuses on any member, nothing is
-    /// written and the result is false.
+    /// Sends member j the j-th of the parts that lie side by side from `place` on, and have these `lens`. A place is a
+    /// number that names a symmetric address alike on all members, and `at` turns it into this member's address.
+    ///
+    /// `room` is told the lengths of the parts for this member, and gives the memory for them, which need not be
+    /// symmetric. If it refuses on any member, nothing is written and the result is false.
     ///
     /// # Safety
     /// See [`Team`]. The `tables` must be symmetric, aligned to 16 bytes and the team's alone.
